@@ -1,0 +1,61 @@
+"""Keeping what is costly to compute: a clip's features, and parts that folds and methods have in common."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock
+
+from annotation.domain import packing
+from annotation.media.files import written_whole
+from annotation.media.folder import ClipFolder
+from models_app.learning.contract import Arrays, Example
+
+
+def cached(
+    folder: ClipFolder, name: str, compute: Callable[[], np.ndarray], mapped: bool = False
+) -> np.ndarray:
+    """The array called `name`, computed on first use. The name must tell all that the array depends on.
+
+    With `mapped`, rows are read from disk as they are used, so a long clip need not fit in memory.
+    """
+    path = folder.features / f"{name}.npy"
+    if not path.exists():
+        array = compute()
+        with written_whole(path) as partial:
+            np.save(partial, array)
+    return np.load(path, mmap_mode="r" if mapped else None)
+
+
+@dataclass(frozen=True)
+class SharedParts:
+    """A `Training.shared` for the processes of one evaluation, which have one seed and one list of AUs.
+
+    The key holds every example's labels, so a part never reaches a fold that holds one of them out.
+    """
+
+    folder: Path
+
+    def __call__(self, name: str, examples: Sequence[Example], compute: Callable[[], Arrays]) -> Arrays:
+        digest = hashlib.sha256(name.encode())
+        for example in examples:
+            recording, labels = example.recording, example.labels
+            digest.update(repr((recording.key, recording.occluded, sorted(labels.coded))).encode())
+            digest.update(packing.pack(labels))
+        path = self.folder / f"{digest.hexdigest()[:32]}.npz"
+        with FileLock(path.with_suffix(".lock")):
+            if not path.exists():
+                write_arrays(path, compute())
+        return read_arrays(path)
+
+
+def write_arrays(path: Path, arrays: Arrays) -> None:
+    with written_whole(path) as partial:
+        np.savez(partial, allow_pickle=False, **arrays)
+
+
+def read_arrays(path: Path) -> Arrays:
+    with np.load(path) as stored:
+        return dict(stored)

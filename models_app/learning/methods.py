@@ -1,0 +1,22 @@
+"""The table of every method, the default first."""
+
+from annotation.domain.errors import UserError
+from models_app.learning.method import DEFAULT, Method
+
+FUSION = Method(
+    "fusion",
+    "Face, sound and phonemes together",
+    DEFAULT,
+    "models_app.learning.fusion.model:Fusion",
+    features=("shape", "appearance", "sound", "phonemes"),
+    classifier="ensemble",
+    temporal="events",
+)
+
+METHODS = {method.name: method for method in (FUSION,)}
+
+
+def method_named(name: str) -> Method:
+    if name not in METHODS:
+        raise UserError(f"There is no method called “{name[:40]}”. Choose from: {', '.join(METHODS)}.")
+    return METHODS[name]
