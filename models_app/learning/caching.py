@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock
 
-from annotation.domain import packing
 from annotation.media.files import written_whole
 from annotation.media.folder import ClipFolder
 from models_app.learning.contract import Arrays, Example
@@ -39,16 +38,21 @@ class SharedParts:
     folder: Path
 
     def __call__(self, name: str, examples: Sequence[Example], compute: Callable[[], Arrays]) -> Arrays:
-        digest = hashlib.sha256(name.encode())
-        for example in examples:
-            recording, labels = example.recording, example.labels
-            digest.update(repr((recording.key, recording.occluded, sorted(labels.coded))).encode())
-            digest.update(packing.pack(labels))
-        path = self.folder / f"{digest.hexdigest()[:32]}.npz"
+        path = self._path(name, examples)
         with FileLock(path.with_suffix(".lock")):
             if not path.exists():
+                path.with_suffix(".begun").touch()
                 write_arrays(path, compute())
         return read_arrays(path)
+
+    def begun(self, name: str, examples: Sequence[Example]) -> bool:
+        return self._path(name, examples).with_suffix(".begun").exists()
+
+    def _path(self, name: str, examples: Sequence[Example]) -> Path:
+        digest = hashlib.sha256(name.encode())
+        for example in examples:
+            digest.update(example.fingerprint)
+        return self.folder / f"{digest.hexdigest()[:32]}.npz"
 
 
 def write_arrays(path: Path, arrays: Arrays) -> None:

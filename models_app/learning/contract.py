@@ -1,12 +1,15 @@
 """What every method may see of a clip, and what it must be able to do."""
 
+import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from annotation.domain import packing
 from annotation.domain.clock import FrameClock
 from annotation.domain.labels import SUGGESTED, Interval, Labels, spans_of
 from annotation.domain.progress import Progress, quiet
@@ -48,6 +51,11 @@ class Example:
     recording: Recording
     labels: Labels
 
+    @cached_property
+    def fingerprint(self) -> bytes:
+        about = self.recording.key, self.recording.occluded, sorted(self.labels.coded)
+        return hashlib.sha256(repr(about).encode() + packing.pack(self.labels)).digest()
+
     def targets(self, aus: Sequence[str]) -> np.ndarray:
         """Frames by AUs, as in `Labels.frames`. Negative values were not scored and must not be learned."""
         return np.stack([self.labels.frames(au) for au in aus], axis=1)
@@ -62,7 +70,7 @@ def unshared(name: str, examples: Sequence[Example], compute: Callable[[], Array
 
 @dataclass(frozen=True)
 class Training:
-    """`shared(name, examples, compute)` computes once what several folds or methods fit to the same examples."""
+    """`shared(name, examples, compute)` computes once what folds or methods fit to the same examples."""
 
     seed: int = 0
     progress: Progress = quiet

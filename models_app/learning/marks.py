@@ -1,0 +1,55 @@
+"""An estimate of editing work: how many marks it takes to turn suggestions into the reference labels."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from annotation.domain.clock import FrameClock
+
+# A suggested boundary this close to the right one is left as it is. The excess absorbs rounded timestamps.
+TOLERANCE_SECONDS = 0.040 + 1e-3
+
+
+class Marks(NamedTuple):
+    from_nothing: int
+    correcting: int
+
+    @property
+    def saved(self) -> float | None:
+        return 1 - self.correcting / self.from_nothing if self.from_nothing else None
+
+
+def count_marks(reference: np.ndarray, suggested: np.ndarray, clock: FrameClock) -> Marks:
+    """`reference` is one AU's `Labels.frames`; `suggested` is true where the AU is suggested.
+
+    Coding from nothing takes two marks an event. Correcting takes one for each onset or offset with no
+    suggested one near it, one for each suggestion that touches no event, and one for each gap in an event.
+    """
+    wanted, offered = _runs(reference > 0), _runs(suggested & (reference >= 0))
+    moved = sum(_unmatched(clock.edges[wanted[end]], clock.edges[offered[end]]) for end in (0, 1))
+    spurious = np.count_nonzero(_overlaps(offered, wanted) == 0)
+    gaps = np.maximum(_overlaps(wanted, offered) - 1, 0).sum()
+    return Marks(2 * wanted.shape[1], int(moved + spurious + gaps))
+
+
+def _runs(flags: np.ndarray) -> np.ndarray:
+    """Row 0 holds each run's first frame, row 1 the frame after its last."""
+    return np.flatnonzero(np.diff(flags.astype(np.int8), prepend=0, append=0)).reshape(-1, 2).T
+
+
+def _overlaps(runs: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return np.searchsorted(others[0], runs[1]) - np.searchsorted(others[1], runs[0], "right")
+
+
+def _unmatched(wanted: np.ndarray, offered: np.ndarray) -> int:
+    """How many wanted times are left when each takes the first free offered time near it."""
+    firsts = np.searchsorted(offered, wanted - TOLERANCE_SECONDS).tolist()
+    afters = np.searchsorted(offered, wanted + TOLERANCE_SECONDS).tolist()
+    missed = free = 0
+    for first, after in zip(firsts, afters, strict=True):
+        free = max(free, first)
+        if free < after:
+            free += 1
+        else:
+            missed += 1
+    return missed
