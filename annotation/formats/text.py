@@ -1,0 +1,25 @@
+"""Text files, as editors and spreadsheets save them."""
+
+from pathlib import Path
+
+from charset_normalizer import from_path
+
+from annotation.domain.errors import UserError
+
+MOST_BYTES = 1_000_000_000
+
+
+def check_size(path: Path, most: int) -> None:
+    if not path.is_file():
+        raise UserError("There is no such file.")
+    if path.stat().st_size > most:
+        raise UserError(f"The file is larger than {most // 1_000_000:,} MB. Split it into smaller files.")
+
+
+def read_text(path: Path) -> str:
+    check_size(path, MOST_BYTES)
+    # Columns of codes and numbers are unlike prose, which the default threshold takes for a wrong encoding.
+    match = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    if match is None:
+        raise UserError("The file is not text that can be read. Save it as UTF-8.")
+    return str(match)

@@ -1,0 +1,56 @@
+"""Excel workbooks. openpyxl parses their XML with defusedxml, which refuses entities."""
+
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from annotation.domain.errors import UserError
+from annotation.formats.text import check_size
+
+MOST_UNPACKED_BYTES = 200_000_000
+MOST_ROWS = 1_048_576  # Excel's own limit; openpyxl makes up an empty row for each number that is skipped
+MOST_CELLS = 20_000_000
+
+
+def sheets(path: Path) -> Iterator[Iterator[list[str]]]:
+    """The rows of each visible sheet."""
+    import openpyxl
+
+    check_size(path, MOST_UNPACKED_BYTES)
+    with path.open("rb") as file:
+        with _as_workbook(), zipfile.ZipFile(file) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_BYTES:
+                raise _too_large()
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+        for sheet in book.worksheets:
+            if sheet.sheet_state == "visible":
+                yield _rows(sheet)
+
+
+def _rows(sheet: Any) -> Iterator[list[str]]:
+    sheet.reset_dimensions()  # some programs state a size that leaves rows out
+    cells = 0
+    with _as_workbook():
+        for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
+            cells += len(row)
+            if number > MOST_ROWS or cells > MOST_CELLS:
+                raise _too_large()
+            yield ["" if value is None else str(value) for value in row]
+
+
+def _too_large() -> UserError:
+    return UserError("The workbook is too large to read. Save its sheet as CSV.")
+
+
+@contextmanager
+def _as_workbook() -> Iterator[None]:
+    warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which are not read
+    try:
+        yield
+    except UserError:
+        raise
+    except Exception as error:  # openpyxl has no error of its own for a damaged file
+        raise UserError("The file is not an Excel workbook (.xlsx) that can be read.") from error
