@@ -15,3 +15,7 @@ class Conflict(UserError):
     """The request rests on a state that has since changed."""
 
     status = 409
+
+
+class NotFound(UserError):
+    status = 404

@@ -6,7 +6,7 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class ClipFolder:
-    """`root` holds the original and what ingest made of it. Anything in `cache` may be deleted at any time."""
+    """`root` holds the original and what ingest made of it. `cache` may be emptied at any time."""
 
     root: Path
     cache: Path

@@ -1,0 +1,140 @@
+"""The one gate: who sees which studies, clips and labels."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from django.contrib.auth.models import User
+from django.db.models import Model, Q, QuerySet
+
+from annotation.domain.errors import NotAllowed, NotFound
+from annotation.models import Clip, Coding, Exposure, Job, Membership, Role, Study, Subject
+from annotation.models.codings import OPEN_STATUSES, CodingQuerySet
+
+Actor = User | None
+"""None is whoever runs a command: they can read the data folder, so nothing is kept from them."""
+
+LEADS = (Role.LEAD,)
+CODERS = (Role.LEAD, Role.CODER)
+READERS = (Role.LEAD, Role.VIEWER)
+MEMBERS = tuple(Role)
+
+M = TypeVar("M", bound=Model)
+
+
+def _study_ids(user: User, roles: Iterable[str] = MEMBERS) -> QuerySet:
+    return Membership.objects.filter(user=user, role__in=roles, study__binned_at=None).values("study")
+
+
+def role_of(user: Actor, study: Study | int) -> str | None:
+    if user is None:
+        return Role.LEAD
+    return Membership.objects.filter(user=user, study=study).values_list("role", flat=True).first()
+
+
+def require(user: Actor, study: Study | int, roles: tuple[Role, ...]) -> None:
+    if role_of(user, study) not in roles:
+        raise NotAllowed(f"Only the study's {' and '.join(f'{role}s' for role in roles)} can do this.")
+
+
+def one_of(visible: QuerySet[M], what: str, **lookup: object) -> M:
+    """What is hidden and what does not exist get the same answer."""
+    try:
+        return visible.filter(**lookup)[:1][0]
+    except IndexError:
+        raise NotFound(f"There is no {what}.") from None
+
+
+def visible_studies(user: Actor) -> QuerySet[Study]:
+    return Study.objects.filter(pk__in=_study_ids(user)) if user else Study.objects.all()
+
+
+def study_for(user: Actor, name: str, roles: tuple[Role, ...] = MEMBERS) -> Study:
+    study = one_of(visible_studies(user), f"study “{name}”", name=name)
+    if roles != MEMBERS:
+        require(user, study, roles)
+    return study
+
+
+def subject_in(study: Study, code: str) -> Subject:
+    return one_of(study.subjects.all(), f"subject “{code}” in {study}", code=code)
+
+
+def visible_clips(user: Actor) -> QuerySet[Clip]:
+    return Clip.objects.filter(study__in=_study_ids(user)) if user else Clip.objects.all()
+
+
+def clip_for(user: Actor, clip_id: int, roles: tuple[Role, ...] = MEMBERS) -> Clip:
+    clip = one_of(visible_clips(user).select_related("study", "subject"), "such clip", pk=clip_id)
+    if roles != MEMBERS:
+        require(user, clip.study, roles)
+    return clip
+
+
+def clip_in(study: Study, subject: str, name: str) -> Clip:
+    clips = study.clips.select_related("subject")
+    return one_of(clips, f"clip “{subject}/{name}” in {study}", subject__code=subject, name=name)
+
+
+def blind_clip_ids(user: User) -> QuerySet:
+    """The clips on which this person has a blind coding still to submit."""
+    return Coding.objects.filter(user=user, blind=True, status__in=OPEN_STATUSES).values("clip")
+
+
+def visible_codings(user: Actor) -> CodingQuerySet:
+    """Everyone sees their own codings, and leads and viewers the others' too.
+
+    A coder sees suggestions only where their own coding was filled with them. Someone with an
+    unsubmitted blind coding sees nothing else on that clip, even a lead.
+    """
+    codings = Coding.objects.filter(clip__binned_at=None)
+    if user is None:
+        return codings
+    assisted = Coding.objects.filter(user=user).exclude(assisted_by="").values("clip")
+    others = Q(clip__study__in=_study_ids(user, READERS)) | Q(kind=Coding.Kind.SUGGESTION, clip__in=assisted)
+    return codings.filter(clip__study__in=_study_ids(user)).filter(
+        Q(user=user) & ~Q(kind=Coding.Kind.CONSENSUS) | others & ~Q(clip__in=blind_clip_ids(user))
+    )
+
+
+def coding_for(user: Actor, coding_id: int) -> Coding:
+    return one_of(
+        visible_codings(user).select_related("clip__study", "clip__subject"), "such coding", pk=coding_id
+    )
+
+
+def whole_view(user: Actor, study: Study, clips: QuerySet[Clip] | None = None) -> CodingQuerySet:
+    """All codings of these clips, for a report or an export. Refused when blindness would shorten it."""
+    require(user, study, READERS)
+    codings = Coding.objects.filter(clip__study=study, clip__binned_at=None)
+    if clips is not None:
+        codings = codings.filter(clip__in=clips)
+    if user is not None:
+        hidden = codings.filter(clip__in=blind_clip_ids(user)).exclude(user=user)
+        with_labels = hidden.exclude(status=Coding.Status.NOT_STARTED)
+        if names := sorted(set(with_labels.values_list("clip__subject__code", "clip__name"))):
+            listed = ", ".join("/".join(name) for name in names[:20]) + (
+                " and more" if len(names) > 20 else ""
+            )
+            raise NotAllowed(
+                f"This would show you labels of clips that you are still coding blind: {listed}."
+            )
+    return codings
+
+
+def record_shown(user: Actor, clip_ids: Iterable[int]) -> None:
+    """Call this wherever a clip's labels or suggestions reach a person, other than their own."""
+    if user is not None:
+        exposures = [Exposure(user=user, clip_id=clip_id) for clip_id in set(clip_ids)]
+        Exposure.objects.bulk_create(exposures, ignore_conflicts=True)
+
+
+def has_been_shown(user: User, clip: Clip) -> bool:
+    return Exposure.objects.filter(user=user, clip=clip).exists()
+
+
+def visible_jobs(user: User) -> QuerySet[Job]:
+    return Job.objects.filter(Q(study__in=_study_ids(user, LEADS)) | Q(user=user))
+
+
+def job_for(user: User, job_id: int) -> Job:
+    return one_of(visible_jobs(user), "such job", pk=job_id)

@@ -1,0 +1,57 @@
+"""What every facslab command does: migrate when needed, show progress, and fail with one message."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+from django.db import OperationalError
+from tqdm import tqdm
+
+from annotation import database, jobs
+from annotation.domain.progress import Progress
+from annotation.failures import explained
+
+
+class FacslabCommand(BaseCommand):
+    requires_system_checks: list[str] = []
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath"),
+        *("--traceback", "--no-color", "--force-color"),
+    }
+    migrates = True
+    runs_own_jobs = True
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            if self.migrates:
+                database.migrate()
+            with jobs.without_workers() if self.runs_own_jobs else nullcontext():
+                return super().execute(*args, **options)
+        except Exception as error:
+            if known := explained(error):
+                raise CommandError(known) from error
+            if isinstance(error, OSError) and error.filename:
+                raise CommandError(f"{error.filename}: {error.strerror}.") from error
+            if isinstance(error, OperationalError):
+                raise CommandError(f"The database cannot be used: {error}") from error
+            raise
+
+    @contextmanager
+    def progress(self, title: str) -> Iterator[Progress]:
+        """A bar on standard error, so that standard output holds only the result."""
+        with tqdm(
+            total=1.0,
+            desc=title,
+            bar_format="{desc} {percentage:3.0f}% |{bar:20}| {elapsed}{postfix}",
+            mininterval=0.2 if self.stderr.isatty() else 5,
+            miniters=0,
+            delay=0.5,
+            leave=False,
+        ) as bar:
+
+            def report(done: float, step: str) -> None:
+                bar.set_postfix_str(step, refresh=False)
+                bar.update(min(max(done, 0), 1) - bar.n)
+
+            yield report

@@ -1,0 +1,175 @@
+from django.conf import settings
+from django.db import models
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+
+from annotation.domain import packing
+from annotation.domain.labels import Interval, Labels
+from annotation.models.clips import Clip
+
+
+class CodingQuerySet(models.QuerySet["Coding"]):
+    def curated(self) -> "CodingQuerySet":
+        """For each clip, the submitted consensus where there is one, else the submitted primary coding."""
+        submitted = Q(status=Coding.Status.SUBMITTED)
+        consensus = Coding.objects.filter(submitted, clip=OuterRef("clip"), kind=Coding.Kind.CONSENSUS)
+        return self.filter(submitted, clip__binned_at=None).filter(
+            Q(kind=Coding.Kind.CONSENSUS) | Q(~Exists(consensus), kind=Coding.Kind.PRIMARY)
+        )
+
+
+class Coding(models.Model):
+    """One coder's, or one model's, labels for one clip. Only `annotation.editing` changes them."""
+
+    class Kind(models.TextChoices):
+        PRIMARY = "primary"
+        SECOND = "second"
+        CONSENSUS = "consensus"
+        PRACTICE = "practice"
+        SUGGESTION = "suggestion"
+
+    class Origin(models.TextChoices):
+        HUMAN = "human"
+        MODEL = "model", "model-labelled"
+        SUGGESTION = "suggestion"
+
+    class Status(models.TextChoices):
+        NOT_STARTED = "not started"
+        IN_PROGRESS = "in progress"
+        SUBMITTED = "submitted"
+        SUGGESTED = "suggested"
+
+    clip = models.ForeignKey(Clip, models.CASCADE, related_name="codings")
+    # Imported coders and models have a name but no account.
+    coder = models.CharField(max_length=150)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="codings")
+    kind = models.CharField(max_length=10, choices=Kind)
+    origin = models.CharField(max_length=10, choices=Origin, default=Origin.HUMAN)
+    status = models.CharField(max_length=12, choices=Status, default=Status.NOT_STARTED)
+    assigned = models.BooleanField(default=False)
+    imported = models.BooleanField(default=False)
+    blind = models.BooleanField(default=False)
+    # The name of the suggestions that it was filled with; empty for unassisted work.
+    assisted_by = models.CharField(max_length=150, blank=True)
+    gold = models.BooleanField(default=False)
+
+    revision = models.IntegerField(default=0)
+    coded_aus = models.JSONField(default=list)
+    active_seconds = models.FloatField(default=0)
+    seen_spans = models.JSONField(default=list)
+    created_at = models.DateTimeField(auto_now_add=True)
+    submitted_at = models.DateTimeField(null=True)
+
+    objects = CodingQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                "clip",
+                "kind",
+                condition=Q(kind__in=["primary", "consensus"]),
+                name="one_primary_and_consensus",
+            ),
+            models.UniqueConstraint(
+                "clip",
+                "coder",
+                condition=Q(kind__in=["primary", "second", "practice"]),
+                name="one_coding_a_coder",
+            ),
+        ]
+        indexes = [models.Index("clip", "kind", "status", name="codings_by_clip")]
+
+    def __str__(self) -> str:
+        return f"{self.coder}'s coding of {self.clip}"
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in OPEN_STATUSES
+
+    def labels(self) -> Labels:
+        """The labels as they stand, before the protocol's masks. Reports read a Submission instead."""
+        if self.kind == self.Kind.SUGGESTION:
+            return self.submissions.get().labels()
+        rows = self.intervals.values_list(*Interval._fields)
+        return Labels(self.clip.frame_count, tuple(map(Interval._make, rows)), frozenset(self.coded_aus))
+
+
+OPEN_STATUSES = (Coding.Status.NOT_STARTED, Coding.Status.IN_PROGRESS)
+# The kinds that one person makes alone. Each person has at most one of them on a clip.
+OWN_KINDS = (Coding.Kind.PRIMARY, Coding.Kind.SECOND, Coding.Kind.PRACTICE)
+
+
+class StoredInterval(models.Model):
+    """A `domain.labels.Interval` of a coding."""
+
+    coding = models.ForeignKey(Coding, models.CASCADE, related_name="intervals", db_index=False)
+    au = models.CharField(max_length=3)
+    onset = models.IntegerField()
+    offset = models.IntegerField()
+    state = models.CharField(max_length=10)
+    intensity = models.CharField(max_length=1, blank=True)
+    side = models.CharField(max_length=1, blank=True)
+    apex = models.IntegerField(null=True)
+    provenance = models.CharField(max_length=10)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["coding", "au", "onset"], name="one_interval_an_onset")
+        ]
+
+
+class Edit(models.Model):
+    """An entry of the edit log, which is only ever added to."""
+
+    class Kind(models.TextChoices):
+        EDIT = "edit"
+        UNDO = "undo"
+        REDO = "redo"
+        RESTORE = "restore"
+        PREFILL = "prefill"
+        IMPORT = "import"
+        SUBMIT = "submit"
+        REOPEN = "reopen"
+
+    coding = models.ForeignKey(Coding, models.CASCADE, related_name="edits", db_index=False)
+    revision = models.IntegerField()
+    request_id = models.CharField(max_length=64, blank=True)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    kind = models.CharField(max_length=10, choices=Kind)
+    change = models.JSONField()
+    reason = models.CharField(max_length=500, blank=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["revision"]
+        constraints = [models.UniqueConstraint(fields=["coding", "revision"], name="one_edit_a_revision")]
+        indexes = [models.Index("coding", "request_id", name="edits_by_request")]
+
+
+class Submission(models.Model):
+    """A coding as it was handed in, with the protocol applied, packed for reading in bulk.
+
+    Reliability reads the first; everything else reads the current one, which a reopened coding lacks.
+    """
+
+    coding = models.ForeignKey(Coding, models.CASCADE, related_name="submissions")
+    revision = models.IntegerField()
+    is_first = models.BooleanField()
+    is_current = models.BooleanField(default=True)
+    at = models.DateTimeField(default=timezone.now)
+    frame_count = models.IntegerField()
+    coded_aus = models.JSONField()
+    rows = models.BinaryField()
+
+    def labels(self) -> Labels:
+        return packing.unpack(self.rows, self.frame_count, self.coded_aus)
+
+
+class Exposure(models.Model):
+    """Someone has been shown labels or suggestions for a clip, and can no longer code it blind."""
+
+    clip = models.ForeignKey(Clip, models.CASCADE, related_name="exposures")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="exposures")
+
+    class Meta:
+        constraints = [models.UniqueConstraint("user", "clip", name="one_exposure_a_clip")]

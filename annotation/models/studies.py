@@ -1,0 +1,75 @@
+import secrets
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+
+from annotation.domain import names
+from annotation.models.binned import NOT_BINNED, Binnable
+
+
+class Protocol(models.TextChoices):
+    ARTICULATORY = "articulatory", "Articulatory: speech movements are scored frame by frame"
+    STANDARD = "standard", "Standard: during speech, score 50 and not 25, 26 or 27"
+
+
+class Role(models.TextChoices):
+    LEAD = "lead"
+    CODER = "coder"
+    VIEWER = "viewer"
+
+
+def new_seed() -> int:
+    return secrets.randbelow(2**31)
+
+
+class Study(Binnable):
+    name = models.CharField(max_length=names.MAX_LENGTH)
+    description = models.TextField(blank=True, max_length=5000)
+    aus = models.JSONField(default=list)
+    protocol = models.CharField(max_length=20, choices=Protocol, default=Protocol.ARTICULATORY)
+    seed = models.IntegerField(default=new_seed)
+    synthetic = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint("name", condition=NOT_BINNED, name="one_study_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("clips", args=[self.name])
+
+
+class Membership(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role, default=Role.CODER)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("user", "study", name="one_role_a_study")]
+
+
+class Subject(Binnable):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="subjects")
+    code = models.CharField(max_length=names.MAX_LENGTH)
+    attributes = models.JSONField(default=dict, blank=True)
+    neutral_clip = models.ForeignKey("Clip", models.SET_NULL, null=True, related_name="+")
+    neutral_frame = models.IntegerField(null=True)
+    allows_coding = models.BooleanField(default=True)
+    allows_training = models.BooleanField(default=True)
+    allows_sharing = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["code"]
+        constraints = [
+            models.UniqueConstraint("study", "code", condition=NOT_BINNED, name="one_subject_a_code")
+        ]
+
+    def __str__(self) -> str:
+        return self.code
+
+    def get_absolute_url(self) -> str:
+        return reverse("subject", args=[self.study.name, self.code])

@@ -1,0 +1,33 @@
+"""The pages. This module holds what they share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.paginator import Page, Paginator
+from django.forms import BaseForm
+from django.http import HttpRequest
+from django_htmx.middleware import HtmxDetails
+
+from annotation.domain.errors import UserError
+
+
+class Request(HttpRequest):
+    """A request that has passed the login middleware."""
+
+    user: User
+    htmx: HtmxDetails
+
+
+def page_of(request: HttpRequest, things: Any, size: int = 50) -> Page:
+    return Paginator(things, size).get_page(request.GET.get("page"))
+
+
+@contextmanager
+def errors_on(form: BaseForm) -> Iterator[None]:
+    """Show a refusal on the form, so that what was typed is not lost."""
+    try:
+        yield
+    except UserError as error:
+        form.add_error(None, str(error))

@@ -1,0 +1,96 @@
+import subprocess
+import sys
+import threading
+import time
+import webbrowser
+from argparse import ArgumentParser
+from typing import Any
+
+import waitress
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
+from filelock import FileLock, Timeout
+
+from annotation import accounts, jobs
+from annotation.domain.errors import UserError
+from annotation.management.base import FacslabCommand
+
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+MAX_REQUEST_BYTES = 2**30
+
+
+class Command(FacslabCommand):
+    help = "Start the site and its background workers, and open the browser."
+    runs_own_jobs = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets the lab's network in")
+        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--no-browser", action="store_true")
+        parser.add_argument("--no-workers", action="store_true", help="leave jobs to `facslab worker`")
+
+    def handle(self, *, host: str, port: int, no_browser: bool, no_workers: bool, **options: Any) -> None:
+        try:
+            lock = FileLock(settings.HOME / "locks" / "serve").acquire(blocking=False)
+        except Timeout:
+            raise UserError(f"facslab is already running on the data folder {settings.HOME}.") from None
+        with lock:
+            server = _listen(host, port)
+            self._announce(host, port, no_browser)
+            if not no_workers:
+                _start_workers()
+            server.run()
+
+    def _announce(self, host: str, port: int, no_browser: bool) -> None:
+        name = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+        address = settings.PUBLIC_URL or f"http://{name}:{port}"
+        self.stdout.write(f"facslab is running at {address}/ (Ctrl+C stops it)")
+        self.stdout.write(f"Data folder: {settings.HOME}")
+        first_account = accounts.first_account_path()
+        if first_account:
+            self.stdout.write(f"Make the first account with this one-time link:\n  {address}{first_account}")
+        self.stdout.flush()
+        if not no_browser:
+            threading.Thread(
+                target=webbrowser.open, args=[address + (first_account or "/")], daemon=True
+            ).start()
+
+
+def _listen(host: str, port: int) -> Any:
+    if host not in LOOPBACK and not settings.PUBLIC_URL:
+        # Colleagues reach a lab machine by names and addresses that it does not know itself.
+        settings.ALLOWED_HOSTS = ["*"]
+    behind_proxy = {"trusted_proxy": host, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
+    get_resolver().url_patterns  # noqa: B018  (load the pages now, not during the first request)
+    try:
+        return waitress.create_server(
+            get_wsgi_application(),
+            host=host,
+            port=port,
+            threads=12,
+            # Every paused video player holds a connection open.
+            connection_limit=400,
+            max_request_body_size=MAX_REQUEST_BYTES,
+            ident="facslab",
+            **(behind_proxy if settings.PUBLIC_URL and host in LOOPBACK else {}),
+        )
+    except (OSError, ValueError, OverflowError) as error:
+        raise UserError(f"Cannot listen on {host}, port {port}: {error}. Try another --port.") from error
+
+
+def _start_workers() -> None:
+    # Training has a worker of its own, so that it never holds up an import.
+    for queue in [jobs.MEDIA] * min(settings.JOB_PROCESSES, 4) + [jobs.LEARNING]:
+        threading.Thread(target=_keep_worker_running, args=[queue], daemon=True).start()
+
+
+def _keep_worker_running(queue: str) -> None:
+    command = [sys.executable, "-m", "project", "worker", "--child", "--queue", queue]
+    while True:
+        # Its own session keeps Ctrl+C from it; it ends when the pipe closes.
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, cwd=settings.BASE_DIR, start_new_session=True
+        ) as worker:
+            worker.wait()
+        time.sleep(1)

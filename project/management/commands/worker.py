@@ -1,0 +1,35 @@
+import os
+import sys
+import threading
+import warnings
+from argparse import SUPPRESS, ArgumentParser
+from typing import Any
+
+from annotation.jobs import QUEUES
+from annotation.management.base import FacslabCommand
+
+
+class Command(FacslabCommand):
+    help = "Run background jobs. `serve` starts its own workers; a lab server can have any number more."
+    runs_own_jobs = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--queue", action="append", choices=QUEUES, help="only these jobs (default: all)")
+        parser.add_argument("--child", action="store_true", help=SUPPRESS)
+
+    def handle(self, *, queue: list[str] | None, child: bool, **options: Any) -> None:
+        from project.celery import work
+
+        if child:
+            threading.Thread(target=_exit_with_parent, daemon=True).start()
+        if hasattr(os, "nice"):
+            # A coder's key press comes before background work.
+            os.nice(10)
+        warnings.filterwarnings("ignore", message="You're running the worker with superuser privileges")
+        work(queue or QUEUES)
+
+
+def _exit_with_parent() -> None:
+    """Standard input closes however the parent ends, so no worker is left behind."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)

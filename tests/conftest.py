@@ -1,0 +1,78 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from annotation import jobs, studies
+from tests import factories
+from tests.processes import SHARED, Installation
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=60
+)
+hypothesis_settings.load_profile("seeded")
+# Playwright's synchronous API runs an event loop, which Django would take for asynchronous code.
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
+
+
+@pytest.fixture(autouse=True)
+def _no_workers():
+    """Tests run their jobs with job_runner.drain(), or start real workers through an Installation."""
+    with jobs.without_workers():
+        yield
+
+
+@pytest.fixture
+def study(db):
+    return studies.create_study(None, "speech")
+
+
+@pytest.fixture
+def lead(study):
+    return factories.member(study, "lead", "lead")
+
+
+@pytest.fixture
+def coder(study):
+    return factories.member(study, "coder")
+
+
+@pytest.fixture
+def clip(study):
+    return factories.bare_clip(study)
+
+
+@pytest.fixture
+def installation(tmp_path):
+    return Installation(tmp_path / "home")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("needs the real recordings in ../shared, which are not part of the project")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    names = (os.environ.get("FACSLAB_TEST_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    program = next(filter(None, map(shutil.which, names)), None)
+    if program is None:
+        pytest.skip("needs Chromium on the PATH, or its path in FACSLAB_TEST_CHROMIUM")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def page(chromium):
+    """A browser page. A script error on it fails the test."""
+    context = chromium.new_context(viewport={"width": 1366, "height": 768})
+    errors = []
+    context.on("weberror", lambda error: errors.append(error.error))
+    yield context.new_page()
+    context.close()
+    assert not errors
