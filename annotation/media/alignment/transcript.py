@@ -1,0 +1,52 @@
+"""From a transcript as people type it to the words that were said."""
+
+import re
+import unicodedata
+
+# Notes such as [laughs] or p2fa's {NS} are not words.
+_NOTE = re.compile(r"\[[^\[\]]*\]|\{[^{}]*\}|<[^<>]*>")
+_TOKEN = re.compile(
+    r"(?P<currency>[$£€])?(?P<number>[0-9]+(?:,[0-9]{3}(?![0-9]))*(?:\.[0-9]+)?)(?P<suffix>(?:st|nd|rd|th|'?s)\b)?"
+    r"|(?P<word>[^\W\d_]+(?:'[^\W\d_]+)*)"
+    r"|(?P<sign>[&%+@=])"
+)
+_SIGNS = {"&": "and", "%": "percent", "+": "plus", "@": "at", "=": "equals"}
+_CURRENCIES = {"$": "dollar", "£": "pound", "€": "euro"}
+_APOSTROPHES = str.maketrans("’‘ʼ´`", "'''''")
+_YEAR = re.compile(r"1[1-9][0-9][0-9]|20[1-9][0-9]")
+
+
+def words_of(transcript: str) -> list[str]:
+    """Lower-case words, with numbers and signs spelled out and punctuation gone."""
+    text = unicodedata.normalize("NFKC", transcript.translate(_APOSTROPHES)).lower()
+    words: list[str] = []
+    for token in _TOKEN.finditer(_NOTE.sub(" ", text)):
+        words += _number_words(token) if token["number"] else [token["word"] or _SIGNS[token["sign"]]]
+    return words
+
+
+def _number_words(token: re.Match[str]) -> list[str]:
+    digits, suffix = token["number"], token["suffix"]
+    words = _spell(digits, year=not token["currency"] and bool(_YEAR.fullmatch(digits)))
+    if suffix in ("s", "'s"):
+        words[-1] = re.sub("y$", "ie", words[-1]) + "s"
+    elif suffix:
+        import inflect
+
+        words[-1] = inflect.engine().ordinal(words[-1])  # type: ignore[arg-type]
+    if token["currency"]:
+        words.append(_CURRENCIES[token["currency"]] + ("" if digits == "1" else "s"))
+    return words
+
+
+def _spell(digits: str, year: bool) -> list[str]:
+    import inflect
+
+    say = inflect.engine().number_to_words
+    if year:
+        spelled = say(digits, group=2, zero="oh").replace("oh oh", "hundred")  # type: ignore[union-attr, arg-type]
+    elif len(digits) > 15 or re.match("0[0-9]", digits):
+        spelled = " ".join(str(say(digit)) for digit in digits if digit.isdigit())  # type: ignore[arg-type]
+    else:
+        spelled = say(digits, andword="")  # type: ignore[arg-type]
+    return re.findall("[a-z]+", str(spelled))

@@ -1,0 +1,102 @@
+"""Writing H.264 and AAC in which every frame keeps the time that it is given."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import numpy as np
+from av.container import OutputContainer
+from av.video.frame import VideoFrame
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
+
+from annotation.media.files import written_whole
+
+SOUND_RATE = 48000
+_TICK = Fraction(1, 120000)  # divides the frames of 24, 25, 30 and 60 a second, and of their NTSC kin
+_BT709 = 1
+
+
+class Encoder:
+    """Takes one frame for each gap between `edges`, and writes the sound along with them."""
+
+    def __init__(
+        self,
+        container: OutputContainer,
+        size: tuple[int, int],
+        edges: np.ndarray,
+        sound: Iterable[np.ndarray] | None,
+        options: dict[str, str],
+    ) -> None:
+        self._container = container
+        self._ticks = np.round(edges / float(_TICK)).astype(np.int64)
+        self._count = self._samples = 0
+        self._reformatter = VideoReformatter()
+        rate = Fraction(float(1 / np.median(np.diff(edges)))).limit_denominator(1001)
+        self._video = container.add_stream("libx264", rate or 1, options=options | {"bf": "0"})
+        codec = self._video.codec_context
+        # 4:2:0, the one layout that all browsers play, needs even sides.
+        codec.width, codec.height = (side + side % 2 for side in size)
+        codec.pix_fmt, codec.thread_type = "yuv420p", "FRAME"
+        codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
+        codec.color_range = ColorRange.MPEG
+        self._video.time_base = codec.time_base = _TICK
+        self._sound = iter(sound or ())
+        if sound is not None:
+            fast = {"aac_coder": "fast"}
+            self._audio = container.add_stream("aac", SOUND_RATE, fast, layout="mono", bit_rate=128_000)
+
+    def add(self, frame: VideoFrame) -> None:
+        frame = self._reformatter.reformat(
+            frame,
+            self._video.width,
+            self._video.height,
+            "yuv420p",
+            dst_colorspace=Colorspace.ITU709,
+            dst_color_range=ColorRange.MPEG,
+            threads=1,
+        )
+        frame.pts, frame.time_base = int(self._ticks[self._count]), _TICK
+        frame.pict_type = av.video.frame.PictureType.NONE  # or the source's key frames would be copied
+        self._count += 1
+        self._write_pictures(frame)
+        self._write_sound(until=float(self._ticks[self._count] * _TICK))
+
+    def finish(self) -> None:
+        self._write_pictures(None)
+        self._write_sound(until=np.inf)
+        if self._samples:
+            self._container.mux(self._audio.encode(None))
+
+    def _write_pictures(self, frame: VideoFrame | None) -> None:
+        for packet in self._video.encode(frame):
+            assert packet.pts is not None
+            packet.duration = int(self._ticks[np.searchsorted(self._ticks, packet.pts) + 1]) - packet.pts
+            self._container.mux(packet)
+
+    def _write_sound(self, until: float) -> None:
+        while self._samples < until * SOUND_RATE and (block := next(self._sound, None)) is not None:
+            frame = av.AudioFrame.from_ndarray(block[None], "s16", "mono")
+            frame.sample_rate, frame.pts, frame.time_base = SOUND_RATE, self._samples, Fraction(1, SOUND_RATE)
+            self._samples += len(block)
+            self._container.mux(self._audio.encode(frame))
+
+
+@contextmanager
+def encoding(
+    path: Path,
+    size: tuple[int, int],
+    edges: np.ndarray,
+    sound: Iterable[np.ndarray] | None,
+    options: dict[str, str],
+) -> Iterator[Encoder]:
+    """Write an MP4 file. `sound` is blocks of mono samples at SOUND_RATE from time 0; `options` are x264's."""
+    fine_edit_lists = {"movie_timescale": str(_TICK.denominator)}
+    with (
+        written_whole(path) as partial,
+        av.open(str(partial), "w", "mp4", None, fine_edit_lists) as container,
+    ):
+        encoder = Encoder(container, size, edges, sound, options)
+        yield encoder
+        encoder.finish()

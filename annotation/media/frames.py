@@ -1,0 +1,70 @@
+"""A clip's frames as upright pictures with square pixels."""
+
+from collections.abc import Iterator
+from typing import Self
+
+import cv2
+import numpy as np
+from av.video.frame import VideoFrame
+from av.video.reformatter import VideoReformatter
+
+from annotation.media import stored
+from annotation.media.decoding import Decoder, Index
+from annotation.media.folder import ClipFolder
+
+_TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
+
+
+class Developer:
+    """Turns decoded frames into RGB pictures of one size. Each thread needs its own."""
+
+    def __init__(self, size: tuple[int, int], quarter_turns: int) -> None:
+        self._size = size[::-1] if quarter_turns % 2 else size
+        self._turn = _TURNS.get(quarter_turns)
+        self._reformatter = VideoReformatter()
+
+    def __call__(self, frame: VideoFrame) -> np.ndarray:
+        picture = self._reformatter.reformat(frame, *self._size, "rgb24", threads=1).to_ndarray()
+        return picture if self._turn is None else cv2.rotate(picture, self._turn)
+
+
+def decode_original(folder: ClipFolder) -> Decoder:
+    return Decoder(folder.original, Index.load(folder.root / stored.INDEX))
+
+
+class FrameReader:
+    """Full-size pictures from the original, quickest in rising order."""
+
+    def __init__(self, folder: ClipFolder) -> None:
+        self.facts = stored.read_facts(folder)
+        self._decoder = decode_original(folder)
+        self._develop = Developer((self.facts.width, self.facts.height), self.facts.quarter_turns)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._decoder.close()
+
+    def picture(self, number: int) -> np.ndarray:
+        return self._develop(self._decoder.frame(number))
+
+
+def read_frames(folder: ClipFolder, first: int = 0, last: int | None = None) -> Iterator[np.ndarray]:
+    with FrameReader(folder) as reader:
+        for number in range(first, reader.facts.frame_count if last is None else last + 1):
+            yield reader.picture(number)
+
+
+def read_frame(folder: ClipFolder, number: int) -> np.ndarray:
+    with FrameReader(folder) as reader:
+        return reader.picture(number)
+
+
+def to_jpeg(picture: np.ndarray) -> bytes:
+    bgr = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()
+
+
+def to_png(picture: np.ndarray) -> bytes:
+    return cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1].tobytes()

@@ -1,0 +1,35 @@
+"""The copy of a clip that browsers play, and that stills of large clips are cut from."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+
+from av.video.frame import VideoFrame
+
+from annotation.media import stored
+from annotation.media.encoding import SOUND_RATE, encoding
+from annotation.media.folder import ClipFolder
+from annotation.media.frames import Developer
+from annotation.media.indexing import survey
+from annotation.media.sound import silence, sound_blocks
+
+LONGEST_SIDE = 1920
+# A key frame every eight keeps a jump short. Deblocking is put back, since stills are looked at closely.
+_X264 = {"preset": "ultrafast", "crf": "20", "g": "8", "x264-params": "deblock=0,0:ipratio=1.1"}
+
+
+@contextmanager
+def writing_proxy(folder: ClipFolder) -> Iterator[Callable[[VideoFrame], None]]:
+    """Yield a function to be called with every decoded frame in turn."""
+    facts = stored.read_facts(folder)
+    size = facts.size_within(LONGEST_SIDE)
+    edges = stored.read_clock(folder).edges + facts.proxy_lead
+    edges[0] = 0  # browsers disagree about a picture that starts late, so the first frame fills the wait
+    lead = silence(round(facts.proxy_lead * SOUND_RATE))
+    sound = chain(lead, sound_blocks(folder.original, SOUND_RATE)) if facts.has_sound else None
+    develop = Developer(size, facts.quarter_turns)
+    with encoding(folder.root / stored.PROXY, size, edges, sound, _X264) as encoder:
+        yield lambda frame: encoder.add(
+            VideoFrame.from_ndarray(develop(frame), "rgb24") if facts.quarter_turns else frame
+        )
+    survey(folder.root / stored.PROXY).index.save(folder.root / stored.PROXY_INDEX)

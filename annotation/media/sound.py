@@ -1,0 +1,87 @@
+"""Decoding a clip's sound."""
+
+from collections.abc import Callable, Iterator
+from itertools import chain
+from pathlib import Path
+
+import av
+import numpy as np
+from av.audio.frame import AudioFrame
+from av.audio.resampler import AudioResampler
+from av.container import InputContainer
+
+from annotation.media.container import open_video
+from annotation.media.files import written_whole
+from annotation.media.indexing import check_length
+
+# Timestamps are rounded, so only a longer jump counts as sound that the recorder dropped.
+_SHORTEST_GAP = 0.05
+
+
+def _decoded(container: InputContainer) -> Iterator[AudioFrame]:
+    stream = next((s for s in container.streams.audio if s.codec_context is not None), None)
+    if stream is None:
+        return
+    for packet in container.demux(stream):
+        try:
+            yield from packet.decode()
+        except av.InvalidDataError:
+            continue  # leaves a gap, which becomes silence
+
+
+def sound_start(path: Path) -> float | None:
+    """The time of the first sample on the file's own clock, or None when there is no sound."""
+    with open_video(path) as container:
+        first = next(_decoded(container), None)
+        return None if first is None else first.time or 0.0
+
+
+def sound_blocks(path: Path, rate: int) -> Iterator[np.ndarray]:
+    """Mono 16-bit samples from the first on, with silence where the file has gaps, so that none drifts."""
+    with open_video(path) as container:
+        frames = _decoded(container)
+        first = next(frames, None)
+        if first is None:
+            return
+        start = due = first.time or 0.0
+        resampler, shape = AudioResampler("s16", "mono", rate), None
+        for frame in chain([first], frames):
+            gap = 0 if frame.time is None else frame.time - due
+            if -1 < gap < -_SHORTEST_GAP:
+                continue  # the recorder's samples have run ahead of its clock
+            was, shape = shape, (frame.sample_rate, frame.layout.name, frame.format.name)
+            if gap > _SHORTEST_GAP or shape != was:
+                yield from _samples(resampler, None)
+                resampler = AudioResampler("s16", "mono", rate, frame_size=rate)
+            if gap > _SHORTEST_GAP:
+                due += gap
+                check_length(due - start)
+                yield from silence(round(gap * rate))
+            due += frame.samples / frame.sample_rate
+            frame.pts = None
+            yield from _samples(resampler, frame)
+        yield from _samples(resampler, None)
+
+
+def save_sound(original: Path, rate: int, target: Path, reached: Callable[[float], None]) -> None:
+    """Write raw little-endian samples, telling `reached` the seconds done."""
+    with written_whole(target) as partial, partial.open("wb") as file:
+        for block in sound_blocks(original, rate):
+            file.write(block.astype("<i2").tobytes())
+            reached(file.tell() / 2 / rate)
+        if not file.tell():
+            file.write(bytes(2))  # an empty file cannot be mapped
+
+
+def excerpt_of(sound: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """The samples at these positions, with silence outside the sound."""
+    return sound.take(positions, mode="clip") * ((positions >= 0) & (positions < len(sound)))
+
+
+def silence(count: int) -> Iterator[np.ndarray]:
+    for done in range(0, count, 65536):
+        yield np.zeros(min(65536, count - done), np.int16)
+
+
+def _samples(resampler: AudioResampler, frame: AudioFrame | None) -> Iterator[np.ndarray]:
+    return (block.to_ndarray()[0] for block in resampler.resample(frame))

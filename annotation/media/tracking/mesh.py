@@ -1,0 +1,127 @@
+"""Finding faces in one picture, and the 468 points of one of them."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from annotation.media.crops import warp
+from annotation.media.tracking.networks import Network, split_mesh
+from annotation.media.tracking.weights import Weights
+from annotation.media.views import placing
+
+_DETECTOR_SIDE, _MESH_SIDE, _PATCH_SIDE, _FEATURE_STRIDE = 128, 192, 16, 4
+_MARGIN = 1.5  # the networks were trained on crops this much larger than what they measure
+_OUTER_EYE_CORNERS = 33, 263
+
+
+def _anchors(cells: int, each: int) -> np.ndarray:
+    rows, columns = np.divmod(np.arange(cells * cells).repeat(each), cells)
+    return (np.column_stack([columns, rows]) + 0.5) * _DETECTOR_SIDE / cells
+
+
+_ANCHORS = np.vstack([_anchors(16, 2), _anchors(8, 6)])
+
+
+class Region(NamedTuple):
+    """A turned square of the picture, with a face in its middle."""
+
+    x: float
+    y: float
+    side: float
+    angle: float = 0
+
+    def matrix(self, pixels: int) -> np.ndarray:
+        return placing(np.array([self.x, self.y]), self.side / pixels, self.angle, (pixels, pixels))
+
+    def distance(self, other: "Region") -> float:
+        """Between the centres, in sides of the larger."""
+        return math.hypot(self.x - other.x, self.y - other.y) / max(self.side, other.side)
+
+    def holds_same_face(self, other: "Region") -> bool:
+        return self.distance(other) < 0.3
+
+    def fits(self, other: "Region") -> bool:
+        """Whether the mesh is as accurate from one as from the other."""
+        turned = abs(math.remainder(self.angle - other.angle, math.tau))
+        return self.distance(other) < 0.06 and abs(self.side / other.side - 1) < 0.12 and turned < 0.15
+
+
+class Face(NamedTuple):
+    points: np.ndarray
+    region: Region  # the one that these points call for
+
+
+def _slope(start: np.ndarray, end: np.ndarray) -> float:
+    return math.atan2(end[1] - start[1], end[0] - start[0])
+
+
+def _placed(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
+    return points @ matrix[:, :2].T + matrix[:, 2]
+
+
+def _bounds(points: np.ndarray, angle: float) -> tuple[np.ndarray, np.ndarray]:
+    """The centre and sides of the box around the points that is turned by this angle."""
+    cos, sin = math.cos(angle), math.sin(angle)
+    levelling = np.array([[cos, sin], [-sin, cos]])
+    level = levelling @ points.T
+    low, high = level.min(1), level.max(1)
+    return (low + high) / 2 @ levelling, high - low
+
+
+class FaceFinder:
+    """For one thread at a time."""
+
+    def __init__(self, weights: Weights) -> None:
+        split = split_mesh(weights.mesh)
+        self._detector = Network(weights.detector)
+        self._trunk = Network(split.trunk)
+        self._refiners = [(refiner, Network(refiner.model)) for refiner in split.refiners]
+
+    def detect(self, picture: np.ndarray, area: Region) -> Iterator[Region]:
+        """Likely faces in the area, surest first. It misses those under a tenth of its side."""
+        matrix = area.matrix(_DETECTOR_SIDE)
+        twice = warp(picture, matrix / (2, 2, 1), (2 * _DETECTOR_SIDE,) * 2)
+        seen = cv2.resize(twice, (_DETECTOR_SIDE,) * 2, interpolation=cv2.INTER_AREA)
+        boxes, scores = self._detector(seen - np.float32(127.5), 1 / 127.5)
+        likely = np.flatnonzero(scores > 0)
+        for anchor in likely[np.argsort(-scores[likely, 0])]:
+            box = boxes[anchor].reshape(8, 2)  # centre, size, right eye, left eye and four more points
+            centre, _, right_eye, left_eye = _placed(matrix, box[:4] + _ANCHORS[anchor])
+            side = float(box[1].max()) * area.side / _DETECTOR_SIDE * _MARGIN
+            yield Region(float(centre[0]), float(centre[1]), side, _slope(right_eye, left_eye))
+
+    def measure(self, picture: np.ndarray, region: Region) -> Face | None:
+        """The face in or near the region. One that has moved is measured again where it now is."""
+        for _ in range(3):
+            face = self._measure_once(picture, region)
+            if face is None or face.region.fits(region):
+                break
+            region = face.region
+        return face
+
+    def _measure_once(self, picture: np.ndarray, region: Region) -> Face | None:
+        matrix = region.matrix(_MESH_SIDE)
+        seen = warp(picture, matrix, (_MESH_SIDE,) * 2, cv2.BORDER_REPLICATE)
+        mesh, score, features = self._trunk(seen, 1 / 255)
+        if score.item() < 0:
+            return None
+        points = mesh.reshape(-1, 3)
+        self._refine(points, features)
+        points[:, :2] = _placed(matrix, points[:, :2])
+        points[:, 2] *= region.side / _MESH_SIDE
+        angle = _slope(*(points[corner] for corner in _OUTER_EYE_CORNERS))
+        (x, y), sides = _bounds(points[:, :2], angle)
+        return Face(points, Region(float(x), float(y), float(sides.max()) * _MARGIN, angle))
+
+    def _refine(self, points: np.ndarray, features: np.ndarray) -> None:
+        coarse = points[:, :2] / _FEATURE_STRIDE
+        size = _PATCH_SIDE, _PATCH_SIDE
+        for refiner, network in self._refiners:
+            angle = _slope(*(coarse[end] for end in refiner.level))
+            centre, sides = _bounds(coarse[refiner.points], angle)
+            matrix = placing(centre, sides * (_MARGIN / _PATCH_SIDE), angle, size)
+            refined = network(warp(features, matrix, size))[0].reshape(-1, 2)
+            points[refiner.points, :2] = refined @ matrix[:, :2].T + _FEATURE_STRIDE * matrix[:, 2]

@@ -1,0 +1,1 @@
+"""Synthetic recordings: a drawn face that talks, with labels known by construction."""

@@ -1,0 +1,64 @@
+"""Numbered videos in other containers and codecs, with a click in the sound at a known frame."""
+
+from fractions import Fraction
+
+import av
+import numpy as np
+
+from tests.numbered import numbered_pictures
+
+RATE, FRAMES, CLICK_FRAME = 25, 60, 30
+_SAMPLES = 48000
+FORMATS = {
+    "h264.mp4": ("libx264", "aac"),
+    "hevc.mov": ("libx265", "pcm_s16le"),
+    "mpeg2.mpg": ("mpeg2video", "mp2"),
+    "mpeg4.avi": ("mpeg4", "pcm_s16le"),
+    "h264.avi": ("libx264", "pcm_s16le"),
+    "mjpeg.avi": ("mjpeg", "pcm_s16le"),
+    "h264.mkv": ("libx264", "flac"),
+    "vp8.webm": ("libvpx", "libopus"),
+    "h264.m2ts": ("libx264", "mp2"),
+    "wmv2.wmv": ("wmv2", "pcm_s16le"),
+}
+_OPTIONS = {
+    "libx264": {"preset": "superfast", "bf": "2", "x264-params": "open-gop=1"},
+    "libx265": {"preset": "ultrafast", "x265-params": "log-level=none"},
+    "mpeg2video": {"bf": "2"},
+    "mpeg4": {"bf": "2"},
+    "libvpx": {"deadline": "realtime"},
+}
+
+
+def write_video(path, *, sound_delay=0.0, sound_gap=False, turn=0, pixel_shape=1, options=None):
+    """The codecs follow from the name. The click sounds as CLICK_FRAME appears."""
+    picture_codec, sound_codec = FORMATS[path.name]
+    with av.open(str(path), "w", container_options=options) as container:
+        video = container.add_stream(picture_codec, RATE, {"g": "12", **_OPTIONS.get(picture_codec, {})})
+        video.width, video.height = (96, 160) if turn % 180 else (160, 96)
+        video.pix_fmt = "yuvj420p" if picture_codec == "mjpeg" else "yuv420p"
+        video.codec_context.sample_aspect_ratio = Fraction(pixel_shape)
+        if turn:
+            video.set_display_rotation(turn)
+        audio = container.add_stream(sound_codec, _SAMPLES, layout="mono")
+        for number, picture in enumerate(numbered_pictures(range(FRAMES), (160, 96))):
+            frame = av.VideoFrame.from_ndarray(np.rot90(picture, -turn // 90).copy(), "rgb24")
+            frame.pts = number + max(0, round(-sound_delay * RATE))
+            container.mux(video.encode(frame))
+            slot = number + max(0, round(sound_delay * RATE))
+            if not (sound_gap and 10 <= number < 20):
+                container.mux(audio.encode(_sound(slot, click=slot == CLICK_FRAME + frame.pts - number)))
+        container.mux([*video.encode(None), *audio.encode(None)])
+    return path
+
+
+def _sound(slot, click):
+    samples = np.zeros((1, _SAMPLES // RATE), np.int16)
+    samples[0, :96] = 25000 * click
+    frame = av.AudioFrame.from_ndarray(samples, "s16", "mono")
+    frame.sample_rate, frame.time_base, frame.pts = _SAMPLES, Fraction(1, _SAMPLES), slot * samples.size
+    return frame
+
+
+def click_time(samples, rate):
+    return np.argmax(samples > 12000) / rate

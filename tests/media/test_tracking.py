@@ -1,0 +1,121 @@
+from itertools import cycle, islice
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+from annotation.domain.errors import UserError
+from annotation.media import stored
+from annotation.media.crops import read_crops
+from annotation.media.preparing import finish_clip
+from annotation.media.tracking import track
+from annotation.media.tracking.searching import FaceBox
+from annotation.media.tracking.weights import NoWeights
+from annotation.media.views import read_poses
+from annotation.sample.face import draw_frames
+from annotation.sample.script import make_take
+from tests.media.samples import indexed, prepared
+from tests.numbered import write_numbered
+
+SHARED_VIDEO = Path(__file__).parents[3] / "shared/data/video"
+NOSE = 1
+
+
+def scene(tmp_path, *actors, frames=40, size=(640, 360)):
+    """Each actor is (subject, height in pixels, a function from frame to left edge, or to None when away)."""
+    pictures = np.full((frames, size[1], size[0], 3), 150, np.uint8)
+    for subject, height, left_at in actors:
+        drawn = cycle(islice(draw_frames(make_take(subject, 0)), 12))
+        for number, picture in enumerate(pictures):
+            head = cv2.resize(
+                next(drawn)[30:, 120:360], (height * 8 // 11, height), interpolation=cv2.INTER_AREA
+            )
+            if (left := left_at(number)) is not None:
+                picture[20 : 20 + height, left : left + head.shape[1]] = head
+    return indexed(tmp_path, write_numbered(tmp_path / "scene.mp4", "steady", frames, size, iter(pictures)))
+
+
+def nose_x(folder, box=None):
+    track(folder, box=box)
+    return stored.read_points(folder)[:, NOSE, 0]
+
+
+@pytest.mark.parametrize("subject", [0, 3])
+def test_the_tracked_lips_follow_the_labels_of_the_drawn_face(tmp_path, subject):
+    take = make_take(subject, 0)
+    points = stored.read_points(prepared(tmp_path, take))
+    gap, width = (np.linalg.norm(points[:, a] - points[:, b], axis=1) for a, b in ((13, 14), (61, 291)))
+    assert np.mean((gap > 5) == take.labels.frames("25")) > 0.9
+    assert width[take.labels.frames("18") == 1].max() < width[take.labels.frames("20") == 1].min()
+
+
+def test_the_eyes_view_holds_still_while_the_head_sways(tmp_path):
+    folder = prepared(tmp_path, make_take(1, "me"))
+    assert np.ptp(stored.read_points(folder)[:, NOSE, 0]) > 2
+    darkness = np.array([crop.mean(2) < 60 for crop in read_crops(folder, "eyes", 170)])[:, 40:65, 25:145]
+    assert np.ptp([np.nonzero(eyes)[1].mean() for eyes in darkness]) < 1.5
+
+
+def test_a_face_that_leaves_is_missing_and_is_found_again_elsewhere(tmp_path):
+    x = nose_x(scene(tmp_path, (0, 220, lambda n: 20 if n < 12 else None if n < 25 else 420)))
+    assert x[:12] == pytest.approx(100, abs=10)
+    assert np.isnan(x[12:25]).all()
+    assert x[25:] == pytest.approx(500, abs=10)
+
+
+def test_a_fast_face_is_followed(tmp_path):
+    x = nose_x(scene(tmp_path, (0, 220, lambda n: 11 * n)))
+    assert x == pytest.approx(80 + 11 * np.arange(40), abs=10)
+
+
+def test_a_bystander_is_not_taken_for_the_subject_who_has_left(tmp_path):
+    subject, twin = (0, 275, lambda n: None if 10 <= n < 30 else 20), (0, 200, lambda n: 440)
+    x = nose_x(scene(tmp_path, subject, twin))
+    assert np.isnan(x[10:30]).all()
+    assert np.delete(x, range(10, 30)) == pytest.approx(120, abs=10)
+
+
+def test_a_box_chooses_the_person_before_and_after_its_frame(tmp_path):
+    folder = scene(tmp_path, (0, 300, lambda n: 10), (1, 176, lambda n: 300 + 4 * n))
+    assert (nose_x(folder) < 200).all()
+    folder.features.mkdir()
+    x = nose_x(folder, FaceBox(25, 400, 20, 128, 150))
+    assert x == pytest.approx(364 + 4 * np.arange(40), abs=8)
+    assert not folder.features.exists()
+
+
+def test_a_box_around_nothing_is_refused_and_the_old_points_stay(tmp_path):
+    folder = scene(tmp_path, (0, 220, lambda n: 20), frames=5)
+    before = nose_x(folder).copy()
+    with pytest.raises(UserError, match="No face was found in the box"):
+        track(folder, box=FaceBox(2, 450, 100, 120, 140))
+    assert (stored.read_points(folder)[:, NOSE, 0] == before).all()
+
+
+def test_a_face_a_thirtieth_of_the_picture_wide_is_found(tmp_path):
+    x = nose_x(scene(tmp_path, (2, 88, lambda n: 900), frames=6, size=(1280, 720)))
+    assert x == pytest.approx(932, abs=5)
+
+
+def test_a_clip_without_a_face_is_tracked_as_empty(tmp_path):
+    folder = indexed(tmp_path, write_numbered(tmp_path / "in.mp4", frames=10))
+    assert np.isnan(nose_x(folder)).all()
+    assert read_poses(folder) is None
+
+
+def test_wrong_weights_are_refused_and_the_clip_still_gets_its_proxy(tmp_path, monkeypatch):
+    monkeypatch.setenv("FACSLAB_WEIGHTS", str(tmp_path))
+    for name in ("face_detection_short_range", "face_landmark_with_attention"):
+        (tmp_path / f"{name}.tflite").write_text("something else")
+    folder = prepared(tmp_path, make_take(0, "me"), tracked=False)
+    with pytest.raises(NoWeights, match="is not the file that the face tracker needs"):
+        finish_clip(folder)
+    assert stored.has_proxy(folder)
+    assert not stored.is_tracked(folder)
+
+
+@pytest.mark.skipif(not SHARED_VIDEO.exists(), reason="needs the real videos in ../shared/data/video")
+def test_a_real_face_is_lost_when_it_leaves(tmp_path):
+    seen = ~np.isnan(nose_x(indexed(tmp_path, SHARED_VIDEO / "face_noface.mov")))
+    assert 0.2 < seen.mean() < 0.9
