@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotation.domain import packing
-from annotation.domain.labels import NOT_CODED, STATES, Labels
+from annotation.domain import facs, packing
+from annotation.domain.clock import FrameClock
+from annotation.domain.labels import NOT_CODED, PRESENT, STATES, Labels
+from annotation.domain.phones import labels_at, spoken
+from annotation.domain.speech import Speech
 
 _NOT_CODED = STATES.index(NOT_CODED)
 
@@ -41,3 +44,18 @@ class Exported(NamedTuple):
         gaps["offset"] = np.append(lane["onset"], self.frame_count) - 1
         both = np.concatenate([lane, gaps[gaps["onset"] <= gaps["offset"]]])
         return both[np.argsort(both["onset"])]
+
+
+def speaking_frames(coding: Exported, clock: FrameClock, speech: Speech | None) -> np.ndarray:
+    """1 where the subject speaks, 0 where not, and -1 where nothing tells.
+
+    The coder's code 50 is believed first, and then the words or phones.
+    """
+    speaking = np.full(clock.frame_count, -1, np.int8)
+    if speech and (segments := speech.words or speech.phones):
+        speaking[:] = list(map(bool, labels_at(spoken(segments), clock.middles)))
+    by_coder = np.zeros_like(speaking)
+    lane = coding.lanes([facs.SPEECH])[facs.SPEECH]
+    for state, onset, offset in lane[["state", "onset", "offset"]].tolist():
+        by_coder[onset : offset + 1] = 1 if STATES[state] == PRESENT else -1
+    return np.where(by_coder < 0, speaking, by_coder)

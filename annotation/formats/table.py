@@ -40,7 +40,7 @@ class Column(NamedTuple):
 
 
 class Table:
-    """The rows under a header, without the empty ones. `numbers` are the rows as a spreadsheet counts them."""
+    """The rows under a header, less the empty ones. `numbers` are the rows as a spreadsheet counts them."""
 
     def __init__(
         self, header: Sequence[str], rows: Iterator[list[str]], first_row: int, keep: Callable[[str], Any]

@@ -1,0 +1,150 @@
+"""Writing one row a frame, in batches, so that memory does not grow with the study."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from annotation.domain import packing
+from annotation.domain.clock import FrameClock
+from annotation.domain.labels import NOT_CODED, PRESENT, PROVENANCES, STATES, UNSCORABLE
+from annotation.domain.phones import labels_at
+from annotation.domain.speech import Speech
+from annotation.formats import cells
+from annotation.formats.coded import Exported, speaking_frames
+from annotation.formats.csvfile import csv_text, disarmed
+
+BATCH_FRAMES = 50_000
+_FRAME_STATES = (*STATES, cells.ABSENT)
+_PRESENT, _NOT_CODED, _ABSENT = map(_FRAME_STATES.index, (PRESENT, NOT_CODED, cells.ABSENT))
+_AS_TEXT = {PRESENT: "1", cells.ABSENT: "0", UNSCORABLE: UNSCORABLE, NOT_CODED: ""}
+_DETAILS = {"intensity": packing.INTENSITY_NAMES, "side": packing.SIDE_NAMES}
+
+
+class Framed(NamedTuple):
+    coding: Exported
+    clock: FrameClock
+    speech: Speech | None
+
+
+@dataclass(frozen=True)
+class Layout:
+    """With `folds`, the table is a dataset's: AU columns are numbers, with state and provenance beside them."""
+
+    aus: Sequence[str]
+    protocol: str
+    details: frozenset[tuple[str, str]]
+    mark_speech: bool = False
+    folds: dict[str, int] | None = None
+
+
+def details_in(codings: Sequence[Exported]) -> frozenset[tuple[str, str]]:
+    """Which AUs have an intensity or a side anywhere. The others get no column for it."""
+    return frozenset(
+        (packing.AU_CODES[number], name)
+        for coding in codings
+        for name in _DETAILS
+        if coding.rows[name].any()
+        for number in set(coding.rows["au"][coding.rows[name] > 0].tolist())
+    )
+
+
+def batches(clips: Iterable[Framed], layout: Layout) -> Iterator[pa.RecordBatch]:
+    group: list[Framed] = []
+    frames = 0
+    for clip in clips:
+        if frames >= BATCH_FRAMES:
+            yield _batch(group, layout)
+            group, frames = [], 0
+        group.append(clip)
+        frames += clip.clock.frame_count
+    if group:
+        yield _batch(group, layout)
+
+
+def _batch(group: list[Framed], layout: Layout) -> pa.RecordBatch:
+    codings = [clip.coding for clip in group]
+    counts = np.array([coding.frame_count for coding in codings])
+    starts = np.cumsum(counts) - counts
+    owner = np.repeat(np.arange(len(group)), counts)
+    columns = {
+        name: _texts(owner, [getattr(c, name) for c in codings]) for name in ("subject", "clip", "coder")
+    }
+    columns["frame"] = pa.array(np.arange(len(owner)) - starts[owner], pa.int32())
+    columns["time"] = pa.array(np.concatenate([clip.clock.starts for clip in group]).round(6) + 0.0)
+    for name, tier in (("word", "words"), ("phoneme", "phones")):
+        labels = [x for c in group for x in labels_at(getattr(c.speech or Speech(), tier), c.clock.middles)]
+        encoded = pa.array(labels, pa.string()).dictionary_encode()
+        columns[name] = _texts(encoded.indices.to_numpy(), encoded.dictionary.to_pylist())
+    if layout.mark_speech:
+        speaking = np.concatenate([speaking_frames(*clip) for clip in group])
+        columns["during_speech"] = pa.array(speaking, mask=speaking < 0)
+    rows = np.concatenate([coding.rows for coding in codings])
+    shift = np.repeat(starts, [len(coding.rows) for coding in codings])
+    for au in layout.aus:
+        between = np.array([_ABSENT if au in c.coded else _NOT_CODED for c in codings], np.int8)[owner]
+        mine = rows["au"] == packing.au_number(au)
+        columns |= _au_columns(au, rows[mine], shift[mine], between, layout)
+    columns["origin"] = _texts(owner, [coding.origin for coding in codings])
+    columns["protocol"] = _texts(np.zeros(len(owner)), [layout.protocol])
+    if layout.folds:
+        columns["fold"] = pa.array(np.array([layout.folds[c.subject] for c in codings], np.int8)[owner])
+    return pa.RecordBatch.from_pydict(columns)
+
+
+def _au_columns(
+    au: str, lane: np.ndarray, shift: np.ndarray, between: np.ndarray, layout: Layout
+) -> dict[str, pa.Array]:
+    edges = np.column_stack([lane["onset"] + shift, lane["offset"] + shift + 1]).ravel()
+    lengths = np.diff(edges, prepend=0, append=len(between))
+
+    def by_frame(field: str, outside: int) -> np.ndarray:
+        runs = np.full(len(lengths), outside, np.int8)
+        runs[1::2] = lane[field]
+        return np.repeat(runs, lengths)
+
+    state = by_frame("state", -1)
+    state = np.where(state < 0, between, state)
+    present = state == _PRESENT
+    if layout.folds:
+        columns = {
+            f"AU{au}": pa.array(present.astype(np.int8), mask=~present & (state != _ABSENT)),
+            f"AU{au}_state": _texts(state, _FRAME_STATES),
+            f"AU{au}_provenance": _texts((by_frame("provenance", 0) + 1) * present, ("", *PROVENANCES)),
+        }
+    else:
+        columns = {f"AU{au}": _texts(state, [_AS_TEXT[name] for name in _FRAME_STATES])}
+    for name, values in _DETAILS.items():
+        if (au, name) in layout.details:
+            columns[f"AU{au}_{name}"] = _texts(by_frame(name, 0), values)
+    return columns
+
+
+def _texts(codes: np.ndarray, values: Sequence[str]) -> pa.DictionaryArray:
+    """A column of few different texts, in which an empty one is missing."""
+    different = {value: code for code, value in enumerate(dict.fromkeys(filter(None, values)))}
+    indices = np.array([different.get(value, -1) for value in values], np.int32)[codes.astype(np.intp)]
+    return pa.DictionaryArray.from_arrays(
+        pa.array(indices, mask=indices < 0), pa.array(list(different), pa.string()), safe=False
+    )
+
+
+def append_csv(file: BinaryIO, batch: pa.RecordBatch) -> None:
+    """The first batch brings the header."""
+    if file.tell() == 0:
+        file.write(csv_text(batch.schema.names, []).encode())
+    columns, plain = [], True
+    for column in batch.columns:
+        if isinstance(column, pa.DictionaryArray):
+            texts = [disarmed(text) for text in column.dictionary.to_pylist()]
+            plain = plain and not set("".join(texts)) & set(',"\r\n')
+            column = pa.DictionaryArray.from_arrays(column.indices, pa.array(texts, pa.string()), safe=False)
+        columns.append(column)
+    # Arrow quotes every text or none.
+    options = arrow_csv.WriteOptions(
+        include_header=False, batch_size=8192, quoting_style="none" if plain else "needed"
+    )
+    arrow_csv.write_csv(pa.RecordBatch.from_arrays(columns, batch.schema.names), file, options)
