@@ -1,0 +1,131 @@
+"""The 39 phones of American English that the models know, and how other labels map to them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from annotation.domain.clock import FrameClock
+from annotation.domain.errors import UserError
+from annotation.domain.speech import Segment, Speech
+
+_IPA_OF = {
+    "AA": "ɑ ɒ a", "AE": "æ", "AH": "ʌ ə ɐ", "AO": "ɔ", "AW": "aʊ aw", "AY": "aɪ aj ʌɪ", "B": "b",
+    "CH": "tʃ ʧ", "D": "d", "DH": "ð", "EH": "ɛ eə ɛə", "ER": "ɝ ɚ ɜ ɜ˞ ə˞", "EY": "eɪ ej e", "F": "f",
+    "G": "ɡ g ɟ", "HH": "h ɦ ç", "IH": "ɪ ɨ ᵻ ɪə", "IY": "i", "JH": "dʒ ʤ", "K": "k c", "L": "l ɫ ʎ",
+    "M": "m ɱ", "N": "n ɲ", "NG": "ŋ", "OW": "oʊ ow o əʊ əw", "OY": "ɔɪ ɔj", "P": "p", "R": "ɹ r ɻ", "S": "s",
+    "SH": "ʃ", "T": "t ɾ ʔ", "TH": "θ", "UH": "ʊ ʊə", "UW": "u ʉ", "V": "v ʋ", "W": "w ʍ", "Y": "j", "Z": "z",
+    "ZH": "ʒ",
+}  # fmt: skip
+PHONES = ("SIL", *_IPA_OF)
+SILENCE = 0
+UNKNOWN = -1
+"""Noise, or a label that cannot be mapped: missing evidence, which is not the same as silence."""
+
+_FROM_IPA = {symbol: phone for phone, symbols in _IPA_OF.items() for symbol in symbols.split()}
+# Beyond the 39: the longer ARPAbet of TIMIT and Buckeye, with a stop's closure counted as the stop.
+_FROM_ARPABET = {phone: phone for phone in _IPA_OF} | {
+    "AX": "AH", "AX-H": "AH", "AXR": "ER", "IX": "IH", "UX": "UW", "DX": "T", "Q": "T", "EL": "L", "EM": "M",
+    "EN": "N", "NX": "N", "ENG": "NG", "HV": "HH", "WH": "W", "BCL": "B", "DCL": "D", "GCL": "G", "PCL": "P",
+    "TCL": "T", "KCL": "K",
+}  # fmt: skip
+_SILENCES = {"", "sp", "sil", "<sil>", "{sl}", "<p:>", "<p>", "<eps>", "{pause}", "pau", "epi", "h#"}
+_NOISE = re.compile(r"spn|nsn|ns|br|cg|lg|ls|[<\[{+].*[>\]}+]", re.IGNORECASE)
+# Stress on a vowel, and Kaldi's mark for the place in the word.
+_ARPABET_MARKS = re.compile(r"[012]?(_[BIES])?$")
+# A set of which more than this share is foreign is taken to be another alphabet or language, in which
+# even the symbols that look familiar mean something else.
+_MOST_FOREIGN = 0.15
+
+_INDEX = {phone: index for index, phone in enumerate(PHONES)} | {"": UNKNOWN}
+
+
+def is_silence(label: str) -> bool:
+    return label.lower() in _SILENCES
+
+
+def spoken(segments: Iterable[Segment]) -> list[Segment]:
+    return [segment for segment in segments if not is_silence(segment.label)]
+
+
+def parse_pronunciation(text: str) -> str:
+    """Phones typed with spaces between them, in ARPAbet or IPA, as the aligner's dictionary writes them."""
+    phones = []
+    for symbol in text.replace(",", " ").strip(" /[]").split():
+        phones.append(_from_arpabet(symbol) or _from_ipa(symbol))
+        if not phones[-1]:
+            raise UserError(f"“{symbol[:20]}” is not a phone. Put spaces between phones, as in P L AA P IY.")
+    if not 0 < len(phones) <= 50:
+        raise UserError("A pronunciation has 1 to 50 phones, as in P L AA P IY.")
+    return " ".join(phones)
+
+
+def _from_arpabet(label: str) -> str:
+    return _FROM_ARPABET.get(_ARPABET_MARKS.sub("", label.upper(), count=1), "")
+
+
+def _from_ipa(label: str) -> str:
+    """Marks of length, stress, aspiration and the like do not change which of the 39 it is."""
+    composed = unicodedata.normalize("NFC", label).replace(":", "")
+    return _FROM_IPA.get("".join(c for c in composed if unicodedata.category(c) not in ("Mn", "Lm")), "")
+
+
+@lru_cache(maxsize=1024)
+def _mapping(labels: frozenset[str]) -> dict[str, str]:
+    """A tier uses one alphabet, so `y` or `e` is read in the alphabet that explains most of its labels."""
+    sounds = [label for label in labels if not is_silence(label) and not _NOISE.fullmatch(label)]
+    readings = ({label: read(label) for label in sounds} for read in (_from_arpabet, _from_ipa))
+    return max(readings, key=lambda reading: sum(map(bool, reading.values())))
+
+
+def _foreign(speech: Speech) -> tuple[list[str], bool]:
+    """The labels that map to no phone, and whether they are too many for the rest to be trusted."""
+    mapping = _mapping(frozenset(phone.label for phone in speech.phones))
+    foreign = sorted(label for label, phone in mapping.items() if not phone)
+    return foreign, len(foreign) > max(1, _MOST_FOREIGN * len(mapping)) or len(foreign) == len(mapping) > 0
+
+
+def mapping_problem(speech: Speech) -> str:
+    """What the models will miss of these phones, in words for the user; empty when they miss nothing."""
+    foreign, whole_set = _foreign(speech)
+    listed = ", ".join(label[:12] for label in foreign[:8]) + (", …" if len(foreign) > 8 else "")
+    if whole_set:
+        return f"The phones are neither ARPAbet nor English IPA ({listed}), so models will not use them."
+    return f"Models will not use these phone labels, which cannot be mapped: {listed}." if foreign else ""
+
+
+def mapped_phones(speech: Speech) -> list[Segment]:
+    """The phone tier with names from PHONES, and an empty label where the phone is not known."""
+    mapping = {} if _foreign(speech)[1] else _mapping(frozenset(phone.label for phone in speech.phones))
+    return [
+        Segment(PHONES[SILENCE] if is_silence(label) else mapping.get(label, ""), start, end)
+        for label, start, end in speech.phones
+    ]
+
+
+def phones_at(speech: Speech | None, seconds: ArrayLike) -> np.ndarray:
+    """The index in PHONES at each time. Without a usable phone tier, every time is UNKNOWN."""
+    if speech is None or not speech.phones or _foreign(speech)[1]:
+        return np.full(np.shape(seconds), UNKNOWN, np.int8)
+    indices = [_INDEX[phone.label] for phone in mapped_phones(speech)]
+    return np.array([*indices, SILENCE], np.int8)[_segments_at(speech.phones, seconds)]
+
+
+def frame_phones(speech: Speech | None, clock: FrameClock) -> np.ndarray:
+    return phones_at(speech, clock.middles)
+
+
+def labels_at(segments: Sequence[Segment], seconds: ArrayLike) -> list[str]:
+    """The label as written at each time, and an empty one between segments."""
+    labels = np.array([*(segment.label for segment in segments), ""], object)
+    return labels[_segments_at(segments, seconds)].tolist()
+
+
+def _segments_at(segments: Sequence[Segment], seconds: ArrayLike) -> np.ndarray:
+    """The index of the segment that holds each time, or -1."""
+    found = np.searchsorted([segment.start for segment in segments], seconds, "right") - 1
+    ends = np.array([*(segment.end for segment in segments), -np.inf])
+    return np.where(np.asarray(seconds) < ends[found], found, -1)
