@@ -2,6 +2,7 @@
 
 from annotation.domain.errors import UserError
 from models_app.learning.method import DEFAULT, Method
+from models_app.learning.rules import table as rules
 
 FUSION = Method(
     "fusion",
@@ -13,7 +14,7 @@ FUSION = Method(
     temporal="events",
 )
 
-METHODS = {method.name: method for method in (FUSION,)}
+METHODS = {method.name: method for method in (FUSION, *rules.ROWS)}
 
 
 def method_named(name: str) -> Method:
