@@ -35,6 +35,7 @@ class Installation:
         self.env = {
             **os.environ,
             "DJANGO_SETTINGS_MODULE": "project.settings",
+            "DJANGO_ALLOW_ASYNC_UNSAFE": "",
             "FACSLAB_HOME": str(home),
             "FACSLAB_DATABASE_URL": "",
             "FACSLAB_BROKER_URL": "",
