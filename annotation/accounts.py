@@ -5,10 +5,10 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.urls import reverse
-from django.utils.crypto import salted_hmac
+from django.utils.crypto import constant_time_compare, salted_hmac
 from rest_framework.authtoken.models import Token
 
-from annotation.domain.errors import UserError
+from annotation.domain.errors import NotAllowed, NotFound, UserError
 from annotation.models import Membership, Role, Study
 
 
@@ -23,6 +23,16 @@ def first_account_token() -> str:
 def first_account_path() -> str | None:
     """The link that makes the first account. It stops working once any account exists."""
     return None if User.objects.exists() else reverse("first-account", args=[first_account_token()])
+
+
+def check_first_account_token(token: str) -> None:
+    if User.objects.exists() or not constant_time_compare(token, first_account_token()):
+        raise NotFound("This link works only once. Log in instead.")
+
+
+def require_administrator(user: User) -> None:
+    if not user.is_staff:
+        raise NotAllowed("Only the first account, which looks after this installation, can do this.")
 
 
 @transaction.atomic

@@ -1,16 +1,28 @@
 """What every facslab command does: migrate when needed, show progress, and fail with one message."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
+from filelock import FileLock, Timeout
 from tqdm import tqdm
 
-from annotation import database, jobs
+from annotation import jobs
+from annotation.domain.errors import UserError
 from annotation.domain.progress import Progress
 from annotation.failures import explained
+from annotation.safekeeping import copies
+
+
+def only_server() -> AbstractContextManager:
+    """Keeps `serve`, and what must not run beside it, to one at a time on a data folder."""
+    try:
+        return FileLock(settings.HOME / "locks" / "serve").acquire(blocking=False)
+    except Timeout:
+        raise UserError(f"facslab is already running on the data folder {settings.HOME}.") from None
 
 
 class FacslabCommand(BaseCommand):
@@ -19,13 +31,11 @@ class FacslabCommand(BaseCommand):
         *("--version", "--verbosity", "--settings", "--pythonpath"),
         *("--traceback", "--no-color", "--force-color"),
     }
-    migrates = True
     runs_own_jobs = True
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
-            if self.migrates:
-                database.migrate()
+            copies.migrate()
             with jobs.without_workers() if self.runs_own_jobs else nullcontext():
                 return super().execute(*args, **options)
         except Exception as error:

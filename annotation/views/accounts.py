@@ -3,16 +3,13 @@ from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
-from django.utils.crypto import constant_time_compare
 from rest_framework.authtoken.models import Token
 
 from annotation import accounts
-from annotation.domain.errors import NotFound
 from annotation.views import Request, errors_on
 
 
@@ -37,8 +34,7 @@ class NewAccountForm(PasswordForm):
 def first_account(request: HttpRequest, token: str) -> HttpResponse:
     form = NewAccountForm(request.POST or None)
     with transaction.atomic():
-        if User.objects.exists() or not constant_time_compare(token, accounts.first_account_token()):
-            raise NotFound("This link works only once. Log in instead.")
+        accounts.check_first_account_token(token)
         if form.is_valid():
             with errors_on(form):
                 login(request, accounts.create(form.cleaned_data["username"], form.cleaned_data["password"]))

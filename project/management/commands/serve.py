@@ -10,11 +10,11 @@ import waitress
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
-from filelock import FileLock, Timeout
 
 from annotation import accounts, jobs
 from annotation.domain.errors import UserError
-from annotation.management.base import FacslabCommand
+from annotation.management.base import FacslabCommand, only_server
+from annotation.safekeeping.upkeep import keep_up
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 MAX_REQUEST_BYTES = 2**30
@@ -31,15 +31,12 @@ class Command(FacslabCommand):
         parser.add_argument("--no-workers", action="store_true", help="leave jobs to `facslab worker`")
 
     def handle(self, *, host: str, port: int, no_browser: bool, no_workers: bool, **options: Any) -> None:
-        try:
-            lock = FileLock(settings.HOME / "locks" / "serve").acquire(blocking=False)
-        except Timeout:
-            raise UserError(f"facslab is already running on the data folder {settings.HOME}.") from None
-        with lock:
+        with only_server():
             server = _listen(host, port)
             self._announce(host, port, no_browser)
             if not no_workers:
                 _start_workers()
+            threading.Thread(target=keep_up, daemon=True).start()
             server.run()
 
     def _announce(self, host: str, port: int, no_browser: bool) -> None:

@@ -1,0 +1,23 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+
+from annotation.management.base import FacslabCommand, only_server
+from annotation.models import Clip, Study
+from annotation.safekeeping import backups
+
+
+class Command(FacslabCommand):
+    help = "Fill an empty data folder from a backup, or go back to an automatic copy of the database."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument("--overwrite", action="store_true", help="replace what the database holds")
+
+    def handle(self, *, file: Path, overwrite: bool, **options: Any) -> None:
+        with only_server(), self.progress("Restoring") as progress:
+            backups.restore(file, overwrite, progress)
+        counts = f"studies: {Study.objects.count()}, clips: {Clip.objects.count()}"
+        self.stdout.write(f"Restored into {settings.HOME} ({counts}).")
