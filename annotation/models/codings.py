@@ -170,6 +170,7 @@ class Exposure(models.Model):
 
     clip = models.ForeignKey(Clip, models.CASCADE, related_name="exposures")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="exposures")
+    at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [models.UniqueConstraint("user", "clip", name="one_exposure_a_clip")]

@@ -12,7 +12,7 @@ seeded = settings(max_examples=40, derandomize=True, deadline=None)
 def test_each_disagreement_gets_its_kind():
     first = marked(("12", 0, 4), ("12", 20, 30, PRESENT, "B"), ("12", 40, 44, PRESENT, "", "L"))
     second = marked(("12", 10, 14), ("12", 22, 30, PRESENT, "D"), ("12", 40, 44), ("12", 60, 69, UNSCORABLE))
-    assert [found[1:] for found in disagreements(pair(first, second), AUS)] == [
+    assert [found[1:4] for found in disagreements(pair(first, second), AUS)] == [
         (0, 4, "missed"),
         (10, 14, "extra"),
         (20, 21, "boundary"),
@@ -45,3 +45,11 @@ def test_the_consensus_keeps_only_the_details_that_nobody_disputes():
         Interval("1", 3, 6),
         Interval("12", 12, 20, PRESENT, "", "L", 15),
     )
+
+
+def test_a_cell_holds_only_the_disagreements_behind_its_figure():
+    first = marked(("1", 0, 9), ("1", 50, 59), ("12", 80, 90))
+    second = marked(("12", 5, 14), ("12", 80, 92), coded=AUS)
+    cells = ("first_only", "second_only", "events", "boundary", "confused")
+    onsets = [[found.onset for found in disagreements(pair(first, second), AUS, cell)] for cell in cells]
+    assert onsets == [[0, 50], [5, 91], [0, 5, 50], [91], [0, 5]]

@@ -1,10 +1,11 @@
 """Where two codings of one clip differ, and in what way."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from annotation.domain.agreement.events import overlapping
 from annotation.domain.agreement.sweep import (
     BOTH,
     FIRST_ONLY,
@@ -25,6 +26,7 @@ MISSED, EXTRA, BOUNDARY, INTENSITY, SIDE, VISIBILITY = KINDS = (
     "side",
     "unscorable",  # one coder scored frames that the other found unscorable
 )
+_ALONE = {FIRST_ONLY: "first", SECOND_ONLY: "second"}
 
 
 class Disagreement(NamedTuple):
@@ -32,37 +34,58 @@ class Disagreement(NamedTuple):
     onset: int
     offset: int
     kind: str
+    only: str  # "first" or "second" when that coder alone marked the frames
 
 
-def disagreements(pair: Pair, aus: Sequence[str]) -> list[Disagreement]:
-    """In time order. Frames that either coder left uncoded hold none."""
+def disagreements(pair: Pair, aus: Sequence[str], cell: str = "all") -> list[Disagreement]:
+    """Those behind one of the `CELLS`, in time order. Frames that either coder left uncoded hold none."""
     graded, sided = sweep([pair], aus), sweep([pair], aus, graded_by="side")
     joined = graded.by_outcome()
     boundary = joined.at_boundary()
     differs = graded.first != graded.second
+    places = {
+        MISSED: (joined, _each((joined.outcome == FIRST_ONLY) & ~boundary)),
+        EXTRA: (joined, _each((joined.outcome == SECOND_ONLY) & ~boundary)),
+        BOUNDARY: (joined, _each(boundary)),
+        INTENSITY: (graded, runs(differs & (graded.first > MARKED) & (graded.second > MARKED))),
+        SIDE: (sided, runs((sided.outcome == BOTH) & (sided.first != sided.second))),
+        VISIBILITY: (graded, runs(differs & (graded.outcome == LEFT_UNSCORABLE))),
+    }
     found = [
-        *_each(joined, (joined.outcome == FIRST_ONLY) & ~boundary, aus, MISSED),
-        *_each(joined, (joined.outcome == SECOND_ONLY) & ~boundary, aus, EXTRA),
-        *_each(joined, boundary, aus, BOUNDARY),
-        *_joined(graded, differs & (graded.first > MARKED) & (graded.second > MARKED), aus, INTENSITY),
-        *_joined(sided, (sided.outcome == BOTH) & (sided.first != sided.second), aus, SIDE),
-        *_joined(graded, differs & (graded.outcome == LEFT_UNSCORABLE), aus, VISIBILITY),
+        Disagreement(aus[lane], onset, offset, kind, _ALONE.get(outcome, ""))
+        for kind, (stretches, ends) in places.items()
+        for lane, onset, offset, outcome in _rows(stretches, *ends)
     ]
-    return sorted(found, key=lambda item: (item.onset, aus.index(item.au)))
+    return sorted(CELLS[cell](found), key=lambda item: (item.onset, aus.index(item.au)))
 
 
-def _each(stretches: Stretches, flags: np.ndarray, aus: Sequence[str], kind: str) -> list[Disagreement]:
+def _each(flags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     starts = np.flatnonzero(flags)
-    return _between(stretches, (starts, starts + 1), aus, kind)
+    return starts, starts + 1
 
 
-def _joined(stretches: Stretches, flags: np.ndarray, aus: Sequence[str], kind: str) -> list[Disagreement]:
-    return _between(stretches, runs(flags), aus, kind)
+def _rows(stretches: Stretches, starts: np.ndarray, afters: np.ndarray) -> list[list[int]]:
+    lane, frame = stretches.lane, stretches.frame
+    return np.column_stack(
+        [lane[starts], frame[starts], frame[afters] - 1, stretches.outcome[starts]]
+    ).tolist()
 
 
-def _between(
-    stretches: Stretches, ends: tuple[np.ndarray, np.ndarray], aus: Sequence[str], kind: str
-) -> list[Disagreement]:
-    starts, afters = ends
-    rows = np.column_stack([stretches.lane[starts], stretches.frame[starts], stretches.frame[afters] - 1])
-    return [Disagreement(aus[lane], onset, offset, kind) for lane, onset, offset in rows.tolist()]
+def _confused(found: list[Disagreement]) -> list[Disagreement]:
+    sides = [[item for item in found if item.kind == kind] for kind in (MISSED, EXTRA)]
+    spans = (np.array([(item.onset, item.offset + 1) for item in side], int).reshape(-1, 2) for side in sides)
+    return [side[index] for side, met in zip(sides, overlapping(*spans), strict=True) for index in set(met)]
+
+
+# What lies behind each kind of figure in a report.
+CELLS: dict[str, Callable[[list[Disagreement]], list[Disagreement]]] = {
+    "all": list,
+    "frames": lambda found: [item for item in found if item.only],
+    "first_only": lambda found: [item for item in found if item.only == "first"],
+    "second_only": lambda found: [item for item in found if item.only == "second"],
+    "events": lambda found: [item for item in found if item.kind in (MISSED, EXTRA)],
+    "boundary": lambda found: [item for item in found if item.kind == BOUNDARY],
+    "intensity": lambda found: [item for item in found if item.kind == INTENSITY],
+    "unscorable": lambda found: [item for item in found if item.kind == VISIBILITY],
+    "confused": _confused,
+}

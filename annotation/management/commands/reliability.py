@@ -1,0 +1,41 @@
+import json
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.serializers.json import DjangoJSONEncoder
+
+from annotation import access
+from annotation.management.base import FacslabCommand
+from annotation.reliability import writing
+from annotation.reliability.report import Report, Section, reliability
+
+COLUMNS = ("AU", "both", "first only", "second only", "neither", "left out", "MCC", "kappa", "F1")
+
+
+class Command(FacslabCommand):
+    help = "Show how well the coders of a study agree, for each AU."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("study")
+        parser.add_argument("--json", action="store_true", dest="as_json", help="print every figure as JSON")
+
+    def handle(self, *, study: str, as_json: bool, **_: Any) -> str:
+        report = reliability(None, access.study_for(None, study))
+        if as_json:
+            return json.dumps(writing.as_json(report), indent=2, cls=DjangoJSONEncoder)
+        sections = {"Independent pairs": report.independent, "Assisted pairs": report.assisted}
+        tables = [f"{title}\n{_table(report, section)}" for title, section in sections.items() if section]
+        return "\n\n".join(tables) or f"No clip of {study} has been submitted by two coders yet."
+
+
+def _table(report: Report, section: Section) -> str:
+    lines = [_line(COLUMNS)]
+    for au, row in section.aus.items():
+        counts = (row.both, row.first_only, row.second_only, row.neither, row.not_coded + row.unscorable)
+        scores = ("undefined" if value is None else f"{value:.4f}" for value in (row.mcc, row.kappa, row.f1))
+        lines.append(f"{_line((au, *counts, *scores))}  {row.undefined.get('mcc', '')}".rstrip())
+    return "\n".join([*lines, "", writing.methods(report, section)])
+
+
+def _line(cells: tuple) -> str:
+    return f"{cells[0]:<3}" + "".join(f"{cell:>12}" for cell in cells[1:])

@@ -1,0 +1,121 @@
+"""Which first submissions are compared with which."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from itertools import combinations, groupby
+from typing import NamedTuple
+
+from django.db.models import Exists, OuterRef, Q
+
+from annotation import access
+from annotation.access import Actor
+from annotation.domain import facs
+from annotation.domain.agreement.disagreements import disagreements
+from annotation.domain.agreement.sweep import Pair, Version
+from annotation.media.stored import read_clock
+from annotation.models import Clip, Coding, Exposure, Study, Submission
+
+COMPARED_KINDS = (Coding.Kind.PRIMARY, Coding.Kind.SECOND)
+_PAIRS_A_QUERY = 400
+
+
+@dataclass(frozen=True)
+class Filters:
+    """`coder` and `other` are in either order. The dates are those of a pair's later submission."""
+
+    subject: str = ""
+    tag: str = ""
+    coder: str = ""
+    other: str = ""
+    since: date | None = None
+    until: date | None = None
+
+
+class Entry(NamedTuple):
+    """A first submission, without its labels."""
+
+    submission: int
+    coding: int
+    clip: int
+    subject: int
+    seconds: float
+    coder: str
+    origin: str
+    at: datetime
+    assisted_by: str
+    had_been_shown: bool
+
+
+class Comparison(NamedTuple):
+    first: Entry
+    second: Entry
+
+    @property
+    def day(self) -> date:
+        return max(self.first.at, self.second.at).date()
+
+    @property
+    def coders(self) -> tuple[str, ...]:
+        return tuple(sorted(entry.coder for entry in self))
+
+    @property
+    def assisted(self) -> bool:
+        return any(entry.assisted_by or entry.had_been_shown for entry in self)
+
+
+def comparisons(user: Actor, study: Study, filters: Filters) -> list[Comparison]:
+    """Every two coders of each clip, the primary coder first."""
+    firsts = Submission.objects.filter(is_first=True, coding__kind__in=COMPARED_KINDS)
+    seconds = firsts.filter(coding__kind=Coding.Kind.SECOND, coding__clip__study=study)
+    clips = Clip.objects.filter(pk__in=seconds.values("coding__clip"))
+    if filters.subject:
+        clips = clips.filter(subject__code=filters.subject)
+    if filters.tag:
+        clips = clips.filter(tags__name=filters.tag.lower())
+    shown = Exposure.objects.filter(
+        clip=OuterRef("coding__clip"), user=OuterRef("coding__user"), at__lt=OuterRef("at")
+    )
+    rows = (
+        firsts.filter(coding__in=access.whole_view(user, study, clips))
+        .order_by("coding__clip", "coding__kind", "coding")
+        .values_list(
+            *("pk", "coding", "coding__clip", "coding__clip__subject", "coding__clip__duration"),
+            *("coding__coder", "coding__origin", "at", "coding__assisted_by"),
+            Q(Exists(shown), coding__imported=False),
+        )
+    )
+    by_clip = groupby(map(Entry._make, rows), lambda entry: entry.clip)
+    found = (Comparison(*two) for _, entries in by_clip for two in combinations(entries, 2))
+    return [comparison for comparison in found if _passes(comparison, filters)]
+
+
+def _passes(comparison: Comparison, filters: Filters) -> bool:
+    in_time = (filters.since or date.min) <= comparison.day <= (filters.until or date.max)
+    return in_time and {filters.coder, filters.other} <= {"", *comparison.coders}
+
+
+def load(found: Sequence[Comparison]) -> Iterator[Pair]:
+    """The labels and clocks, a few hundred clips at a time."""
+    for start in range(0, len(found), _PAIRS_A_QUERY):
+        some = found[start : start + _PAIRS_A_QUERY]
+        stored = Submission.objects.filter(pk__in={entry.submission for two in some for entry in two})
+        versions = {
+            pk: Version(rows, coded) for pk, rows, coded in stored.values_list("pk", "rows", "coded_aus")
+        }
+        clips = Clip.everything.only("key").in_bulk({two.first.clip for two in some})
+        for first, second in some:
+            yield Pair(
+                versions[first.submission], versions[second.submission], read_clock(clips[first.clip].folder)
+            )
+
+
+def next_with_disagreements(
+    user: Actor, study: Study, filters: Filters, assisted: bool, au: list[str], cell: str, start: int
+) -> tuple[int, Comparison] | None:
+    """The first pair from `start` on that adds to a cell of the report, and its number."""
+    found = [two for two in comparisons(user, study, filters) if two.assisted == assisted][start:]
+    for number, (comparison, pair) in enumerate(zip(found, load(found), strict=True), start):
+        if disagreements(pair, facs.in_order(au or study.aus), cell):
+            return number, comparison
+    return None
