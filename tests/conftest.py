@@ -6,7 +6,7 @@ from hypothesis import settings as hypothesis_settings
 
 from annotation import jobs, studies
 from tests import factories
-from tests.processes import SHARED, Installation
+from tests.processes import SHARED, Installation, lab_services
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60
@@ -45,7 +45,7 @@ def clip(study):
 
 @pytest.fixture
 def installation(tmp_path):
-    return Installation(tmp_path / "home")
+    return Installation(tmp_path / "home", **lab_services())
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """Runs facslab as users do: real processes on a data folder of their own."""
 
 import os
+import secrets
 import socket
 import subprocess
 import sys
@@ -24,6 +25,21 @@ def wait_until(condition, seconds=90):
         assert time.monotonic() < deadline, "Gave up waiting"
         time.sleep(0.05)
     return result
+
+
+def lab_services():
+    """The variables for a new database on the PostgreSQL server of .ci/services, and its Redis; or none."""
+    if not (url := os.environ.get("FACSLAB_TEST_DATABASE_URL")):
+        return {}
+    import psycopg
+
+    name = f"facslab_{secrets.token_hex(4)}"
+    with psycopg.connect(url, autocommit=True) as server:
+        server.execute(f"CREATE DATABASE {name}")
+    return {
+        "FACSLAB_DATABASE_URL": f"{url.rpartition('/')[0]}/{name}",
+        "FACSLAB_BROKER_URL": os.environ["FACSLAB_TEST_BROKER_URL"],
+    }
 
 
 class Installation:
