@@ -3,6 +3,7 @@ from annotation.models.codings import Coding, Edit, Exposure, StoredInterval, Su
 from annotation.models.jobs import Job
 from annotation.models.logins import FailedLogin
 from annotation.models.studies import Membership, Protocol, Role, Study, Subject
+from annotation.models.workbench import KeyChoice, Note
 
 __all__ = [
     "Clip",
@@ -11,7 +12,9 @@ __all__ = [
     "Exposure",
     "FailedLogin",
     "Job",
+    "KeyChoice",
     "Membership",
+    "Note",
     "Protocol",
     "Role",
     "StoredInterval",

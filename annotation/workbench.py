@@ -1,0 +1,75 @@
+"""What someone finds when they open a clip in the editor."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db.models import Exists, OuterRef, Q
+from django.http import QueryDict
+from django.utils.module_loading import import_string
+
+from annotation import access, editing, opening
+from annotation.domain import facs
+from annotation.domain.labels import NOT_CODED, UNSCORABLE
+from annotation.models import Clip, Coding, Protocol, Study
+from annotation.models.codings import OPEN_STATUSES, OWN_KINDS, CodingQuerySet
+
+
+@dataclass(frozen=True)
+class Visit:
+    """`coding` is the one on screen, and `query` is that of the editor's address."""
+
+    user: User
+    clip: Clip
+    coding: Coding | None
+    editable: bool
+    query: QueryDict
+
+
+def visit(user: User, clip: Clip, coding_id: int | None, query: QueryDict) -> Visit:
+    """Others' labels are shown when asked for, or when that costs no chance to code the clip blind."""
+    visible = access.visible_codings(user).filter(clip=clip)
+    if coding_id is not None:
+        coding: Coding | None = access.one_of(visible, "such coding of this clip", pk=coding_id)
+    else:
+        coding = opening.open_clip(user, clip)
+    if coding is None and not opening.may_code_blind(user, clip):
+        coding = visible.curated().first() or labelled_codings(user, clip).first()
+    if coding and coding.user_id != user.pk:
+        access.record_shown(user, [clip.pk])
+    return Visit(user, clip, coding, bool(coding and editing.may_edit(user, coding)), query)
+
+
+def labelled_codings(user: User, clip: Clip) -> CodingQuerySet:
+    """The user's own coding, and those of others that they may see and that hold any work."""
+    worth_showing = Q(user=user) | ~Q(status=Coding.Status.NOT_STARTED)
+    return access.visible_codings(user).filter(worth_showing, clip=clip).order_by("kind", "pk")
+
+
+def extensions(visit: Visit) -> dict[str, Any]:
+    """The data of each extension module that has something to add to this visit."""
+    offered = {name: import_string(path)(visit) for name, path in settings.EDITOR_EXTENSIONS.items()}
+    return {name: data for name, data in offered.items() if data is not None}
+
+
+def rules_of(study: Study) -> dict[str, Any]:
+    """What the editor shows live: the masks that submitting applies, and the codes that exclude each other."""
+    masks = [{"by": code, "aus": aus, "state": UNSCORABLE} for code, aus in facs.HIDDEN_BY.items()]
+    if study.protocol == Protocol.STANDARD:
+        masks.insert(0, {"by": facs.SPEECH, "aus": facs.MASKED_BY_SPEECH, "state": NOT_CODED})
+    return {"masks": masks, "exclusions": facs.EXCLUSIONS}
+
+
+def next_clip(user: User, clip: Clip) -> Clip | None:
+    """The next clip assigned to the user, or else one that nobody has taken."""
+    others = clip.study.clips.filter(subject__allows_coding=True, state=Clip.State.READY).exclude(pk=clip.pk)
+    codings = Coding.objects.filter(clip=OuterRef("pk"), kind__in=OWN_KINDS)
+    mine = codings.filter(user=user, status__in=OPEN_STATUSES)
+    taken = codings.filter(Q(assigned=True) | ~Q(status=Coding.Status.NOT_STARTED))
+    started = mine.filter(status=Coding.Status.IN_PROGRESS)
+    for wanted in (Exists(mine.filter(assigned=True)), Exists(started) | ~Exists(taken)):
+        waiting = others.filter(wanted).select_related("study", "subject").order_by("pk")
+        if found := waiting.filter(pk__gt=clip.pk).first() or waiting.first():
+            return found
+    return None

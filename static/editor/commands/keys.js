@@ -1,0 +1,51 @@
+/** Names for key presses, such as `Shift+ArrowLeft`, that mean the same on any keyboard layout. */
+
+const MODIFIERS = ["Shift", "Control", "Alt", "AltGraph", "Meta", "CapsLock"];
+const SYMBOLS = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", Escape: "Esc", Delete: "Del" };
+
+/** @typedef {Pick<KeyboardEvent, "key" | "code" | "shiftKey" | "ctrlKey" | "metaKey" | "altKey">} Press */
+
+/** The key without its modifiers. @param {Press} press */
+function baseName({ key, code, altKey }) {
+  if (key === "?") return key;
+  // French and Czech keyboards show digits on keys that type something else.
+  if (/^Digit\d$/.test(code)) return code.slice(-1);
+  if (/^[a-z]$/i.test(key)) return key.toUpperCase();
+  // Cyrillic and Greek keyboards show a Latin letter too, and a Mac's Alt turns letters into symbols.
+  if (/^Key[A-Z]$/.test(code) && (altKey || /^[^ -~]$/.test(key))) return code.slice(-1);
+  return key === " " ? "Space" : key.length === 1 ? key.toUpperCase() : key;
+}
+
+/** Ctrl also stands for a Mac's Command key. A modifier alone has no name. @param {Press} press */
+export function keyName(press) {
+  if (MODIFIERS.includes(press.key)) return "";
+  const base = baseName(press);
+  // Whether a symbol needs Shift or AltGr, which Windows reports as Ctrl+Alt, depends on the layout.
+  const symbol = /^[^\p{L}\d]$/u.test(base);
+  if (symbol && press.ctrlKey && press.altKey) return base;
+  const held = [
+    (press.ctrlKey || press.metaKey) && "Ctrl",
+    press.altKey && "Alt",
+    press.shiftKey && !symbol && "Shift",
+  ];
+  return [...held.filter(Boolean), base].join("+");
+}
+
+/** A key's name as it is shown. @param {string} name */
+export function keyText(name) {
+  return Object.entries(SYMBOLS).reduce(
+    (text, [word, symbol]) => text.replace(word, symbol),
+    name.replace("Shift+", "⇧"),
+  );
+}
+
+const DIGITS = [..."1234567890"];
+const LETTERS = [..."QWRYIOP"];
+
+/** Keys for a study's AUs, in their order. */
+export const AU_KEYS = [
+  ...DIGITS,
+  ...LETTERS,
+  ...[...DIGITS, ...LETTERS].map((key) => `Shift+${key}`),
+  ...DIGITS.map((key) => `Alt+${key}`),
+];

@@ -1,0 +1,144 @@
+/**
+ * Everything that the editor does is a command: it has keys, a line in the list of keys, and maybe a button.
+ *
+ * @typedef {object} Command
+ * @property {string} id
+ * @property {string} title
+ * @property {string} group
+ * @property {string[]} keys the defaults
+ * @property {() => unknown} run
+ * @property {() => boolean} [when]
+ * @property {() => void} [release] runs when the key comes up
+ * @property {boolean} [repeats] runs again while the key is held
+ */
+import { h } from "../dom.js";
+import { keyName, keyText } from "./keys.js";
+
+const MOST_WAITING = 6;
+
+/** The keys that a focused control needs for itself. @param {Element} target @param {string} key */
+function belongsToControl(target, key) {
+  if (target.closest("dialog, textarea, input:not([type=range], [type=checkbox])")) return true;
+  if (target.matches("select, [type=range], [role=separator]") && key.startsWith("Arrow")) return true;
+  return target.matches("button, a, summary, select, input") && ["Enter", "Space"].includes(key);
+}
+
+export class Commands {
+  /** @param {Record<string, string>} chosen the user's own key for each command's id
+   * @param {() => Promise<void> | null} busy the picture's pending move
+   * @param {(error: Error) => void} report */
+  constructor(chosen, busy, report) {
+    this.chosen = chosen;
+    this.busy = busy;
+    /** @type {(() => void)[]} */
+    this.waiting = [];
+    this.report = report;
+    /** @type {Map<string, Command>} */
+    this.all = new Map();
+    /** By physical key, since the modifiers may come up first. @type {Map<string, Command>} */
+    this.held = new Map();
+  }
+
+  /** @param {Command} command */
+  add(command) {
+    this.all.set(command.id, command);
+  }
+
+  /** A function that adds commands to one group. @param {string} group @param {Partial<Command>} [shared]
+   * @returns {(id: string, title: string, keys: string[], run: () => unknown) => void} */
+  group(group, shared) {
+    return (id, title, keys, run) => this.add({ id, title, keys, run, group, ...shared });
+  }
+
+  /** A key that the user chose for one command is taken from the others. @param {string} id */
+  keysOf(id) {
+    if (id in this.chosen) return [this.chosen[id]];
+    const taken = Object.entries(this.chosen).flatMap(([other, key]) => (this.all.has(other) ? [key] : []));
+    return this.all.get(id)?.keys.filter((key) => !taken.includes(key)) ?? [];
+  }
+
+  /** @param {string} id */
+  keyLabel(id) {
+    return keyText(this.keysOf(id)[0] ?? "");
+  }
+
+  /** @param {string} id */
+  async run(id) {
+    const command = this.all.get(id);
+    if (command && (command.when?.() ?? true)) await this.attempt(() => command.run());
+  }
+
+  /** Tell the coder if it fails. @param {() => unknown} action */
+  async attempt(action) {
+    try {
+      await action();
+    } catch (error) {
+      this.report(/** @type {Error} */ (error));
+    }
+  }
+
+  /** @param {string} id @param {string} text */
+  button(id, text) {
+    return h("button", { type: "button", "data-command": id }, text, h("kbd", {}, this.keyLabel(id)));
+  }
+
+  /** Show the present keys on the buttons. */
+  labelButtons() {
+    for (const button of document.querySelectorAll("button")) {
+      const command = this.all.get(button.dataset.command ?? "");
+      if (!command) continue;
+      const key = this.keyLabel(command.id);
+      button.title = key ? `${command.title} (${key})` : command.title;
+      button.querySelector("kbd")?.replaceChildren(key);
+    }
+  }
+
+  listen() {
+    addEventListener("keydown", (event) => this.press(event));
+    addEventListener("keyup", (event) => this.lift(event.code));
+    addEventListener("blur", () => [...this.held.keys()].forEach((code) => this.lift(code)));
+    addEventListener("click", (event) => {
+      const control = /** @type {HTMLElement} */ (event.target).closest("button, summary, [type=range]");
+      if (!(control instanceof HTMLElement)) return;
+      // After a mouse click, Space and the arrows must go on driving the picture.
+      if (event.detail && !control.closest("dialog")) control.blur();
+      const id = control.dataset.command;
+      if (id) this.inTurn(() => this.run(id));
+    });
+  }
+
+  /** @param {KeyboardEvent} event */
+  press(event) {
+    const key = keyName(event);
+    if (document.querySelector("dialog[open]") || belongsToControl(/** @type {Element} */ (event.target), key)) return;
+    const command = [...this.all.values()].findLast(
+      ({ id, keys, when }) =>
+        (id in this.chosen || keys.includes(key)) && this.keysOf(id).includes(key) && (when?.() ?? true),
+    );
+    if (!command) return;
+    event.preventDefault();
+    if (event.repeat && (!command.repeats || this.waiting.length > MOST_WAITING)) return;
+    this.held.set(event.code, command);
+    this.inTurn(() => this.run(command.id));
+  }
+
+  /** Keys wait for the picture, so that no frame is skipped and no label lands on a frame that was not drawn.
+   * @param {() => void} action */
+  async inTurn(action) {
+    if (!this.waiting.length && !this.busy()) return action();
+    if (this.waiting.push(action) > 1) return;
+    while (this.waiting.length) {
+      await this.busy();
+      await new Promise(requestAnimationFrame);
+      this.waiting[0]();
+      this.waiting.shift();
+    }
+  }
+
+  /** @param {string} code */
+  lift(code) {
+    const release = this.held.get(code)?.release;
+    if (release) this.inTurn(release);
+    this.held.delete(code);
+  }
+}

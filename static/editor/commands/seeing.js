@@ -1,0 +1,64 @@
+/** @import { Editor } from "../editor.js" */
+import { send } from "../api.js";
+import { byId } from "../dom.js";
+import { pickFace, stopPicking, trackAgain } from "../picture/facebox.js";
+
+export const VIEWS = { frame: "Whole frame", face: "Face", mouth: "Mouth", eyes: "Eyes" };
+const PAN = 40;
+
+/** Commands for the picture. @param {Editor} editor */
+export function addSeeingCommands(editor) {
+  const { picture, lens, sheet, footage } = editor;
+  const { neutral } = picture;
+  const views = Object.keys(VIEWS);
+  const nextView = (/** @type {number} */ by) => () =>
+    setView(editor, views.at((views.indexOf(lens.view) + by) % views.length) ?? "");
+
+  const see = editor.commands.group("See");
+  see("next-view", "Next view", ["V"], nextView(1));
+  see("previous-view", "Previous view", ["Shift+V"], nextView(-1));
+  for (const [view, name] of Object.entries(VIEWS))
+    see(`view-${view}`, `View: ${name.toLowerCase()}`, [], () => setView(editor, view));
+  see("sheet", "Sheet of frames", ["G"], () => sheet.toggle(!sheet.open));
+  const flicker = (/** @type {boolean} */ flickering) => neutral.show({ flickering });
+  editor.commands.group("See", { release: () => flicker(false) })("flicker", "Neutral frame, while held", ["F"], () =>
+    flicker(true),
+  );
+  see("neutral-beside", "Neutral frame beside the picture", ["Shift+F"], () =>
+    neutral.show({ beside: !neutral.beside }),
+  );
+  see("set-neutral", "Use this frame as the subject’s neutral", [], async () => {
+    await send("PUT", `${footage.api}neutral/`, { frame: editor.frame });
+    await footage.refresh();
+    editor.say(`Frame ${editor.frame} is now this subject’s neutral frame.`);
+  });
+  see("pick-face", "Pick the subject’s face with a box", [], () => pickFace(editor));
+  see("find-face", "Find the face automatically", [], () => trackAgain(editor, "DELETE"));
+  editor.commands.group("See", { when: () => !!picture.tool })("stop-picking", "Stop picking", ["Escape"], () =>
+    stopPicking(editor),
+  );
+
+  const adjust = editor.commands.group("Adjust the picture", { repeats: true });
+  adjust("picture-in", "Zoom in", ["Alt+ArrowUp"], () => picture.move(1.25));
+  adjust("picture-out", "Zoom out", ["Alt+ArrowDown"], () => picture.move(0.8));
+  for (const [way, distance] of Object.entries({ Left: [PAN, 0], Right: [-PAN, 0], Up: [0, PAN], Down: [0, -PAN] })) {
+    adjust(`pan-${way}`, `Pan ${way.toLowerCase()}`, [`Ctrl+Shift+Arrow${way}`], () =>
+      picture.move(1, [0, 0], distance),
+    );
+  }
+  adjust("picture-reset", "Reset zoom, brightness and contrast", ["Alt+V"], () => {
+    for (const id of ["brightness", "contrast"]) byId(id).value = 1;
+    editor.setView(lens.view);
+  });
+}
+
+/** @param {Editor} editor @param {string} view */
+function setView(editor, view) {
+  const { footage } = editor;
+  if (view !== "frame" && !footage.poses) {
+    throw new Error(
+      footage.tracking ? "The face is still being tracked." : "No face was found. Choose “Pick face” and draw a box.",
+    );
+  }
+  editor.setView(view);
+}

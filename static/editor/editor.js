@@ -1,0 +1,246 @@
+/**
+ * @import { Clock } from "./clock.js"
+ * @import { Lane, Span } from "./labels/intervals.js"
+ * @import { Opening } from "./opening.js"
+ * @import { Segment } from "./timeline/speech.js"
+ * @typedef {{au: string, rewrite: (lane: Lane) => Lane}} Preview
+ */
+import { readColors } from "./colors.js";
+import { Commands } from "./commands/registry.js";
+import { byId, h, oncePerPaint } from "./dom.js";
+import { Labels } from "./labels/labels.js";
+import { Rules } from "./labels/rules.js";
+import { Marking } from "./marking.js";
+import { range } from "./numbers.js";
+import { Filmstrip } from "./picture/filmstrip.js";
+import { Footage } from "./picture/footage.js";
+import { Lens } from "./picture/lens.js";
+import { Picture } from "./picture/picture.js";
+import { Player } from "./picture/player.js";
+import { Sheet } from "./picture/sheet.js";
+import { Stills } from "./picture/stills.js";
+import { Activity } from "./saving/activity.js";
+import { Coding } from "./saving/coding.js";
+import { Notes } from "./saving/notes.js";
+import { Timeline } from "./timeline/timeline.js";
+
+const NO_LABELS = new Labels([], []);
+const MESSAGE_MS = 5000;
+
+/** The editor's state, and the parts that show it. Extensions get this object. */
+export class Editor {
+  /** @param {Opening} opening @param {Clock} clock */
+  constructor(opening, clock) {
+    const api = `/api/clips/${opening.clip.id}/`;
+    this.opening = opening;
+    this.clock = clock;
+    this.events = new EventTarget();
+    this.colors = readColors(opening.aus);
+    /** The frame that is drawn. Labels attach to this one. */
+    this.frame = 0;
+    /** The frame that was asked for, whose still may be on its way. */
+    this.target = 0;
+    /** @type {Promise<void> | null} */
+    this.seeking = null;
+    this.heading = 1;
+    /** @type {Span | null} */
+    this.selection = null;
+    /** The AUs of the present pass. */
+    this.aus = opening.aus.map(({ code }) => code);
+    this.lane = this.aus[0];
+    /** @type {{words: Segment[], phones: Segment[]}} */
+    this.speech = { words: [], phones: [] };
+    /** @type {Preview | null} */
+    this.previewed = null;
+    this.messageTimer = 0;
+
+    this.rules = new Rules(opening.rules);
+    this.coding = opening.coding && new Coding(opening, opening.coding, (event) => this.emit(event));
+    this.notes = new Notes(`${this.coding?.url}notes/`, opening.notes, () => this.emit("notes"));
+    this.commands = new Commands(
+      opening.keys,
+      () => this.seeking,
+      (error) => this.say(error.message),
+    );
+    this.footage = new Footage(api, opening.media, () => this.emit("view"));
+    this.stills = new Stills(api, clock.count, () => this.stillArrived());
+    this.lens = new Lens(this.footage);
+    this.player = new Player(this);
+    this.picture = new Picture(this);
+    this.filmstrip = new Filmstrip(this);
+    this.sheet = new Sheet(this);
+    this.timeline = new Timeline(this);
+    this.marking = new Marking(this);
+    this.activity = new Activity(this);
+    this.drawTiles = oncePerPaint(() => (this.sheet.open ? this.sheet : this.filmstrip).draw());
+    this.drawPicture = oncePerPaint(() => this.picture.redraw());
+    for (const event of ["labels", "lane", "marking", "notes", "pass", "speech", "view", "colors"])
+      this.on(event, () => this.redraw());
+    for (const event of ["frame", "selection"]) this.on(event, this.drawTiles);
+  }
+
+  /** @param {string} event @param {() => unknown} handler */
+  on(event, handler) {
+    this.events.addEventListener(event, () => handler());
+  }
+
+  /** @param {string} event */
+  emit(event) {
+    this.events.dispatchEvent(new Event(event));
+  }
+
+  redraw() {
+    this.drawPicture();
+    this.drawTiles();
+    this.timeline.redraw();
+  }
+
+  /** @param {string} text */
+  say(text) {
+    byId("message").textContent = text;
+    clearTimeout(this.messageTimer);
+    this.messageTimer = setTimeout(() => (byId("message").textContent = ""), MESSAGE_MS);
+  }
+
+  /** @param {string} title */
+  addPanel(title) {
+    const body = h("div");
+    byId("extension-panels").append(h("section", { class: "panel" }, h("h2", {}, title), body));
+    return body;
+  }
+
+  /** Pause and go to a frame. @param {number} frame */
+  goTo(frame) {
+    this.player.halt();
+    return this.seek(frame);
+  }
+
+  /** @param {number} frame */
+  async seek(frame) {
+    this.target = this.clock.limit(frame);
+    const still = this.stills.get(this.target);
+    if (still) return this.show(this.target, still);
+    this.timeline.follow();
+    await (this.seeking ??= this.awaitStills().finally(() => (this.seeking = null)));
+  }
+
+  /** A drag moves the target faster than stills come. Each is shown as it arrives. */
+  async awaitStills() {
+    try {
+      for (let frame; frame !== this.target;) {
+        frame = this.target;
+        await this.stills.load(frame);
+        if (
+          this.player.showsVideo ||
+          (frame !== this.target && this.target === this.frame && this.stills.get(this.frame))
+        )
+          return;
+        this.show(frame, /** @type {ImageBitmap} */ (this.stills.get(frame)), this.target);
+      }
+    } catch (error) {
+      this.say(`Frame ${this.target} cannot be shown. ${/** @type {Error} */ (error).message}`);
+      this.target = this.frame;
+      this.timeline.follow();
+    }
+  }
+
+  /** @param {number} frame @param {CanvasImageSource} image */
+  show(frame, image, target = frame) {
+    this.heading = Math.sign(frame - this.frame) || this.heading;
+    Object.assign(this, { frame, target });
+    this.picture.draw(image);
+    this.emit("frame");
+    if (!this.player.showsVideo) this.prefetch();
+  }
+
+  /** Most of all in the direction that the coder is going. */
+  prefetch() {
+    const around = (/** @type {number} */ reach) =>
+      range(1, reach).flatMap((n) => [2 * n - 1, 2 * n, -n].map((distance) => this.frame + this.heading * distance));
+    this.stills.want([this.frame, ...(this.sheet.open ? this.sheet.frames() : around(4))], around(24));
+  }
+
+  stillArrived() {
+    this.drawTiles();
+    if (!this.player.showsVideo && this.picture.image !== this.stills.get(this.frame)) this.drawPicture();
+  }
+
+  /** @param {string} view */
+  setView(view) {
+    this.lens.reset(view);
+    this.emit("view");
+  }
+
+  /** @param {Span | null} span */
+  select(span) {
+    this.selection = span;
+    this.emit("selection");
+  }
+
+  /** Select some frames, and bring them into view. @param {number} first @param {number} last */
+  reveal(first, last) {
+    const { viewport } = this.timeline;
+    const view = viewport.view(0, this.colors);
+    if (first < view.first || last > view.last) viewport.centre(first, last);
+    this.select([first, last]);
+    return this.goTo(first);
+  }
+
+  /** @param {string} id */
+  focusLane(id) {
+    this.lane = id;
+    this.emit("lane");
+  }
+
+  /** The focused lane's AU. */
+  get au() {
+    const au = this.timeline.lane(this.lane)?.au;
+    return au && this.aus.includes(au) ? au : null;
+  }
+
+  /** @param {Editor["speech"]} speech */
+  setSpeech(speech) {
+    this.speech = speech;
+    this.emit("speech");
+  }
+
+  get labels() {
+    return this.coding?.labels ?? NO_LABELS;
+  }
+
+  get editable() {
+    return !!this.coding?.editable;
+  }
+
+  requireEditable() {
+    if (this.editable) return;
+    throw new Error(
+      this.coding?.stored.status === "submitted"
+        ? "This coding is submitted. Reopen it to change it."
+        : "You can look, but not code here.",
+    );
+  }
+
+  /** One edit, which is saved and can be undone.
+   * @param {string | string[]} aus @param {(lane: Lane, au: string) => Lane} rewrite @param {string} [reason] */
+  edit(aus, rewrite, reason) {
+    if (this.editable) this.coding?.apply(this.labels.changeFor([aus].flat(), rewrite), "edit", reason);
+  }
+
+  /** Show the edit that a drag would make. @param {Preview | null} previewed */
+  preview(previewed) {
+    this.previewed = previewed;
+    this.redraw();
+  }
+
+  applyPreview() {
+    if (this.previewed) this.edit(this.previewed.au, this.previewed.rewrite);
+    this.preview(null);
+  }
+
+  /** A lane with the drag or the mark that is under way. @param {string} au */
+  shownLane(au) {
+    const lane = this.labels.lane(au);
+    return this.marking.ended(au, this.previewed?.au === au ? this.previewed.rewrite(lane) : lane);
+  }
+}

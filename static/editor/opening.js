@@ -1,0 +1,47 @@
+/**
+ * What the server hands over when a clip is opened.
+ *
+ * @import { Interval } from "./labels/intervals.js"
+ * @import { Mask } from "./labels/rules.js"
+ * @import { Media } from "./picture/footage.js"
+ * @import { Note } from "./saving/notes.js"
+ * @typedef {{code: string, name: string, region: string}} Au
+ *
+ * @typedef {object} StoredCoding
+ * @property {number} id
+ * @property {string} coder
+ * @property {string} kind
+ * @property {string} origin
+ * @property {string} status
+ * @property {string} assisted_by
+ * @property {number} revision
+ * @property {boolean} editable
+ * @property {string[]} coded
+ * @property {Interval[]} intervals
+ *
+ * @typedef {object} Opening
+ * @property {string} user
+ * @property {{id: number, key: string, study: string}} clip
+ * @property {Media} media
+ * @property {Au[]} aus
+ * @property {{masks: Mask[], exclusions: [string, string][]}} rules
+ * @property {StoredCoding | null} coding
+ * @property {{id: number, coder: string, kind: string, status: string}[]} codings all that the user may see
+ * @property {boolean} may_code
+ * @property {boolean} may_code_blind
+ * @property {boolean} may_reopen
+ * @property {Note[]} notes
+ * @property {Record<string, string>} keys
+ * @property {{id: number, url: string} | null} next
+ * @property {Record<string, unknown>} extensions
+ */
+import { request, send } from "./api.js";
+import { Clock } from "./clock.js";
+
+/** @param {string} api the clip's address in the API @returns {Promise<[Opening, Clock]>} */
+export function openClip(api) {
+  const clock = request(`${api}clock/`).then(
+    async (response) => new Clock(new Float64Array(await response.arrayBuffer())),
+  );
+  return Promise.all([send("POST", `${api}editor/${location.search}`), clock]);
+}

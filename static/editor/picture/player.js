@@ -1,0 +1,137 @@
+/** @import { Editor } from "../editor.js" */
+import { request } from "../api.js";
+import { clamp } from "../numbers.js";
+
+export const SPEEDS = [0.1, 0.25, 0.5, 1, 2];
+
+/** Playback: forward from the server's playback copy, with sound, and backward from the stills. */
+export class Player {
+  /** @param {Editor} editor */
+  constructor(editor) {
+    this.editor = editor;
+    this.video = document.createElement("video");
+    this.video.addEventListener("ended", () => this.showsVideo && this.reachEnd());
+    this.speed = 1;
+    this.looping = false;
+    /** 1 forward, -1 backward, 0 paused. */
+    this.direction = 0;
+    this.showsVideo = false;
+    /** Counts the starts and stops, so that the callbacks of an earlier run die out. */
+    this.run = 0;
+    /** @type {AudioContext | undefined} */
+    this.audio = undefined;
+    /** @type {AudioBufferSourceNode | undefined} */
+    this.sound = undefined;
+  }
+
+  get span() {
+    return (this.looping && this.editor.selection) || [0, this.editor.clock.count - 1];
+  }
+
+  /** @param {number} direction */
+  async play(direction) {
+    const { frame, footage } = this.editor;
+    const [first, last] = this.span;
+    const [start, end] = direction > 0 ? [first, last] : [last, first];
+    const from = frame < first || frame > last || frame === end ? start : frame;
+    this.run++;
+    this.video.pause();
+    this.direction = direction;
+    this.showsVideo = direction > 0 && footage.media.proxy;
+    this.editor.emit("player");
+    if (this.showsVideo) return this.playVideo(from, this.run);
+    if (direction > 0) this.editor.say("Playing without sound while this clip is being prepared.");
+    this.playStills(from, this.run);
+  }
+
+  /** The exact still replaces the video's picture of the frame that was last drawn. */
+  stop() {
+    if (this.direction) this.editor.goTo(this.editor.frame);
+  }
+
+  halt() {
+    if (!this.direction) return;
+    this.run++;
+    this.video.pause();
+    this.direction = 0;
+    this.showsVideo = false;
+    this.editor.emit("player");
+  }
+
+  /** @param {number} speed */
+  setSpeed(speed) {
+    this.speed = this.video.playbackRate = speed;
+    this.editor.emit("player");
+  }
+
+  /** @param {number} by */
+  shiftSpeed(by) {
+    this.setSpeed(SPEEDS[clamp(SPEEDS.indexOf(this.speed) + by, 0, SPEEDS.length - 1)]);
+  }
+
+  /** @param {number} from @param {number} run */
+  async playVideo(from, run) {
+    const { video, editor } = this;
+    const { clock, footage } = editor;
+    const lead = footage.media.proxy_lead;
+    editor.stills.want([], []);
+    if (!video.src || video.error) video.src = `${footage.api}proxy/`;
+    video.currentTime = clock.middle(from) + lead;
+    video.playbackRate = this.speed;
+    /** @type {VideoFrameRequestCallback} */
+    const presented = (_, { mediaTime }) => {
+      if (run !== this.run) return;
+      const frame = clock.frameStartingAt(mediaTime - lead);
+      if (!video.seeking && frame > this.span[1]) return this.reachEnd();
+      if (!video.seeking) editor.show(frame, video);
+      video.requestVideoFrameCallback(presented);
+    };
+    video.requestVideoFrameCallback(presented);
+    await video.play().catch((error) => {
+      if (run !== this.run) return;
+      this.stop();
+      throw new Error(`The clip cannot be played: ${error.message}`);
+    });
+  }
+
+  reachEnd() {
+    const [first, last] = this.span;
+    if (this.looping) this.playVideo(first, ++this.run).catch((error) => this.editor.say(error.message));
+    else this.editor.goTo(last);
+  }
+
+  /** Time waits for a still that is late. @param {number} from @param {number} run */
+  async playStills(from, run) {
+    const { editor } = this;
+    const { clock } = editor;
+    let seconds = clock.middle(from);
+    let frame = from;
+    while (run === this.run) {
+      if (frame !== editor.frame) await editor.seek(frame);
+      const before = performance.now();
+      await new Promise(requestAnimationFrame);
+      if (run !== this.run) return;
+      if (frame !== editor.frame) return this.stop();
+      seconds += (this.direction * this.speed * (performance.now() - before)) / 1000;
+      const [first, last] = this.span;
+      if (seconds < clock.edges[first] || seconds >= clock.edges[last + 1]) {
+        if (!this.looping) return editor.goTo(this.direction > 0 ? last : first);
+        seconds = clock.middle(this.direction > 0 ? first : last);
+      }
+      frame = clock.frameAt(seconds);
+    }
+  }
+
+  /** Play exactly this stretch of the sound. @param {number} start @param {number} end seconds */
+  async hear(start, end) {
+    const { footage } = this.editor;
+    if (!footage.media.has_sound) throw new Error("This clip has no sound.");
+    const audio = (this.audio ??= new AudioContext());
+    const response = await request(`${footage.api}sound/?start=${start}&end=${end}`);
+    const buffer = await audio.decodeAudioData(await response.arrayBuffer());
+    this.sound?.stop();
+    this.sound = new AudioBufferSourceNode(audio, { buffer });
+    this.sound.connect(audio.destination);
+    this.sound.start();
+  }
+}

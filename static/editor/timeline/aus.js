@@ -1,0 +1,147 @@
+/**
+ * @import { Editor } from "../editor.js"
+ * @import { Au } from "../opening.js"
+ * @import { Lane } from "../labels/intervals.js"
+ * @import { Drag, Pointer } from "./timeline.js"
+ * @import { View } from "./viewport.js"
+ */
+import { byId, h, setText } from "../dom.js";
+import { PRESENT, eventAt, interval, isSuggested, mark, moveEnd, overlapping, slide } from "../labels/intervals.js";
+import { scoreText } from "../labels/score.js";
+import { backText, drawIntervals, pattern } from "./bars.js";
+import { drawFrameLines } from "./ruler.js";
+
+const GRIP = 5;
+
+/** A lane for each AU, grouped by face region. @param {Editor} editor */
+export function addAuLanes(editor) {
+  const regions = Map.groupBy(editor.opening.aus, (au) => au.region);
+  for (const [region, aus] of regions) {
+    if (regions.size > 1) {
+      const heading = h("div", { class: "region" }, region);
+      byId("scrolling-lanes").append(heading);
+      editor.on("pass", () => (heading.hidden = !aus.some(({ code }) => editor.aus.includes(code))));
+    }
+    for (const au of aus) addLane(editor, au);
+  }
+}
+
+/** @param {Editor} editor @param {Au} au */
+function addLane(editor, { code, name }) {
+  editor.timeline.addLane({
+    id: code,
+    au: code,
+    label: laneName(editor, code, name),
+    height: innerHeight > 900 ? 24 : 20,
+    draw: (g, view) => drawLane(editor, code, g, view),
+    press: (pointer) => press(editor, code, pointer),
+    describe: (pointer) => describe(editor, code, pointer.frame),
+    cursor(pointer) {
+      if (!editor.editable) return "";
+      return gripAt(editor.labels.lane(code), pointer)
+        ? "col-resize"
+        : editor.labels.at(code, pointer.frame)
+          ? "grab"
+          : "cell";
+    },
+    doubleClick: ({ frame }) => editor.select(eventAt(editor.labels.lane(code), frame)),
+  });
+}
+
+/** @param {Editor} editor @param {string} code @param {string} name */
+function laneName(editor, code, name) {
+  const [key, state] = [h("kbd"), h("span", { class: "lane-state" })];
+  const label = h(
+    "span",
+    { class: "au-name", title: `AU ${code}, ${name}` },
+    key,
+    h("b", {}, code),
+    h("span", {}, name),
+    state,
+  );
+  const update = () => {
+    const open = editor.marking.has(code);
+    setText(key, editor.commands.keyLabel(`au-${code}`));
+    setText(state, open ? "●" : editor.labels.coded.has(code) ? "✓" : "");
+    label.classList.toggle("marking", open);
+  };
+  for (const event of ["labels", "keys", "marking"]) editor.on(event, update);
+  return label;
+}
+
+/** @param {Editor} editor @param {string} au @param {CanvasRenderingContext2D} g @param {View} view */
+function drawLane(editor, au, g, view) {
+  const { labels, rules, colors } = editor;
+  drawFrameLines(g, view);
+  for (const underlay of editor.timeline.underlays) {
+    g.save();
+    underlay(g, view, au);
+    g.restore();
+  }
+  drawIntervals(g, view, editor.shownLane(au), colors.ofAu(au));
+  /** @param {{onset: number, offset: number}} span */
+  const extent = ({ onset, offset }) => [Math.max(view.x(onset), 0), Math.min(view.x(offset + 1), view.width)];
+  for (const mask of editor.editable ? rules.masked(labels, au, view.first, view.last) : []) {
+    const [left, right] = extent(mask);
+    for (const fill of [colors.faint(colors.surface, 0.8), pattern(g, mask.state, colors.muted)]) {
+      g.fillStyle = fill;
+      g.fillRect(left, 0, right - left, view.height);
+    }
+    if (right - left > 110) backText(g, `${mask.state}: ${mask.other}`, left + 3, view.height / 2, colors);
+  }
+  for (const clash of rules.clashes(labels, au, view.first, view.last)) {
+    const [left, right] = extent(clash);
+    g.fillStyle = colors.danger;
+    g.fillRect(left, view.height - 4, Math.max(1, right - left), 4);
+    if (right - left < 8) continue;
+    g.fillRect(right - 9, 2, 9, view.height - 2);
+    g.fillStyle = colors.surface;
+    g.fillText("!", right - 7, view.height / 2);
+  }
+}
+
+/** @param {Editor} editor @param {string} au @param {number} frame */
+function describe(editor, au, frame) {
+  const i = editor.labels.at(au, frame);
+  const what = i && (i.state === PRESENT ? `AU ${scoreText(i)}${isSuggested(i) ? ", suggested" : ""}` : i.state);
+  return [i && `${what}: frames ${i.onset} to ${i.offset}`, ...editor.rules.warnings(editor.labels, au, frame)]
+    .filter(Boolean)
+    .join("\n");
+}
+
+/** The end of an interval that the pointer can take hold of. @param {Lane} lane @param {Pointer} pointer */
+function gripAt(lane, { x, frame, view }) {
+  const reach = Math.ceil((GRIP * (view.last - view.first + 1)) / view.width);
+  const grips = overlapping(lane, frame - reach, frame + reach).flatMap((i) => [
+    { i, end: /** @type {const} */ ("onset"), distance: Math.abs(view.x(i.onset) - x) },
+    { i, end: /** @type {const} */ ("offset"), distance: Math.abs(view.x(i.offset + 1) - x) },
+  ]);
+  return grips.filter(({ distance }) => distance <= GRIP).sort((a, b) => a.distance - b.distance)[0];
+}
+
+/** Dragging an end moves it, dragging an event slides it, and dragging elsewhere paints. Shift selects.
+ * @param {Editor} editor @param {string} au @param {Pointer} pointer @returns {Drag | void} */
+function press(editor, au, pointer) {
+  if (pointer.shift || !editor.editable) return;
+  const { clock } = editor;
+  const from = pointer.frame;
+  const grip = gripAt(editor.labels.lane(au), pointer);
+  const inside = editor.labels.at(au, from);
+  editor.select(null);
+  editor.goTo(grip ? grip.i[grip.end] : from);
+  return {
+    move({ frame, seconds }) {
+      const half = (grip?.end === "onset" ? 0.5 : -0.5) / clock.rate;
+      const to = grip ? clock.frameAt(seconds + half) : frame;
+      /** @param {Lane} lane */
+      const rewrite = (lane) => {
+        if (grip) return moveEnd(lane, grip.i.onset, grip.end, to, clock.count);
+        if (inside) return slide(lane, from, to - from, clock.count);
+        return mark(lane, interval(au, Math.min(from, to), Math.max(from, to)));
+      };
+      editor.preview({ au, rewrite });
+      editor.goTo(to);
+    },
+    release: () => editor.applyPreview(),
+  };
+}

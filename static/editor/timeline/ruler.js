@@ -1,0 +1,71 @@
+/**
+ * @import { Editor } from "../editor.js"
+ * @import { View } from "./viewport.js"
+ */
+import { timeText } from "../clock.js";
+import { h } from "../dom.js";
+import { range } from "../numbers.js";
+
+const LABEL_ROOM = 64;
+const FRAME_STEPS = [1, 2, 5, 10, 25];
+const SECOND_STEPS = [0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600];
+
+/** Frame numbers when frames are wide enough to tell apart, and times otherwise.
+ * @param {View} view @returns {[number, string][]} */
+function ticks({ first, last, start, end, width, x, xAt }) {
+  const frames = FRAME_STEPS.find((step) => (step * width) / (last - first + 1) >= LABEL_ROOM);
+  if (frames)
+    return range(Math.ceil(first / frames), Math.floor(last / frames)).map((n) => [x(n * frames), `${n * frames}`]);
+  const step = SECOND_STEPS.find((seconds) => (seconds * width) / (end - start) >= LABEL_ROOM) ?? end - start;
+  return range(Math.ceil(start / step), Math.floor(end / step)).map((n) => [
+    xAt(n * step),
+    timeText(n * step, step < 1 ? 1 : 0),
+  ]);
+}
+
+/** Faint lines between frames, once there is room for them. @param {CanvasRenderingContext2D} g @param {View} view */
+export function drawFrameLines(g, view) {
+  if (view.width / (view.last - view.first + 1) < 9) return;
+  g.fillStyle = view.colors.grid;
+  for (let frame = view.first + 1; frame <= view.last; frame++)
+    g.fillRect(Math.round(view.x(frame)), 0, 1, view.height);
+}
+
+/** The scale, with the pins of the notes. Dragging on it scrubs. @param {Editor} editor */
+export function addRuler(editor) {
+  const { timeline, notes } = editor;
+  const zoom = (/** @type {string} */ id, /** @type {string} */ text, /** @type {string} */ name) =>
+    h("button", { type: "button", "data-command": id, "aria-label": name }, text);
+  const noteNear = (/** @type {View} */ view, /** @type {number} */ x) =>
+    notes.all.find(({ frame }) => Math.abs((view.x(frame) + view.x(frame + 1)) / 2 - x) < 7);
+  timeline.addLane({
+    id: "ruler",
+    label: h(
+      "span",
+      { class: "zoom" },
+      zoom("zoom-out", "−", "Zoom the timeline out"),
+      zoom("zoom-in", "+", "Zoom the timeline in"),
+      zoom("zoom-fit", "Fit", "Fit the selection or the clip"),
+    ),
+    height: 24,
+    pinned: true,
+    passive: true,
+    draw(g, view) {
+      Object.assign(g, { fillStyle: view.colors.muted, font: `11px ${view.colors.font}`, textBaseline: "middle" });
+      for (const [x, text] of ticks(view)) {
+        g.fillRect(Math.round(x), 8, 1, view.height);
+        g.fillText(text, Math.round(x) + 4, 14);
+      }
+      g.fillStyle = view.colors.warning;
+      for (const { frame } of notes.all) {
+        g.fill(new Path2D(`M${(view.x(frame) + view.x(frame + 1)) / 2} ${view.height}l-5 -7v-7h10v7z`));
+      }
+    },
+    cursor: () => "ew-resize",
+    describe: ({ view, x }) => noteNear(view, x)?.text ?? "",
+    press({ view, x, frame }) {
+      editor.goTo(noteNear(view, x)?.frame ?? frame);
+      return { move: (pointer) => editor.goTo(pointer.frame) };
+    },
+  });
+}
