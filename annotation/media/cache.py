@@ -11,10 +11,6 @@ _written: Counter[Path] = Counter()
 _trimming = threading.Lock()
 
 
-def limit() -> int:
-    return int(os.environ.get("FACSLAB_CACHE_MB", "4000")) * 1_000_000
-
-
 def fetch(path: Path) -> bytes | None:
     """The file's content, counting this as a use. A power cut can leave a file empty, which is a miss."""
     try:
@@ -24,7 +20,7 @@ def fetch(path: Path) -> bytes | None:
         return None
 
 
-def keep(root: Path, path: Path, content: bytes) -> None:
+def keep(path: Path, content: bytes, root: Path, limit: int) -> None:
     """Store if possible: on a full disk the caller has its content all the same."""
     partial = path.with_name(f".partial-{secrets.token_hex(4)}")
     with suppress(OSError):
@@ -32,17 +28,17 @@ def keep(root: Path, path: Path, content: bytes) -> None:
         partial.write_bytes(content)
         partial.replace(path)
     # Looking at every file is slow, so do it at first and then once for each twentieth of the limit.
-    due = root not in _written or _written[root] + len(content) > limit() / 20
+    due = root not in _written or _written[root] + len(content) > limit / 20
     _written[root] += len(content)
     if due and _trimming.acquire(blocking=False):
         try:
             _written[root] = 0
-            trim(root)
+            _trim(root, limit)
         finally:
             _trimming.release()
 
 
-def trim(root: Path) -> None:
+def _trim(root: Path, limit: int) -> None:
     """Delete what was used longest ago, leaving room for what is written before the next look."""
     files = []
     for folder, _, names in os.walk(root):
@@ -50,7 +46,7 @@ def trim(root: Path) -> None:
             with suppress(OSError):
                 status = Path(folder, name).stat()
                 files.append((status.st_mtime_ns, status.st_size, folder, name))
-    excess = sum(size for _, size, _, _ in files) - 0.85 * limit()
+    excess = sum(size for _, size, _, _ in files) - 0.85 * limit
     for _, size, folder, name in sorted(files):
         if excess <= 0:
             return

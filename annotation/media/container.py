@@ -63,7 +63,7 @@ _BOXES = (b"ftyp", b"moov", b"mdat", b"moof", b"free", b"skip", b"wide", b"uuid"
 def _box_ends(file: BinaryIO) -> Iterator[int]:
     """MP4 and MOV. Phones append data of their own after the last box, so unknown names end the walk."""
     end = file.seek(0)
-    while len(head := file.read(16)) == 16 and head[4:8] in _BOXES:
+    while (head := file.read(16).ljust(16, b"\0"))[4:8] in _BOXES:
         length, _, long_length = struct.unpack(">I4sQ", head)
         length = long_length if length == 1 else length
         if length < 8:  # runs to the end of the file

@@ -125,7 +125,7 @@ class Decoder:
         """The packets from this entry on, or none when the seek misses it."""
         stream = self._open()
         assert isinstance(stream.container, av.container.InputContainer)
-        # Containers seek by one timestamp or the other, and land on the key frame before when given the earlier.
+        # Some containers seek by the one timestamp and some by the other.
         for time in (t for t in (entry.pts, entry.dts) if t != NO_TIME):
             try:
                 stream.container.seek(time, stream=stream)

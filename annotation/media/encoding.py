@@ -91,7 +91,7 @@ def encoding(
     sound: Iterable[np.ndarray] | None,
     options: dict[str, str],
 ) -> Iterator[Encoder]:
-    """Write an MP4 file. `sound` is blocks of mono samples at SOUND_RATE from time 0; `options` are x264's."""
+    """Write an MP4 file. `sound` is mono blocks at SOUND_RATE from time 0; `options` are x264's."""
     fine_edit_lists = {"movie_timescale": str(_TICK.denominator)}
     with (
         written_whole(path) as partial,

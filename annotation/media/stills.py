@@ -32,7 +32,12 @@ _idle_lock = threading.Lock()
 
 
 def stills(
-    folder: ClipFolder, first: int, count: int, view: str = WHOLE_FRAME, width: int | None = None
+    folder: ClipFolder,
+    first: int,
+    count: int,
+    cache_bytes: int,
+    view: str = WHOLE_FRAME,
+    width: int | None = None,
 ) -> list[bytes]:
     """JPEGs of `count` frames from `first`, or fewer at the clip's end."""
     facts = stored.read_facts(folder)
@@ -42,7 +47,7 @@ def stills(
         width = min(width or size[0], size[0])
         size, shelf = (width, max(1, round(size[1] * width / size[0]))), f"{view}-{width}"
     else:
-        width = width or CROP_WIDTH
+        width = min(width or CROP_WIDTH, LONGEST_SIDE)
         shelf = f"{view}-{width}-{stored.tracking_version(folder)}"
     paths = {
         n: folder.cache / shelf / f"{n}.jpg" for n in range(first, min(first + count, facts.frame_count))
@@ -56,7 +61,7 @@ def stills(
                 picture if poses is None else crop(picture, poses[number] * [*[shrink] * 3, 1], view, width)
             )
             found[number] = to_jpeg(shown)
-            cache.keep(folder.cache.parent, paths[number], found[number])
+            cache.keep(paths[number], found[number], folder.cache.parent, cache_bytes)
     return list(found.values())
 
 

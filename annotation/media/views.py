@@ -28,7 +28,7 @@ _SMOOTHING_SECONDS = 0.04
 
 
 def pose_of(points: np.ndarray) -> np.ndarray:
-    """The point between the eyes, their distance and their slope. Eye corners stay put in speech and blinks."""
+    """The point between the eyes, their distance and their slope. Their corners stay put in speech."""
     right, left = points[_RIGHT_EYE], points[_LEFT_EYE]
     across = left[0] - right[0]
     x, y = (right + left).mean(0)[:2] / 2

@@ -26,7 +26,7 @@ def write_clip(path: Path, take: Take) -> Path:
 def write_study(
     root: Path, subjects: int = 3, clips: int = 2, textgrids: bool = True
 ) -> dict[tuple[str, str], Take]:
-    """Write `clips/<subject>/<clip>.mp4` with transcripts beside them, and the true labels as `labels.csv`."""
+    """Write `clips/<subject>/<clip>.mp4` with transcripts, and the true labels as `labels.csv`."""
     takes = {
         (f"s{subject + 1}", f"take{clip + 1}"): make_take(subject, 3 * subject + clip)
         for subject in range(subjects)

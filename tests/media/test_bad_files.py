@@ -53,7 +53,7 @@ def test_a_playlist_cannot_read_the_video_beside_it(tmp_path, script):
 )
 def test_a_file_that_is_cut_short_is_refused(tmp_path, name, options):
     video = write_video(tmp_path / name, options=options)
-    video.write_bytes(video.read_bytes()[: video.stat().st_size * 6 // 10])
+    video.write_bytes(video.read_bytes()[: video.stat().st_size * 65 // 100])
     with pytest.raises(UserError, match="cut short"):
         indexed(tmp_path, video)
 

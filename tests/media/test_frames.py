@@ -87,7 +87,7 @@ def test_the_proxy_and_stills_cut_from_it_show_each_frame_at_its_time(tmp_path, 
     assert times == pytest.approx(stored.read_clock(folder).starts, abs=1e-5)
     folder.original.unlink()
     for first in (61, 3, 85, 58):
-        shown = [read_number(decoded(jpeg)) for jpeg in stills.stills(folder, first, 7)]
+        shown = [read_number(decoded(jpeg)) for jpeg in stills.stills(folder, first, 7, 10**9)]
         assert shown == list(range(first, min(90, first + 7)))
 
 
@@ -139,10 +139,9 @@ def test_a_cut_keeps_its_sound_in_step(tmp_path):
     assert heard == pytest.approx(stored.read_clock(cut).starts[CLICK_FRAME - 21], abs=0.001)
 
 
-def test_the_cache_stays_within_its_size_and_keeps_what_was_just_used(tmp_path, monkeypatch):
-    monkeypatch.setenv("FACSLAB_CACHE_MB", "1")
+def test_the_cache_stays_within_its_size_and_keeps_what_was_just_used(tmp_path):
     folder = indexed(tmp_path, write_numbered(tmp_path / "in.mp4", frames=120))
-    assert sum(map(len, stills.stills(folder, 0, 120))) > 1_500_000
+    assert sum(map(len, stills.stills(folder, 0, 120, 10**6))) > 1_500_000
     kept = list(folder.cache.rglob("*.jpg"))
     assert 500_000 < sum(path.stat().st_size for path in kept) <= 1_000_000
     assert "119.jpg" in [path.name for path in kept]

@@ -1,5 +1,4 @@
 from itertools import cycle, islice
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -18,7 +17,6 @@ from annotation.sample.script import make_take
 from tests.media.samples import indexed, prepared
 from tests.numbered import write_numbered
 
-SHARED_VIDEO = Path(__file__).parents[3] / "shared/data/video"
 NOSE = 1
 
 
@@ -53,8 +51,8 @@ def test_the_tracked_lips_follow_the_labels_of_the_drawn_face(tmp_path, subject)
 def test_the_eyes_view_holds_still_while_the_head_sways(tmp_path):
     folder = prepared(tmp_path, make_take(1, "me"))
     assert np.ptp(stored.read_points(folder)[:, NOSE, 0]) > 2
-    darkness = np.array([crop.mean(2) < 60 for crop in read_crops(folder, "eyes", 170)])[:, 40:65, 25:145]
-    assert np.ptp([np.nonzero(eyes)[1].mean() for eyes in darkness]) < 1.5
+    darkness = np.array([crop.mean(2) < 60 for crop in read_crops(folder, "eyes", 170)])[:, 42:62, 35:70]
+    assert np.ptp([np.nonzero(pupil)[1].mean() for pupil in darkness]) < 1.5
 
 
 def test_a_face_that_leaves_is_missing_and_is_found_again_elsewhere(tmp_path):
@@ -115,7 +113,6 @@ def test_wrong_weights_are_refused_and_the_clip_still_gets_its_proxy(tmp_path, m
     assert not stored.is_tracked(folder)
 
 
-@pytest.mark.skipif(not SHARED_VIDEO.exists(), reason="needs the real videos in ../shared/data/video")
-def test_a_real_face_is_lost_when_it_leaves(tmp_path):
-    seen = ~np.isnan(nose_x(indexed(tmp_path, SHARED_VIDEO / "face_noface.mov")))
+def test_a_real_face_is_lost_when_it_leaves(tmp_path, shared):
+    seen = ~np.isnan(nose_x(indexed(tmp_path, shared / "data/video/face_noface.mov")))
     assert 0.2 < seen.mean() < 0.9

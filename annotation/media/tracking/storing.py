@@ -25,7 +25,7 @@ _PIXELS_HELD_FOR_GOING_BACK = 130_000_000
 
 @contextmanager
 def _following(folder: ClipFolder) -> Iterator[Callable[[], Follower]]:
-    """Yield a maker of followers that write to one table. It is written, not mapped, to stay out of memory."""
+    """Yield a maker of followers that write to one table. A mapped one would fill the memory."""
     facts, clock = stored.read_facts(folder), stored.read_clock(folder)
     poses = np.full((facts.frame_count, 4), np.nan)
     with written_whole(folder.root / stored.POINTS) as partial, partial.open("wb") as file:

@@ -1,4 +1,4 @@
-"""Google's face detector and face mesh (Apache-2.0), fetched once from the mediapipe wheel that holds them."""
+"""Google's face detector and face mesh (Apache-2.0), fetched once from a mediapipe wheel."""
 
 import hashlib
 import os

@@ -1,0 +1,39 @@
+"""What a coder tells facslab about the face: whose it is, and what it looks like at rest."""
+
+from typing import Any
+
+from annotation import access, jobs
+from annotation.access import Actor
+from annotation.models import Clip, Job
+from annotation.models.jobs import ACTIVE_STATES
+
+
+def choose_face(user: Actor, clip: Clip, box: dict[str, Any] | None) -> Job:
+    """Track the person in the box, or the largest face when there is none."""
+    from annotation.media.tracking.searching import FaceBox
+    from annotation.media.tracking.storing import boxed_face
+
+    access.require(user, clip.study, access.CODERS)
+    if box:
+        boxed_face(clip.folder, FaceBox(**box))  # an empty box is refused now, not when the job has run
+    clip.face_box = box
+    clip.save(update_fields=["face_box"])
+    return jobs.enqueue("track_face", clip=clip, user=user)
+
+
+def is_being_tracked_again(clip: Clip) -> bool:
+    return clip.jobs.filter(kind="track_face", state__in=ACTIVE_STATES).exists()
+
+
+def choose_neutral(user: Actor, clip: Clip, frame: int | None) -> None:
+    """Make this the neutral frame of the clip's subject, or leave the choice to facslab again."""
+    from annotation.media.decoding import check_frame
+
+    access.require(user, clip.study, access.CODERS)
+    if frame is not None:
+        check_frame(frame, clip.frame_count)
+    subject = clip.subject
+    subject.neutral_clip, subject.neutral_frame = (None, None) if frame is None else (clip, frame)
+    subject.save(update_fields=["neutral_clip", "neutral_frame"])
+    for measured_against_it in subject.clips.all():
+        jobs.after("clip_analysed", clip=measured_against_it)

@@ -1,0 +1,28 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from annotation import access
+from annotation.domain.errors import UserError
+from annotation.management.base import FacslabCommand
+from annotation.media.files import written_whole
+
+
+class Command(FacslabCommand):
+    help = "Save one frame of a clip as a PNG, upright and at full size."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("study", metavar="STUDY")
+        parser.add_argument("clip", metavar="SUBJECT/CLIP")
+        parser.add_argument("number", metavar="N", type=int, help="the frame, counted from 0")
+        parser.add_argument("out", metavar="OUT.png", type=Path)
+
+    def handle(self, *, study: str, clip: str, number: int, out: Path, **options: Any) -> None:
+        from annotation.media.frames import read_frame, to_png
+
+        subject, slash, name = clip.partition("/")
+        if not slash:
+            raise UserError(f"Give the clip with its subject, as in s1/{clip}.")
+        picture = read_frame(access.clip_in(access.study_for(None, study), subject, name).folder, number)
+        with written_whole(out) as partial:
+            partial.write_bytes(to_png(picture))
