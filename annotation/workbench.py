@@ -54,7 +54,7 @@ def extensions(visit: Visit) -> dict[str, Any]:
 
 
 def rules_of(study: Study) -> dict[str, Any]:
-    """What the editor shows live: the masks that submitting applies, and the codes that exclude each other."""
+    """Shown live: the masks that submitting applies, and the codes that exclude each other."""
     masks = [{"by": code, "aus": aus, "state": UNSCORABLE} for code, aus in facs.HIDDEN_BY.items()]
     if study.protocol == Protocol.STANDARD:
         masks.insert(0, {"by": facs.SPEECH, "aus": facs.MASKED_BY_SPEECH, "state": NOT_CODED})
@@ -63,7 +63,7 @@ def rules_of(study: Study) -> dict[str, Any]:
 
 def next_clip(user: User, clip: Clip) -> Clip | None:
     """The next clip assigned to the user, or else one that nobody has taken."""
-    others = clip.study.clips.filter(subject__allows_coding=True, state=Clip.State.READY).exclude(pk=clip.pk)
+    others = clip.study.clips.filter(subject__allows_coding=True).exclude(pk=clip.pk)
     codings = Coding.objects.filter(clip=OuterRef("pk"), kind__in=OWN_KINDS)
     mine = codings.filter(user=user, status__in=OPEN_STATUSES)
     taken = codings.filter(Q(assigned=True) | ~Q(status=Coding.Status.NOT_STARTED))

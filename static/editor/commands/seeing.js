@@ -57,7 +57,7 @@ function setView(editor, view) {
   const { footage } = editor;
   if (view !== "frame" && !footage.poses) {
     throw new Error(
-      footage.tracking ? "The face is still being tracked." : "No face was found. Choose “Pick face” and draw a box.",
+      footage.tracking ? "The face is still being tracked." : footage.media.problem || "No face was found.",
     );
   }
   editor.setView(view);

@@ -50,7 +50,6 @@ export function stopPicking(editor) {
 export async function trackAgain(editor, method, box) {
   const { footage } = editor;
   await send(method, `${footage.api}face-box/`, box);
-  footage.outdated = footage.media.version;
   editor.say("Tracking the face again. You can go on coding.");
   await footage.refresh();
 }

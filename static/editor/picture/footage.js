@@ -7,7 +7,8 @@
  * @property {boolean} proxy
  * @property {number} proxy_lead
  * @property {boolean} tracked
- * @property {string} version
+ * @property {number} version
+ * @property {string} problem
  * @property {object | null} face_box
  * @property {Record<string, Box>} views
  * @property {{clip: number, frame: number} | null} neutral
@@ -25,18 +26,16 @@ export class Footage {
     this.changed = changed;
     /** Four numbers a frame: x, y, size and angle. @type {Float32Array | null} */
     this.poses = null;
-    /** The version whose tracking is to be replaced. @type {string | null} */
-    this.outdated = null;
     this.timer = 0;
   }
 
   get tracking() {
-    return !this.media.tracked || this.media.version === this.outdated;
+    return !this.media.tracked && !this.media.problem;
   }
 
   async watch() {
     clearTimeout(this.timer);
-    if (this.tracking || !this.media.proxy)
+    if (this.tracking || !(this.media.proxy || this.media.problem))
       this.timer = setTimeout(() => this.refresh().catch(() => this.watch()), POLL_MS);
     if (!this.tracking && !this.poses) {
       // A clip without a face has no poses.
