@@ -1,0 +1,129 @@
+"""Static and dynamic Bayesian networks over a phoneme and some AUs: their tables, and exact inference.
+
+A node's table has an axis for every column of `structure`'s rows, of length 1 unless that column is the
+node or a parent. So the shapes are the structure, and tables multiply into a joint by broadcasting.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property, partial, reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from models_app.learning.published.chain import combinations, smooth
+from models_app.learning.published.structure import PHONEME
+
+
+class Evidence(NamedTuple):
+    """The likelihood of what was measured, given each hidden value. Ones where nothing was."""
+
+    phonemes: np.ndarray  # frames by phonemes
+    aus: np.ndarray  # frames by AUs by (absent, present)
+
+    def of_combinations(self, frames: slice) -> np.ndarray:
+        aus = self.aus[frames]
+        each = (aus[:, au, states] for au, states in enumerate(combinations(aus.shape[1]).T))
+        return reduce(np.multiply, each)
+
+
+def likelihoods(table: np.ndarray, measured: np.ndarray) -> np.ndarray:
+    """From a table of true by measured values. A measurement of -1 is missing, and favours nothing."""
+    return np.vstack([table.T, np.ones(len(table))])[measured]
+
+
+def learn_tables(pairs: np.ndarray, links: np.ndarray, phoneme_count: int) -> list[np.ndarray]:
+    sizes = (phoneme_count, *(2,) * (len(links) - 1)) * 2
+    return [_learn_table(pairs, sizes, node, parents) for node, parents in enumerate(links)]
+
+
+def _learn_table(pairs: np.ndarray, sizes: Sequence[int], node: int, parents: np.ndarray) -> np.ndarray:
+    """Counts, plus one imagined frame a state, shared out as the table with fewer parents would.
+
+    Sharing them evenly would make a rare AU a coin toss after every phoneme that training lacked.
+    """
+    width = len(sizes) // 2
+    own, family = width + node, {*np.flatnonzero(parents).tolist(), width + node}
+    shape = [size if column in family else 1 for column, size in enumerate(sizes)]
+    cells = np.ravel_multi_index(tuple(pairs.T), shape, mode="clip")
+    counts = np.bincount(cells, minlength=np.prod(shape)).reshape(shape)
+    table = np.array(1 / sizes[own])
+    levels = [{own}, {own, node}, {own, node, width + PHONEME}, family]
+    if node == PHONEME and parents[PHONEME]:
+        table, levels = _lasting(pairs[:, node] == pairs[:, own], sizes), levels[1:]
+    for level in dict.fromkeys(frozenset(level & family) for level in levels):
+        coarse = counts.sum(axis=tuple(family - level), keepdims=True)
+        table = (coarse + sizes[own] * table) / (coarse.sum(axis=own, keepdims=True) + sizes[own])
+    return table
+
+
+def _lasting(stayed: np.ndarray, sizes: Sequence[int]) -> np.ndarray:
+    """What to expect of a phoneme never heard: it lasts as long as most, and anything may follow."""
+    count, stay = sizes[PHONEME], stayed.sum() / (len(stayed) + 1)
+    return (stay * np.eye(count) + (1 - stay) / count).reshape((count, *(1,) * (len(sizes) // 2 - 1)) * 2)
+
+
+class StaticNetwork:
+    def __init__(self, tables: Sequence[np.ndarray]) -> None:
+        self.states = combinations(len(tables) - 1)
+        self.joint = reduce(np.multiply, tables).reshape(-1, len(self.states)).T
+
+    def posteriors(self, evidence: Evidence) -> np.ndarray:
+        """Frames by AUs: the probability that each is present."""
+        joint = evidence.phonemes @ self.joint.T
+        joint *= evidence.of_combinations(slice(None))
+        return joint @ self.states / joint.sum(axis=1, keepdims=True)
+
+
+class DynamicNetwork:
+    """`first` is the static network of the first frame; `tables` lead from each frame to the next."""
+
+    def __init__(self, first: StaticNetwork, tables: Sequence[np.ndarray]) -> None:
+        self.first, self.tables = first, tables
+
+    @cached_property
+    def _phoneme_step(self) -> np.ndarray:
+        """By earlier combination, earlier phoneme and phoneme."""
+        combos, phonemes = self.first.joint.shape
+        aus = len(self.tables) - 1
+        full = np.broadcast_to(self.tables[PHONEME], (phonemes, *(2,) * aus, phonemes, *(1,) * aus))
+        return np.ascontiguousarray(full.reshape(phonemes, combos, phonemes).swapaxes(0, 1))
+
+    @cached_property
+    def _au_step(self) -> np.ndarray:
+        """By phoneme, earlier combination and combination."""
+        combos, phonemes = self.first.joint.shape
+        each = (2,) * (len(self.tables) - 1)
+        full = np.broadcast_to(reduce(np.multiply, self.tables[1:]), (1, *each, phonemes, *each))
+        return np.ascontiguousarray(full.reshape(combos, phonemes, combos).swapaxes(0, 1))
+
+    def posteriors(self, evidence: Evidence) -> np.ndarray:
+        """Frames by AUs: the probability that each is present, given the whole clip."""
+        sweeps = partial(self._forward, evidence), partial(self._backward, evidence)
+        return smooth(self.first.joint, *sweeps, len(evidence.phonemes)) @ self.first.states
+
+    def _forward(
+        self, evidence: Evidence, message: np.ndarray, frames: slice
+    ) -> tuple[np.ndarray, np.ndarray]:
+        beliefs = evidence.of_combinations(frames)[:, :, None] * evidence.phonemes[frames, None]
+        for belief in beliefs:
+            belief *= message
+            belief /= belief.sum()
+            message = _carry(_carry(belief, self._phoneme_step), self._au_step)
+        return beliefs, message
+
+    def _backward(
+        self, evidence: Evidence, message: np.ndarray, frames: slice
+    ) -> tuple[np.ndarray, np.ndarray]:
+        aus, phonemes = evidence.of_combinations(frames), evidence.phonemes[frames]
+        futures = np.empty((len(aus), *message.shape))
+        steps_back = self._au_step.swapaxes(1, 2), self._phoneme_step.swapaxes(1, 2)
+        for frame in reversed(range(len(aus))):
+            futures[frame] = message / message.sum()
+            seen = futures[frame].T * np.outer(phonemes[frame], aus[frame])
+            message = reduce(_carry, steps_back, seen).T
+        return futures, message
+
+
+def _carry(message: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """Each row through its own matrix. The result is transposed, ready for the other variable's step."""
+    return (np.ascontiguousarray(message)[:, None] @ steps)[:, 0].T

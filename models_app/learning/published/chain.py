@@ -1,0 +1,34 @@
+"""Forward-backward over a hidden phoneme and a combination of AUs, in bounded memory."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+# Two blocks of 128 x 40 states are held at once: 170 MB.
+FRAMES_A_BLOCK = 2048
+
+Sweep = Callable[[np.ndarray, slice], tuple[np.ndarray, np.ndarray]]
+"""Carries a message, combinations by phonemes, across some frames. Gives it at each frame, and beyond them."""
+
+
+def combinations(au_count: int) -> np.ndarray:
+    """Every combination of AUs as a row of 0 and 1; the first AU is the highest bit of the row's number."""
+    return np.indices((2,) * au_count).reshape(au_count, -1).T
+
+
+def smooth(start: np.ndarray, forward: Sweep, backward: Sweep, frame_count: int) -> np.ndarray:
+    """Each combination's posterior at each frame. Only a message a block is kept; the rest is recomputed."""
+    blocks = [
+        slice(first, min(first + FRAMES_A_BLOCK, frame_count))
+        for first in range(0, frame_count, FRAMES_A_BLOCK)
+    ]
+    entries = [start]
+    for block in blocks[:-1]:
+        entries.append(forward(entries[-1], block)[1])
+    posterior = np.empty((frame_count, len(start)))
+    message = np.ones_like(start)
+    for entry, block in zip(reversed(entries), reversed(blocks), strict=True):
+        future, message = backward(message, block)
+        posterior[block] = np.einsum("tap,tap->ta", forward(entry, block)[0], future)
+    posterior /= posterior.sum(axis=1, keepdims=True)
+    return posterior

@@ -1,0 +1,79 @@
+"""Exact inference for 40 phonemes and 7 AUs, on one core. Run: python -m tests.benchmarks.networks [MINUTES]"""
+
+import sys
+import tracemalloc
+from time import process_time
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from annotation.domain.clock import FrameClock
+from models_app.learning.published import intensities, structure
+from models_app.learning.published.bayesian import DynamicNetwork, Evidence, StaticNetwork, learn_tables
+from models_app.learning.published.continuous import ContinuousNetwork
+from models_app.learning.published.intensities import Path
+from models_app.learning.published.recogniser import following_measurement
+
+RATE, PHONEMES, AUS = 60, 40, 7
+rng = np.random.default_rng(0)
+
+
+def speech(clock):
+    """Ten phonemes a second, and AUs that each change twice a second, through all 128 combinations."""
+    times = np.append(0, np.sort(rng.uniform(0, clock.duration, int(10 * clock.duration))))
+    phonemes = Path(times, rng.integers(1, PHONEMES, len(times)).cumsum() % PHONEMES)
+    return phonemes, (rng.random((clock.frame_count, AUS)) < 2 / RATE).cumsum(axis=0) % 2
+
+
+def dynamic(clock, phonemes, targets):
+    frames = np.column_stack([phonemes.values[np.searchsorted(phonemes.times, clock.middles) - 1], targets])
+    pairs = np.hstack([frames[:-1], frames[1:]])
+    links = structure.with_expert_links(np.hstack([np.eye(1 + AUS), np.tri(1 + AUS, k=-1)]) > 0)
+    first = StaticNetwork(learn_tables(pairs, structure.without_time(links), PHONEMES))
+    network = DynamicNetwork(first, learn_tables(pairs, links, PHONEMES))
+    return lambda clip: network.posteriors(
+        Evidence(rng.random((clip.frame_count, PHONEMES)), rng.random((clip.frame_count, AUS, 2)))
+    )
+
+
+def continuous(clock, phonemes, targets, factored):
+    found = intensities.count(
+        [(intensities.au_path(targets, clock.edges, factored), phonemes)], AUS, PHONEMES
+    )
+    if factored:
+        rates = intensities.factored_intensities(found, intensities.factored_links(found))
+    else:
+        rates = intensities.joint_intensities(found)
+    network = ContinuousNetwork(rates, following_measurement())
+    return lambda clip: network.posteriors(speech(clip)[0], clip.middles)
+
+
+def report(name, infer, seconds):
+    clip = FrameClock.steady(int(seconds * RATE), RATE)
+    start = process_time()
+    infer(clip)
+    took = process_time() - start
+    print(
+        f"{name}, {seconds:.0f} s: {clip.frame_count / took:,.0f} frames/s, {seconds / took:.0f}x real time",
+        flush=True,
+    )
+
+
+if __name__ == "__main__":
+    clock = FrameClock.steady(300 * RATE, RATE)
+    training = clock, *speech(clock)
+    methods = {
+        "dynamic, expert links": dynamic(*training),
+        "continuous, joint": continuous(*training, factored=False),
+        "continuous, factored": continuous(*training, factored=True),
+    }
+    minutes = float(sys.argv[1]) if sys.argv[1:] else 60
+    with threadpool_limits(1):
+        for name, infer in methods.items():
+            for seconds in (30, 300):
+                report(name, infer, seconds)
+        tracemalloc.start()
+        methods["dynamic, expert links"](FrameClock.steady(int(minutes * 60 * RATE), RATE))
+        print(
+            f"dynamic, {minutes:g} minutes: {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB of arrays at most"
+        )
