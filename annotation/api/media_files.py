@@ -71,7 +71,7 @@ def _log_once(minute: int, user: str, address: str, clip_id: int, what: str) -> 
 
 
 def gives(content_type: str, *queries: type[serializers.Serializer]) -> Callable:
-    return extend_schema(parameters=queries, responses={(200, content_type): OpenApiTypes.BINARY})
+    return extend_schema(parameters=list(queries), responses={(200, content_type): OpenApiTypes.BINARY})
 
 
 class MediaFile(MediaEndpoint):

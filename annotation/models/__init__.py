@@ -1,20 +1,26 @@
 from annotation.models.clips import Clip, Tag
 from annotation.models.codings import Coding, Edit, Exposure, StoredInterval, Submission
 from annotation.models.jobs import Job
+from annotation.models.lab import Decision, Draw, Link, Plan
 from annotation.models.logins import FailedLogin
 from annotation.models.studies import Membership, Protocol, Role, Study, Subject
+from annotation.models.uploads import Upload
 from annotation.models.workbench import KeyChoice, Note
 
 __all__ = [
     "Clip",
     "Coding",
+    "Decision",
+    "Draw",
     "Edit",
     "Exposure",
     "FailedLogin",
     "Job",
     "KeyChoice",
+    "Link",
     "Membership",
     "Note",
+    "Plan",
     "Protocol",
     "Role",
     "StoredInterval",
@@ -22,4 +28,5 @@ __all__ = [
     "Subject",
     "Submission",
     "Tag",
+    "Upload",
 ]

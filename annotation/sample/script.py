@@ -10,6 +10,7 @@ from annotation.domain.facs import SPEECH_AUS
 from annotation.domain.labels import Interval, Labels, spans_of
 from annotation.domain.speech import Segment, Speech
 
+CODER = "synthetic"
 SENTENCES = (
     "bob sees two sheep",
     "we chew my beef",

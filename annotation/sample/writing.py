@@ -8,10 +8,9 @@ from praatio.textgrid import IntervalTier, Textgrid
 
 from annotation.media.encoding import SOUND_RATE, encoding
 from annotation.sample.face import SIZE, draw_frames
-from annotation.sample.script import Take, make_take
+from annotation.sample.script import CODER, Take, make_take
 from annotation.sample.voice import speak
 
-CODER = "synthetic"
 # One thread, so that a take gives the same bytes however many cores there are.
 _X264 = {"preset": "superfast", "crf": "20", "threads": "1"}
 
