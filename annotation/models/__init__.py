@@ -4,6 +4,7 @@ from annotation.models.jobs import Job
 from annotation.models.lab import Decision, Draw, Link, Plan
 from annotation.models.logins import FailedLogin
 from annotation.models.studies import Membership, Protocol, Role, Study, Subject
+from annotation.models.transfers import LabelUpload, Release, ReleasedClip
 from annotation.models.uploads import Upload
 from annotation.models.workbench import KeyChoice, Note
 
@@ -17,11 +18,14 @@ __all__ = [
     "FailedLogin",
     "Job",
     "KeyChoice",
+    "LabelUpload",
     "Link",
     "Membership",
     "Note",
     "Plan",
     "Protocol",
+    "Release",
+    "ReleasedClip",
     "Role",
     "StoredInterval",
     "Study",
