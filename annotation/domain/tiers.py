@@ -36,6 +36,14 @@ def segments_from(rows: Iterable[Sequence[Any]]) -> tuple[Segment, ...]:
     return tuple(map(Segment._make, rows))
 
 
+def speech_from(stored: Mapping[str, Any]) -> Speech:
+    return Speech(*(segments_from(stored.get(tier, ())) for tier in TIERS))
+
+
+def tiers_json(speech: Speech) -> dict[str, Any]:
+    return {tier: [list(segment) for segment in getattr(speech, tier)] for tier in TIERS}
+
+
 class SpeechChange(NamedTuple):
     """An edit: take some segments away, then add others."""
 
@@ -48,10 +56,20 @@ class SpeechChange(NamedTuple):
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "SpeechChange":
-        return cls(*(Speech(*(segments_from(stored[side][t]) for t in TIERS)) for side in cls._fields))
+        return cls(*(speech_from(stored[side]) for side in cls._fields))
 
     def to_json(self) -> dict[str, Any]:
-        return {side: vars(speech) for side, speech in self._asdict().items()}
+        return {side: tiers_json(speech) for side, speech in self._asdict().items()}
+
+    def summary(self) -> str:
+        """The change in a few words, by its phones where it has any."""
+        tier = "phones" if self.remove.phones or self.add.phones else "words"
+        old, new = getattr(self.remove, tier), getattr(self.add, tier)
+        was, now = (" ".join(segment.label for segment in side[:4]) for side in (old, new))
+        at = f"at {min(segment.start for segment in (*old, *new)):.2f} s"
+        if not old or not new:
+            return f"{'Removed' if old else 'Added'} “{was or now}” {at}"
+        return f"Moved “{now}” {at}" if was == now else f"Changed “{was}” to “{now}” {at}"
 
     def inverse(self) -> "SpeechChange":
         return SpeechChange(self.add, self.remove)

@@ -3,6 +3,7 @@ from annotation.models.codings import Coding, Edit, Exposure, StoredInterval, Su
 from annotation.models.jobs import Job
 from annotation.models.lab import Decision, Draw, Link, Plan
 from annotation.models.logins import FailedLogin
+from annotation.models.speech import ClipSpeech, Pronunciation, SpeechEdit
 from annotation.models.studies import Membership, Protocol, Role, Study, Subject
 from annotation.models.transfers import LabelUpload, Release, ReleasedClip
 from annotation.models.uploads import Upload
@@ -10,6 +11,7 @@ from annotation.models.workbench import KeyChoice, Note
 
 __all__ = [
     "Clip",
+    "ClipSpeech",
     "Coding",
     "Decision",
     "Draw",
@@ -23,10 +25,12 @@ __all__ = [
     "Membership",
     "Note",
     "Plan",
+    "Pronunciation",
     "Protocol",
     "Release",
     "ReleasedClip",
     "Role",
+    "SpeechEdit",
     "StoredInterval",
     "Study",
     "Subject",

@@ -8,13 +8,8 @@ from itertools import count, groupby, takewhile
 UNKNOWN_SOUND = "+SPN+"
 """The acoustic model's stand-in for any speech, for a word whose letters say nothing to us."""
 
-# The CMU dictionary is American and careful. These are the weak forms and the letter name that it lacks.
-_ALSO = {
-    "am": "AH M", "as": "AH Z", "at": "AH T", "but": "B AH T", "do": "D AH", "had": "HH AH D",
-    "have": "HH AH V", "he": "IY", "her": "ER", "him": "IH M", "shall": "SH AH L", "you": "Y AH", "z": "Z EH D",
-}  # fmt: skip
-# Most speakers outside North America sound R only before a vowel.
-_SILENT_R = re.compile(r"(?<=AA|AO) R(?! [AEIOU])")
+# The CMU dictionary is American; elsewhere this letter has another name.
+_ALSO = {"z": ["Z EH D"]}
 
 # The first rule that matches is taken.
 _SPELLINGS = [
@@ -47,8 +42,7 @@ class Lexicon:
             return (self._dictionary[word],)
         plain = "".join(c for c in unicodedata.normalize("NFKD", word) if not unicodedata.combining(c))
         if listed := list(self._listed(plain)):
-            variants = [*listed, *(_SILENT_R.sub("", phones) for phones in listed), _ALSO.get(plain)]
-            return tuple(dict.fromkeys(filter(None, variants)))
+            return (*listed, *_ALSO.get(plain, ()))
         self.unknown[word] = self._guess(plain)
         return (self.unknown[word] or UNKNOWN_SOUND,)
 

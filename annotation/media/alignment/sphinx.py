@@ -1,49 +1,68 @@
-"""pocketsphinx on one short stretch of sound."""
+"""pocketsphinx on one short stretch of sound. Times here are in steps of 10 ms."""
 
 import math
 from collections.abc import Iterator, Sequence
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from annotation.domain.speech import Segment
+from annotation.media.stored import SAMPLE_RATE
 
 STEPS_A_SECOND = 100
-SAMPLES_A_STEP = 160
+SAMPLES_A_STEP = SAMPLE_RATE // STEPS_A_SECOND
 
 Choices = Sequence[Sequence[str]]
 """For each word of a transcript, its pronunciations."""
 
-# The fillers include plain phones, which soak up speech that the transcript lacks. They also make scores
-# comparable: pocketsphinx gives a frame's score relative to the best of the sounds it was considering.
-_FILLERS = Path(__file__).with_name("fillers.txt")
-_NOT_SPEECH = ("<sil>", "[NOISE]")
-# Beams far wider than recognition's, since one cough must not lose the only path that there is.
-_SETTINGS = {"beam": 1e-120, "pbeam": 1e-120, "wbeam": 1e-100, "silprob": 0.1, "fillprob": 1e-3}
-_SKIP_CHANCE = 1e-30
+_SETTINGS = {
+    # With it on, the phone pass fails on about one clip in five.
+    "bestpath": False,
+    # Far wider than for recognition, since one cough must not lose the only path that there is. It also
+    # gives scores their meaning: each is relative to the best of the sounds still under consideration.
+    "beam": 1e-150,
+    "pbeam": 1e-150,
+    "wbeam": 1e-130,
+    "silprob": 0.02,
+    # More Gaussians and a longer window than the defaults, which are made for speed, steady the boundaries.
+    "topn": 8,
+    "wlen": 0.03,
+}
+_SKIP_CHANCE = 1e-10
+_ENTRY = "_"
+
+
+class Phone(NamedTuple):
+    name: str
+    start: int
+    end: int
 
 
 class Heard(NamedTuple):
-    """Word `index` of the choices, with its phones in steps."""
+    """The word at `place` in the transcript. The further `score` is below zero, the worse it fits."""
 
-    index_in_text: int
-    phones: list[Segment]
+    place: int
+    phones: list[Phone]
     score: float
 
+    @property
+    def start(self) -> int:
+        return self.phones[0].start
 
-class Decoding(NamedTuple):
-    words: list[Heard]
-    other_speech: list[Segment]
+    @property
+    def end(self) -> int:
+        return self.phones[-1].end
+
+    def later(self, places: int, steps: int) -> "Heard":
+        phones = [Phone(name, start + steps, end + steps) for name, start, end in self.phones]
+        return Heard(self.place + places, phones, self.score)
 
 
 @cache
 def _aligner() -> Any:
     from pocketsphinx import Decoder
 
-    # With bestpath on, the phone pass fails on about one clip in five.
-    return Decoder(lm=None, fdict=str(_FILLERS), bestpath=False, loglevel="FATAL", **_SETTINGS)
+    return Decoder(lm=None, loglevel="FATAL", **_SETTINGS)
 
 
 @cache
@@ -63,64 +82,63 @@ def recognise(samples: np.ndarray) -> str:
     return guess.hypstr if guess else ""
 
 
-def decode(samples: np.ndarray, choices: Choices, *, may_skip: bool, may_stop: bool) -> Decoding | None:
-    """Place the words, or a run of them that may start late or stop early. None when nothing fits."""
+def decode(samples: np.ndarray, choices: Choices, *, noisy: bool, whole: bool) -> list[Heard]:
+    """Place all the words or none; unless `whole`, a run of them that may start late or stop early."""
     decoder = _aligner()
+    # Noise removal keeps the path in a noisy room, but in a quiet one it eats the weak edges of words.
+    decoder.config["remove_noise"] = noisy
     entries = [[_entry(phones) for phones in pronunciations] for pronunciations in choices]
-    arcs = list(_arcs(entries, may_skip, may_stop))
-    decoder.add_fsg("transcript", decoder.create_fsg("transcript", 0, len(entries) + 1, arcs))
-    decoder.activate_search("transcript")
+    decoder.add_fsg("words", decoder.create_fsg("words", 0, len(entries), list(_arcs(entries, whole))))
+    decoder.activate_search("words")
     _listen(decoder, samples)
-    path = [(s.word, s.start_frame, s.end_frame + 1, s.ascore) for s in decoder.seg() or ()]
-    if not path:
-        return None
-    said = [(name, score) for name, _, _, score in path if name.startswith("_")]
-    first = next(
-        i
-        for i in range(len(entries) + 1)
-        if all(n in e for (n, _), e in zip(said, entries[i:], strict=False))
-    )
-    words = [
-        Heard(first + number, phones, math.log(max(score, 1e-300)))
-        for number, ((_, score), phones) in enumerate(
-            zip(said, _phones(decoder, samples) if said else [], strict=True)
-        )
+    said = [(step.word, step.ascore) for step in decoder.seg() or () if step.word.startswith(_ENTRY)]
+    if not said:
+        return []
+    first = _first_place([name for name, _ in said], entries)
+    return [
+        Heard(first + number, phones, math.log(max(said[number][1], 1e-300)))
+        for number, phones in enumerate(_phones(decoder, samples))
     ]
-    other = [Segment(*step[:3]) for step in path if step[0][0] == "[" and step[0] not in _NOT_SPEECH]
-    return Decoding(words, other)
 
 
 def _entry(phones: str) -> str:
     """Entries are named by their sound, so that no study's dictionary can change another's alignment."""
-    name = "_" + phones.replace(" ", "_")
+    name = _ENTRY + phones.replace(" ", "_")
     if look_up(name) is None:
         _aligner().add_word(name, phones, update=False)
     return name
 
 
-def _arcs(entries: list[list[str]], may_skip: bool, may_stop: bool) -> Iterator[tuple[int, int, float, str]]:
-    """State n is reached after word n. There are no empty arcs, which the phone pass cannot take."""
-    final = len(entries) + 1
-    for index, names in enumerate(entries):
-        last = index == len(entries) - 1
+def _arcs(entries: list[list[str]], whole: bool) -> Iterator[tuple[int, int, float, str]]:
+    """State n is reached after n words. There are no empty arcs, which the phone pass cannot take."""
+    final = len(entries)
+    for place, names in enumerate(entries):
         for name in names:
-            if not last:
-                yield index, index + 1, 1.0, name
-            if last or may_stop:
-                yield index, final, 1.0, name
-            if may_skip and index and not last:
-                yield 0, index + 1, _SKIP_CHANCE, name
-    if may_stop:
+            yield place, place + 1, 1.0, name
+            if not whole and place + 1 < final:
+                yield place, final, 1.0, name
+            if not whole and place:
+                yield 0, place + 1, _SKIP_CHANCE, name
+    if not whole:
         yield 0, final, 1.0, "<sil>"
 
 
-def _phones(decoder: Any, samples: np.ndarray) -> list[list[Segment]]:
-    decoder.set_alignment()
-    _listen(decoder, samples)
+def _first_place(said: list[str], entries: list[list[str]]) -> int:
+    """Where the run starts. Skipping costs, so of equal runs the decoder took the earliest."""
+    places = range(len(entries) - len(said) + 1)
+    return next(at for at in places if all(name in entries[at + n] for n, name in enumerate(said)))
+
+
+def _phones(decoder: Any, samples: np.ndarray) -> list[list[Phone]]:
+    try:
+        decoder.set_alignment()
+        _listen(decoder, samples)
+    except RuntimeError:  # No path of phones fits the words that the first pass found.
+        return []
     return [
-        [Segment(phone.name, phone.start, phone.start + phone.duration) for phone in word]
+        [Phone(phone.name, phone.start, phone.start + phone.duration) for phone in word]
         for word in decoder.get_alignment()
-        if word.name.startswith("_")
+        if word.name.startswith(_ENTRY)
     ]
 
 

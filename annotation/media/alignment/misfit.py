@@ -1,0 +1,53 @@
+"""Telling when a transcript is not what was said."""
+
+import numpy as np
+
+from annotation.media.alignment.loudness import Loudness
+from annotation.media.alignment.sphinx import STEPS_A_SECOND, Heard
+
+# Between the score of a step under the right words, even in noise, and under the wrong ones.
+_WORST_SCORE = -0.0043
+_JUDGED_STEPS = 400
+_MOST_UNCLAIMED = 0.2
+
+
+def misfit(words: list[str], heard: list[Heard], loudness: Loudness) -> str:
+    """What is wrong, in words for the user; empty when the transcript fits."""
+    if loudness.is_silent:
+        return "No speech can be heard in this clip."
+    if lost := sorted(set(range(len(words))) - {word.place for word in heard}):
+        sample = " ".join(words[place] for place in lost[:6])[:80] + (" …" if len(lost) > 6 else "")
+        return f"{len(lost)} of the {len(words)} words were not found in the sound: “{sample}”."
+    if run := next((run for run in _runs(heard) if score_of(run) < _WORST_SCORE), None):
+        return f"The words do not sound like the speech from {_time(run[0].start)} to {_time(run[-1].end)}."
+    return _unclaimed(heard, loudness)
+
+
+def score_of(run: list[Heard]) -> float:
+    return sum(word.score for word in run) / sum(word.end - word.start for word in run)
+
+
+def _runs(heard: list[Heard]) -> list[list[Heard]]:
+    """A few seconds of speech at a time: one word says too little, and an hour would hide a wrong page."""
+    elapsed = np.cumsum([word.end - word.start for word in heard])
+    count = max(1, elapsed[-1] // _JUDGED_STEPS)
+    runs: dict[int, list[Heard]] = {}
+    for word, steps in zip(heard, elapsed, strict=True):
+        runs.setdefault((steps - 1) * count // elapsed[-1], []).append(word)
+    return list(runs.values())
+
+
+def _unclaimed(heard: list[Heard], loudness: Loudness) -> str:
+    """Sound as loud as the words, in which no word was placed."""
+    claimed = np.zeros(loudness.steps, bool)
+    for word in heard:
+        claimed[word.start : word.end] = True
+    loud = loudness.levels > np.median(loudness.levels[claimed])
+    others = np.flatnonzero(loud & ~claimed)
+    if len(others) < max(20, _MOST_UNCLAIMED * np.count_nonzero(loud & claimed)):
+        return ""
+    return f"There is speech or noise that the transcript lacks, as at {_time(others[len(others) // 2])}."
+
+
+def _time(step: int) -> str:
+    return f"{step / STEPS_A_SECOND:.1f} s"

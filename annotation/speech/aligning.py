@@ -1,0 +1,123 @@
+"""Transcripts, and the built-in alignment of clips."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from django.conf import settings
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from filelock import FileLock, Timeout
+
+from annotation import access, jobs
+from annotation.access import Actor
+from annotation.domain.errors import Conflict, UserError
+from annotation.domain.progress import Progress, part, quiet
+from annotation.media.stored import read_sound
+from annotation.models import Clip, Job, Study
+from annotation.models.speech import ClipSpeech, Source
+from annotation.speech.store import changing, replace
+
+LONGEST_TRANSCRIPT = 500_000
+
+MISSING = Q(has_sound=True) & (Q(speech=None) | Q(speech__wanted_at__isnull=False))
+
+
+def clean_transcript(text: str) -> str:
+    if len(text) > LONGEST_TRANSCRIPT:
+        raise UserError(f"A transcript can have up to {LONGEST_TRANSCRIPT:,} characters.")
+    if "\0" in text:
+        raise UserError("The transcript is not plain text.")
+    return "\n".join(text.strip().splitlines())
+
+
+def put_transcript(state: ClipSpeech, text: str) -> None:
+    """Within `changing`. The clip is to be aligned again, unless that would lose someone's work."""
+    state.clip.transcript = text
+    changed = Clip.objects.filter(pk=state.pk).exclude(transcript=text).update(transcript=text)
+    if changed and state.is_replaceable and not state.is_asking:
+        state.wanted_at = timezone.now()
+
+
+def set_transcript(user: Actor, clip: Clip, text: str) -> None:
+    access.require(user, clip.study, access.CODERS)
+    with changing(clip) as state:
+        put_transcript(state, clean_transcript(text))
+    if clip.has_sound and state.wanted_at:
+        jobs.enqueue("align", clip=clip, user=user)
+
+
+def align_again(user: Actor, clip: Clip, transcript: str | None = None, overwrite: bool = False) -> Job:
+    """Queue one clip. Edits, or phones from a file, are replaced only with `overwrite`."""
+    access.require(user, clip.study, access.CODERS)
+    if not clip.has_sound:
+        raise UserError(f"{clip} has no sound to align.")
+    with changing(clip) as state:
+        if not (state.is_replaceable or overwrite):
+            whose = "have been edited by hand" if state.edited else "were not made by the built-in aligner"
+            raise Conflict(f"The words and phones of {clip} {whose}. Say that they may be replaced.")
+        if transcript is not None:
+            put_transcript(state, clean_transcript(transcript))
+        if state.is_asking:
+            state.question, state.readings = "", {}
+        state.wanted_at = timezone.now()
+    return jobs.enqueue("align", clip=clip, user=user)
+
+
+def want_again(states: QuerySet[ClipSpeech]) -> None:
+    """Those that only the aligner has touched are to be aligned again."""
+    states.filter(edited=False, source__in=[Source.ALIGNED, Source.GUESSED]).update(wanted_at=timezone.now())
+
+
+def align_later(study: Study, user: Actor = None) -> list[Job]:
+    """Queue what is missing, as one job a core. The jobs share out the clips as they go."""
+    hands = study.clips.filter(MISSING)[: settings.JOB_PROCESSES].count()
+    return [jobs.enqueue("align", study=study, user=user, hand=hand) for hand in range(hands)]
+
+
+def align_study(user: Actor, study: Study, again: bool = False) -> list[Job]:
+    access.require(user, study, access.LEADS)
+    if again:
+        want_again(ClipSpeech.objects.filter(clip__study=study))
+    return align_later(study, user)
+
+
+def align_missing(clips: Iterable[Clip], progress: Progress = quiet) -> None:
+    """Align here and now. A clip that another process has in hand is put off, and then waited for."""
+    clips = list(clips)
+    studies = {clip.study_id for clip in clips}
+    missing = set(Clip.objects.filter(MISSING, study__in=studies).values_list("pk", flat=True))
+    waiting = [clip for clip in clips if clip.pk in missing and clip.folder.root.exists()]
+    busy = []
+    for done, clip in enumerate(waiting):
+        try:
+            _align(clip, part(progress, done / len(waiting), (done + 1) / len(waiting)), wait=0)
+        except Timeout:
+            busy.append(clip)
+    while busy:
+        progress(1, f"Waiting for {busy[-1]}")
+        with suppress(Timeout):
+            _align(busy[-1], part(progress, 1, 1), wait=1)
+            busy.pop()
+
+
+def _align(clip: Clip, progress: Progress, wait: float) -> None:
+    from annotation.media.alignment.aligner import align
+
+    with FileLock(clip.folder.root / "aligning.lock", timeout=wait):
+        # Goes round again when the transcript or the dictionary was changed meanwhile.
+        while Clip.objects.filter(MISSING, pk=clip.pk).exists():
+            with changing(clip) as state:
+                wanted_at = state.wanted_at
+                clip.refresh_from_db(fields=["transcript"])
+            sound = read_sound(clip.folder)
+            if sound is None:
+                raise UserError(f"The sound of {clip} is missing from the data folder.")
+            dictionary = dict(clip.study.pronunciations.values_list("word", "phones"))
+            found = align(sound, clip.transcript, dictionary, lambda d, step: progress(d, f"{step}: {clip}"))
+            with changing(clip) as state:
+                if wanted_at and state.wanted_at == wanted_at:
+                    source = Source.GUESSED if found.guessed else Source.ALIGNED
+                    summary = "Recognised and aligned" if found.guessed else "Aligned with the transcript"
+                    replace(state, found.speech, source, None, summary)
+                    state.aligned_text, state.misfit = found.transcript, found.misfit
+                    state.unknown_words = found.unknown_words

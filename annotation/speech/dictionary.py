@@ -1,0 +1,62 @@
+"""A study's own pronunciations, and the words that still lack one."""
+
+from typing import NamedTuple
+
+from django.db import transaction
+
+from annotation import access
+from annotation.access import Actor
+from annotation.domain.errors import UserError
+from annotation.domain.phones import parse_pronunciation
+from annotation.media.alignment.transcript import words_of
+from annotation.models import Study
+from annotation.models.speech import ClipSpeech, Pronunciation
+from annotation.speech.aligning import align_later, want_again
+
+
+class UnknownWord(NamedTuple):
+    word: str
+    guess: str
+    clips: int
+    example: int
+    """The id of a clip in which it is said."""
+
+
+def unknown_words(study: Study) -> list[UnknownWord]:
+    """The most used first."""
+    known = set(study.pronunciations.values_list("word", flat=True))
+    states = ClipSpeech.objects.filter(clip__in=study.clips.all()).exclude(unknown_words={})
+    found: dict[str, UnknownWord] = {}
+    for clip_id, guesses in states.order_by("pk").values_list("pk", "unknown_words"):
+        for word in guesses.keys() - known:
+            seen = found.get(word) or UnknownWord(word, guesses[word], 0, clip_id)
+            found[word] = seen._replace(clips=seen.clips + 1)
+    return sorted(found.values(), key=lambda unknown: (-unknown.clips, unknown.word))
+
+
+def pronounce(user: Actor, study: Study, word: str, phones: str) -> Pronunciation:
+    """Set how a word is said. Unedited clips that have the word are aligned again."""
+    access.require(user, study, access.CODERS)
+    words = words_of(word[:200])
+    if len(words) != 1 or len(words[0]) > 100:
+        raise UserError("Give one word of up to 100 letters, without spaces or hyphens.")
+    with transaction.atomic():
+        entry, _ = study.pronunciations.update_or_create(
+            word=words[0], defaults={"phones": parse_pronunciation(phones)}
+        )
+        _align_clips_with(user, study, entry.word)
+    return entry
+
+
+def forget(user: Actor, study: Study, word: str) -> None:
+    access.require(user, study, access.CODERS)
+    with transaction.atomic():
+        access.one_of(study.pronunciations.all(), f"word “{word}” in the dictionary", word=word).delete()
+        _align_clips_with(user, study, word)
+
+
+def _align_clips_with(user: Actor, study: Study, word: str) -> None:
+    states = ClipSpeech.objects.filter(clip__study=study)
+    texts = states.exclude(aligned_text="").values_list("pk", "aligned_text")
+    want_again(states.filter(pk__in=[pk for pk, text in texts.iterator() if word in words_of(text)]))
+    align_later(study, user)

@@ -1,0 +1,177 @@
+"""Taking in a clip's TextGrid, HTK label file or transcript."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePath
+
+from annotation import access
+from annotation.access import Actor
+from annotation.domain.errors import Conflict, UserError
+from annotation.domain.phones import spoken
+from annotation.domain.speech import Speech
+from annotation.domain.tiers import speech_from, tiers_json
+from annotation.formats.text import check_size, read_text
+from annotation.models import Clip, Study
+from annotation.models.speech import ClipSpeech, Source
+from annotation.speech.aligning import LONGEST_TRANSCRIPT, clean_transcript, put_transcript
+from annotation.speech.store import changing, replace
+
+SPEECH_SUFFIXES = (".textgrid", ".mlf")
+TRANSCRIPT_SUFFIXES = (".txt", ".lab")
+MOST_BYTES = 100_000_000
+
+WHICH_SPEAKER = "The file has several speakers. Which one is in the picture?"
+WHICH_RATE = "An HTK label file does not say its sampling rate. At how many Hz did p2fa align it?"
+
+
+def store_beside(clip: Clip, video: Path, overwrite: bool = False) -> list[str]:
+    """Take in the transcript and the phones that lie beside a video. Returns notes for the user."""
+    notes = []
+    for suffixes in (TRANSCRIPT_SUFFIXES, SPEECH_SUFFIXES):
+        if path := next(_named_like(video, suffixes), None):
+            notes.append(store_file(clip, path, path.name, overwrite=overwrite))
+    return [f"{clip}: {note}" for note in notes if note]
+
+
+def _named_like(video: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
+    """Tries the usual spellings, since listing a folder of thousands for each of its videos is slow."""
+    for suffix in suffixes:
+        for spelling in (suffix.replace("textgrid", "TextGrid"), suffix, suffix.upper(), suffix.title()):
+            if (path := video.with_suffix(spelling)).is_file():
+                yield path
+
+
+def store_file(
+    clip: Clip, path: Path, name: str, user: Actor = None, answer: str = "", overwrite: bool = False
+) -> str:
+    """Take in one file, of the kind that its `name` says. Returns a note for the user, if there is any.
+
+    `answer` is the speaker or the sampling rate, for a file that leaves that open.
+    """
+    access.require(user, clip.study, access.LEADS)
+    suffix = PurePath(name).suffix.lower()
+    with _naming(name):
+        if suffix in TRANSCRIPT_SUFFIXES:
+            check_size(path, 4 * LONGEST_TRANSCRIPT)
+            return _store_transcript(clip, clean_transcript(read_text(path)), overwrite)
+        if suffix not in SPEECH_SUFFIXES:
+            raise UserError("This is not a .TextGrid, an .mlf or a transcript (.txt or .lab).")
+        check_size(path, MOST_BYTES)
+        question, readings = _read_mlf(clip, path) if suffix == ".mlf" else _read_textgrid(path)
+        if not readings:
+            return f"{name} has no tier named for words or phones, such as “words”, “phone”, “ORT” or “MAU”."
+        return _store_readings(clip, name, question, readings, user, answer, overwrite)
+
+
+def _store_readings(
+    clip: Clip,
+    name: str,
+    question: str,
+    readings: dict[str, Speech],
+    user: Actor,
+    answer: str,
+    overwrite: bool,
+) -> str:
+    digest = _digest(repr(readings))
+    with changing(clip) as state:
+        differs = state.edited or state.source != Source.FILE
+        if digest == state.file_digest and not answer and not (overwrite and differs):
+            return _question(state)
+        if state.edited and not overwrite:
+            return f"{name} was not used, because it would overwrite edits to the words and phones."
+        state.file_digest, state.question, state.answer, state.wanted_at = digest, question, "", None
+        state.readings = {key: tiers_json(speech) for key, speech in readings.items()} if question else {}
+        if not question:
+            _use(state, next(iter(readings.values())), user, f"Read from {name}")
+        elif answer:
+            _answer(state, answer, user)
+    return _question(state) or state.misfit or state.mapping_problem
+
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{name}: {error}") from error
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _store_transcript(clip: Clip, text: str, overwrite: bool) -> str:
+    with changing(clip) as state:
+        clip.refresh_from_db(fields=["transcript"])
+        if _digest(text) == state.transcript_digest and not overwrite:
+            return ""
+        typed = clip.transcript not in ("", text) and _digest(clip.transcript) != state.transcript_digest
+        if typed and not overwrite:
+            return "The transcript file was not used, because it would overwrite an edited transcript."
+        state.transcript_digest = _digest(text)
+        put_transcript(state, text)
+    return ""
+
+
+def _read_textgrid(path: Path) -> tuple[str, dict[str, Speech]]:
+    from annotation.formats.textgrid import read_tiers, speakers
+
+    found = {name or "Speaker 1": speech for name, speech in speakers(read_tiers(path)).items()}
+    return WHICH_SPEAKER if len(found) > 1 else "", found
+
+
+def _read_mlf(clip: Clip, path: Path) -> tuple[str, dict[str, Speech]]:
+    from annotation.formats.mlf import SAMPLE_RATES, read_mlf
+
+    readings = {}
+    for rate in SAMPLE_RATES:
+        recordings = read_mlf(path, rate)
+        if len(recordings) != 1 and clip.name not in recordings:
+            raise UserError(f"It holds {len(recordings)} recordings, and none is called “{clip.name}”.")
+        readings[str(rate)] = recordings.get(clip.name) or next(iter(recordings.values()))
+    return WHICH_RATE, readings
+
+
+def _question(state: ClipSpeech) -> str:
+    if not state.is_asking:
+        return ""
+    return f"{state.question} Answer on the Phonemes page: {', '.join(list(state.readings)[:10])}."
+
+
+def _use(state: ClipSpeech, speech: Speech, user: Actor, summary: str) -> None:
+    replace(state, speech, Source.FILE, user, summary)
+    end = max((segment.end for segment in spoken((*speech.words, *speech.phones))), default=0)
+    if end > state.clip.duration + 1:
+        state.misfit = (
+            f"The file has speech up to {end:.1f} s, but the clip lasts {state.clip.duration:.1f} s."
+        )
+
+
+def _answer(state: ClipSpeech, answer: str, user: Actor) -> None:
+    if answer not in state.readings:
+        raise UserError(f"The answer must be one of: {', '.join(list(state.readings)[:10])}.")
+    _use(state, speech_from(state.readings[answer]), user, f"Read from a file, choosing {answer}")
+    state.answer = answer
+
+
+def answer_clip(user: Actor, clip: Clip, answer: str, overwrite: bool = False) -> None:
+    """Say which speaker or rate is meant, for the first time or again."""
+    access.require(user, clip.study, access.LEADS)
+    with changing(clip) as state:
+        if not state.question:
+            raise UserError(f"Nothing is being asked about {clip}.")
+        if state.edited and not overwrite:
+            raise Conflict(f"The words and phones of {clip} have been edited. Say that they may be replaced.")
+        _answer(state, answer, user)
+
+
+def answer_study(user: Actor, study: Study, answer: str) -> int:
+    """Give this answer for every unedited clip that waits for one and allows it. Returns how many."""
+    access.require(user, study, access.LEADS)
+    asking = study.clips.filter(speech__answer="", speech__edited=False).exclude(speech__question="")
+    pairs = asking.values_list("pk", "speech__readings")
+    fitting = [pk for pk, readings in pairs.iterator(100) if answer in readings]
+    for clip in study.clips.in_bulk(fitting).values():
+        answer_clip(user, clip, answer)
+    return len(fitting)

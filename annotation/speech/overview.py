@@ -1,0 +1,61 @@
+"""Where each clip of a study stands with its phonemes."""
+
+from collections.abc import Iterator
+
+from django.db.models import Case, Count, F, Q, QuerySet, Value, When
+
+from annotation.models import Clip, Study
+from annotation.models.speech import Source
+from annotation.speech.aligning import MISSING
+from annotation.speech.dictionary import unknown_words
+
+_FLAGGED = Q(speech__misfit__gt="") | Q(speech__mapping_problem__gt="")
+_TRANSCRIPT_CHANGED = Q(speech__aligned_text__gt="", transcript__gt="") & ~Q(
+    speech__aligned_text=F("transcript")
+)
+# A clip is in the first state that fits it.
+_STATES = {
+    "needs an answer": Q(speech__question__gt="", speech__answer=""),
+    "waiting": MISSING,
+    "no sound": Q(speech=None) | Q(speech__source=Source.NONE),
+    "flagged": _FLAGGED | _TRANSCRIPT_CHANGED,
+    "edited": Q(speech__edited=True),
+    "a guess": Q(speech__source=Source.GUESSED),
+    "aligned": Q(speech__source=Source.ALIGNED),
+    "from a file": Q(speech__source=Source.FILE),
+    "synthetic": Q(speech__source=Source.SYNTHETIC),
+}
+STATES = tuple(_STATES)
+TRANSCRIPT_CHANGED = "The transcript has changed since, and the edited words and phones were kept."
+
+
+def with_state(clips: QuerySet[Clip]) -> QuerySet[Clip]:
+    note = Case(
+        When(_STATES["needs an answer"], then="speech__question"),
+        When(MISSING, then=Value("")),
+        When(speech__misfit__gt="", then="speech__misfit"),
+        When(speech__mapping_problem__gt="", then="speech__mapping_problem"),
+        When(_TRANSCRIPT_CHANGED, then=Value(TRANSCRIPT_CHANGED)),
+        default=Value(""),
+        output_field=Clip._meta.get_field("problem"),
+    )
+    return clips.annotate(state=Case(*(When(q, then=Value(name)) for name, q in _STATES.items())), note=note)
+
+
+def clips_in_state(study: Study, state: str = "") -> QuerySet[Clip]:
+    clips = with_state(study.clips.select_related("subject").order_by("subject__code", "name"))
+    return clips.filter(Q(state=state)) if state else clips
+
+
+def counts(study: Study) -> dict[str, int]:
+    """How many clips are in each state that any is in."""
+    found = dict(with_state(study.clips.all()).values_list("state").annotate(Count("pk")))  # type: ignore[misc]
+    return {state: found[state] for state in STATES if state in found}
+
+
+def problems(study: Study) -> Iterator[str]:
+    """A line for each thing that someone should look at."""
+    for clip in clips_in_state(study).exclude(Q(note="")):
+        yield f"{clip}: {clip.note}"  # type: ignore[attr-defined]
+    for word, guess, *_ in unknown_words(study):
+        yield f"“{word}” is in no dictionary, so it was taken for {guess or 'any sound'}."
