@@ -15,8 +15,7 @@ def warp(
     picture: np.ndarray, matrix: np.ndarray, size: tuple[int, int], border: int = cv2.BORDER_CONSTANT
 ) -> np.ndarray:
     """The crop that `matrix` places on the picture. OpenCV counts from a pixel's centre, hence the halves."""
-    centred = matrix.copy()
-    centred[:, 2] += (matrix[:, 0] + matrix[:, 1]) / 2 - 0.5
+    centred = np.array([[across, down, at + (across + down - 1) / 2] for across, down, at in matrix.tolist()])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(picture, centred, size, flags=flags, borderMode=border)
 

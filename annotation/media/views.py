@@ -1,5 +1,7 @@
 """Views that hold the face, mouth or eyes steady."""
 
+import cmath
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -23,17 +25,16 @@ class View(NamedTuple):
 WHOLE_FRAME = "frame"
 VIEWS = {"face": View(0, 0.3, 2.3, 2.6), "mouth": View(0, 0.78, 1.4, 1.05), "eyes": View(0, -0.05, 1.7, 0.95)}
 
-_RIGHT_EYE, _LEFT_EYE = [33, 133], [263, 362]  # outer corner, inner corner
+_EYE_CORNERS = np.array([33, 133, 362, 263])
 _SMOOTHING_SECONDS = 0.04
 
 
 def pose_of(points: np.ndarray) -> np.ndarray:
     """The point between the eyes, their distance and their slope. Their corners stay put in speech."""
-    right, left = points[_RIGHT_EYE], points[_LEFT_EYE]
-    across = left[0] - right[0]
-    x, y = (right + left).mean(0)[:2] / 2
+    right, inner_right, inner_left, left = points[_EYE_CORNERS].tolist()
+    x, y = ((right[axis] + inner_right[axis] + inner_left[axis] + left[axis]) / 4 for axis in (0, 1))
     # With depth, the distance does not shrink when the head turns.
-    return np.array([x, y, np.linalg.norm(across), np.arctan2(across[1], across[0])])
+    return np.array([x, y, math.dist(right, left), math.atan2(left[1] - right[1], left[0] - right[0])])
 
 
 def steadied(poses: np.ndarray, rate: float) -> np.ndarray:
@@ -55,17 +56,23 @@ def read_poses(folder: ClipFolder) -> np.ndarray | None:
     return np.load(path) if path.exists() else None
 
 
-def placing(centre: np.ndarray, scale: float | np.ndarray, angle: float, size: tuple[int, int]) -> np.ndarray:
-    """The 2 x 3 matrix from a crop of this size to the picture, in which a pixel's corner is whole."""
-    cos, sin = np.cos(angle), np.sin(angle)
-    matrix = np.empty((2, 3))
-    matrix[:, :2] = np.array([[cos, -sin], [sin, cos]]) * scale
-    matrix[:, 2] = centre - matrix[:, :2] @ size / 2
-    return matrix
+def placing(
+    x: float, y: float, sides: tuple[float, float], angle: float, size: tuple[int, int]
+) -> np.ndarray:
+    """The 2 x 3 matrix that lays a crop of `size` on a turned rectangle. Pixels' corners are whole numbers."""
+    cos, sin = math.cos(angle), math.sin(angle)
+    (width, height), (columns, rows) = sides, size
+    return np.array(
+        [
+            [cos * width / columns, -sin * height / rows, x - (cos * width - sin * height) / 2],
+            [sin * width / columns, cos * height / rows, y - (sin * width + cos * height) / 2],
+        ]
+    )
 
 
 def view_matrix(pose: np.ndarray, view: str, width: int) -> np.ndarray:
     x, y, size, angle = pose.tolist()
     shape = VIEWS[view]
-    centre = placing(np.array([x, y]), size, angle, (0, 0)) @ (shape.x, shape.y, 1)
-    return placing(centre, size * shape.width / width, angle, (width, shape.height_at(width)))
+    centre = complex(x, y) + complex(shape.x, shape.y) * cmath.rect(size, angle)
+    sides = size * shape.width, size * shape.height
+    return placing(centre.real, centre.imag, sides, angle, (width, shape.height_at(width)))

@@ -74,6 +74,15 @@ def test_a_bystander_is_not_taken_for_the_subject_who_has_left(tmp_path):
     assert np.delete(x, range(10, 30)) == pytest.approx(120, abs=10)
 
 
+def test_a_newcomer_is_not_taken_for_the_chosen_person(tmp_path):
+    folder = scene(
+        tmp_path, (2, 220, lambda n: 20 if n < 8 else None), (3, 220, lambda n: 400 if n > 12 else None)
+    )
+    x = nose_x(folder, FaceBox(3, 20, 20, 160, 200))
+    assert x[:8] == pytest.approx(100, abs=10)
+    assert np.isnan(x[8:]).all()
+
+
 def test_a_box_chooses_the_person_before_and_after_its_frame(tmp_path):
     folder = scene(tmp_path, (0, 300, lambda n: 10), (1, 176, lambda n: 300 + 4 * n))
     assert (nose_x(folder) < 200).all()

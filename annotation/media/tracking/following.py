@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from queue import Empty, SimpleQueue
+from queue import Empty, LifoQueue
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +23,7 @@ from annotation.media.tracking.weights import weights
 _SECONDS_AHEAD = 0.15
 _MOST_AHEAD = 16
 
-_idle_finders: SimpleQueue[FaceFinder] = SimpleQueue()
+_idle_finders: LifoQueue[FaceFinder] = LifoQueue()
 
 
 @contextmanager
@@ -59,6 +59,7 @@ class Follower:
     def start_from(self, picture: np.ndarray, face: Face) -> None:
         self._latest = _Sighting(picture, face)
         self._search.remember(picture, face)
+        self._search.strict = True
 
     def add(self, number: int, frame: VideoFrame) -> None:
         while self._pending and (len(self._pending) == len(self._developers) or self._region is None):

@@ -34,7 +34,7 @@ class Region(NamedTuple):
     angle: float = 0
 
     def matrix(self, pixels: int) -> np.ndarray:
-        return placing(np.array([self.x, self.y]), self.side / pixels, self.angle, (pixels, pixels))
+        return placing(self.x, self.y, (self.side, self.side), self.angle, (pixels, pixels))
 
     def distance(self, other: "Region") -> float:
         """Between the centres, in sides of the larger."""
@@ -54,21 +54,23 @@ class Face(NamedTuple):
     region: Region  # the one that these points call for
 
 
-def _slope(start: np.ndarray, end: np.ndarray) -> float:
-    return math.atan2(end[1] - start[1], end[0] - start[0])
+def _slope(points: np.ndarray, start: int, end: int) -> float:
+    return math.atan2(
+        points.item(end, 1) - points.item(start, 1), points.item(end, 0) - points.item(start, 0)
+    )
 
 
 def _placed(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
-    return points @ matrix[:, :2].T + matrix[:, 2]
+    return cv2.transform(points[None], matrix)[0]
 
 
-def _bounds(points: np.ndarray, angle: float) -> tuple[np.ndarray, np.ndarray]:
-    """The centre and sides of the box around the points that is turned by this angle."""
+def _around(points: np.ndarray, angle: float) -> tuple[float, float, tuple[float, float]]:
+    """The centre and sides of a box that is turned by this angle and holds the points with a margin."""
     cos, sin = math.cos(angle), math.sin(angle)
-    levelling = np.array([[cos, sin], [-sin, cos]])
-    level = levelling @ points.T
-    low, high = level.min(1), level.max(1)
-    return (low + high) / 2 @ levelling, high - low
+    level = np.array([[cos, sin], [-sin, cos]], np.float32) @ points.T
+    (left, top), (right, bottom) = level.min(1).tolist(), level.max(1).tolist()
+    x, y = (left + right) / 2, (top + bottom) / 2
+    return cos * x - sin * y, sin * x + cos * y, (_MARGIN * (right - left), _MARGIN * (bottom - top))
 
 
 class FaceFinder:
@@ -89,9 +91,9 @@ class FaceFinder:
         likely = np.flatnonzero(scores > 0)
         for anchor in likely[np.argsort(-scores[likely, 0])]:
             box = boxes[anchor].reshape(8, 2)  # centre, size, right eye, left eye and four more points
-            centre, _, right_eye, left_eye = _placed(matrix, box[:4] + _ANCHORS[anchor])
+            placed = _placed(matrix, box + _ANCHORS[anchor])
             side = float(box[1].max()) * area.side / _DETECTOR_SIDE * _MARGIN
-            yield Region(float(centre[0]), float(centre[1]), side, _slope(right_eye, left_eye))
+            yield Region(placed.item(0, 0), placed.item(0, 1), side, _slope(placed, 2, 3))
 
     def measure(self, picture: np.ndarray, region: Region) -> Face | None:
         """The face in or near the region. One that has moved is measured again where it now is."""
@@ -109,19 +111,19 @@ class FaceFinder:
         if score.item() < 0:
             return None
         points = mesh.reshape(-1, 3)
-        self._refine(points, features)
-        points[:, :2] = _placed(matrix, points[:, :2])
-        points[:, 2] *= region.side / _MESH_SIDE
-        angle = _slope(*(points[corner] for corner in _OUTER_EYE_CORNERS))
-        (x, y), sides = _bounds(points[:, :2], angle)
-        return Face(points, Region(float(x), float(y), float(sides.max()) * _MARGIN, angle))
+        flat = _placed(matrix, self._refined(points[:, :2] / _FEATURE_STRIDE, features) * _FEATURE_STRIDE)
+        points *= region.side / _MESH_SIDE  # for the depth
+        points[:, :2] = flat
+        angle = _slope(flat, *_OUTER_EYE_CORNERS)
+        x, y, sides = _around(flat, angle)
+        return Face(points, Region(x, y, max(sides), angle))
 
-    def _refine(self, points: np.ndarray, features: np.ndarray) -> None:
-        coarse = points[:, :2] / _FEATURE_STRIDE
+    def _refined(self, points: np.ndarray, features: np.ndarray) -> np.ndarray:
+        """Place the lips and eyes again, in cells of the feature map."""
         size = _PATCH_SIDE, _PATCH_SIDE
         for refiner, network in self._refiners:
-            angle = _slope(*(coarse[end] for end in refiner.level))
-            centre, sides = _bounds(coarse[refiner.points], angle)
-            matrix = placing(centre, sides * (_MARGIN / _PATCH_SIDE), angle, size)
-            refined = network(warp(features, matrix, size))[0].reshape(-1, 2)
-            points[refiner.points, :2] = refined @ matrix[:, :2].T + _FEATURE_STRIDE * matrix[:, 2]
+            angle = _slope(points, *refiner.level)
+            matrix = placing(*_around(points[refiner.points], angle), angle, size)
+            (in_patch,) = network(warp(features, matrix, size))
+            points[refiner.points] = _placed(matrix, in_patch.reshape(-1, 2) / _FEATURE_STRIDE)
+        return points

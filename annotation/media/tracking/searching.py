@@ -12,7 +12,9 @@ from annotation.media.tracking.mesh import Face, FaceFinder, Region
 from annotation.media.views import pose_of
 
 # Correlation of two steadied, coarse pictures of a head, below which they are taken for two people.
-_ALIKE = 0.6
+_ALIKE = 0.78
+# Where nobody else has been seen or chosen, a face that comes is most likely the subject in another light.
+_ROUGHLY_ALIKE, _SECONDS_OF_DOUBT = 0.45, 2
 _SMALLEST_TILE = 200
 _SECONDS_BETWEEN_SWEEPS = 0.5
 _SECONDS_TRUSTED_BY_PLACE = 0.5
@@ -84,6 +86,7 @@ class Search:
     """Looks for the subject while they are lost. With nobody chosen yet, it takes the largest face."""
 
     def __init__(self) -> None:
+        self.strict = False
         self._looks: list[np.ndarray] = []
         self._last: Region | None = None
         self._bystanders: list[Region] = []
@@ -99,6 +102,7 @@ class Search:
         self._last, self._lost_at = face.region, seconds
         others = faces_in(finder, picture, _tiles(picture, 2))
         self._bystanders = [other.region for other in others if not other.region.holds_same_face(face.region)]
+        self.strict |= bool(self._bystanders)
 
     def find(self, finder: FaceFinder, picture: np.ndarray, seconds: float) -> Face | None:
         sweep = abs(seconds - self._swept_at) >= _SECONDS_BETWEEN_SWEEPS
@@ -114,7 +118,8 @@ class Search:
             (self._likeness(picture, face, seconds), face) for face in faces if not self._bystander(face)
         ]
         likeness, best = max(scored, key=lambda pair: pair[0], default=(0, None))
-        return best if likeness >= _ALIKE else None
+        strict = self.strict or abs(seconds - self._lost_at) < _SECONDS_OF_DOUBT
+        return best if likeness >= (_ALIKE if strict else _ROUGHLY_ALIKE) else None
 
     def _bystander(self, face: Face) -> bool:
         for number, region in enumerate(self._bystanders):
