@@ -21,7 +21,7 @@ MEMBERS = tuple(Role)
 M = TypeVar("M", bound=Model)
 
 
-def _study_ids(user: User, roles: Iterable[str] = MEMBERS) -> QuerySet:
+def study_ids(user: User, roles: Iterable[str] = MEMBERS) -> QuerySet:
     return Membership.objects.filter(user=user, role__in=roles, study__binned_at=None).values("study")
 
 
@@ -45,7 +45,7 @@ def one_of(visible: QuerySet[M], what: str, **lookup: object) -> M:
 
 
 def visible_studies(user: Actor) -> QuerySet[Study]:
-    return Study.objects.filter(pk__in=_study_ids(user)) if user else Study.objects.all()
+    return Study.objects.filter(pk__in=study_ids(user)) if user else Study.objects.all()
 
 
 def study_for(user: Actor, name: str, roles: tuple[Role, ...] = MEMBERS) -> Study:
@@ -60,7 +60,7 @@ def subject_in(study: Study, code: str) -> Subject:
 
 
 def visible_clips(user: Actor) -> QuerySet[Clip]:
-    return Clip.objects.filter(study__in=_study_ids(user)) if user else Clip.objects.all()
+    return Clip.objects.filter(study__in=study_ids(user)) if user else Clip.objects.all()
 
 
 def clip_for(user: Actor, clip_id: int, roles: tuple[Role, ...] = MEMBERS) -> Clip:
@@ -83,15 +83,19 @@ def blind_clip_ids(user: User) -> QuerySet:
 def visible_codings(user: Actor) -> CodingQuerySet:
     """Everyone sees their own codings, and leads and viewers the others' too.
 
-    A coder sees suggestions only where their own coding was filled with them. Someone with an
-    unsubmitted blind coding sees nothing else on that clip, even a lead.
+    A coder sees suggestions only where their own coding was filled with them, and a gold coding once they
+    have submitted their practice on it. Someone with an unsubmitted blind coding sees nothing else on that
+    clip, even a lead.
     """
     codings = Coding.objects.filter(clip__binned_at=None)
     if user is None:
         return codings
     assisted = Coding.objects.filter(user=user).exclude(assisted_by="").values("clip")
-    others = Q(clip__study__in=_study_ids(user, READERS)) | Q(kind=Coding.Kind.SUGGESTION, clip__in=assisted)
-    return codings.filter(clip__study__in=_study_ids(user)).filter(
+    others = Q(clip__study__in=study_ids(user, READERS)) | Q(kind=Coding.Kind.SUGGESTION, clip__in=assisted)
+    others |= Q(
+        gold=True, clip__in=Coding.objects.filter(user=user, kind=Coding.Kind.PRACTICE).values("clip")
+    )
+    return codings.filter(clip__study__in=study_ids(user)).filter(
         Q(user=user) & ~Q(kind=Coding.Kind.CONSENSUS) | others & ~Q(clip__in=blind_clip_ids(user))
     )
 
@@ -133,7 +137,7 @@ def has_been_shown(user: User, clip: Clip) -> bool:
 
 
 def visible_jobs(user: User) -> QuerySet[Job]:
-    return Job.objects.filter(Q(study__in=_study_ids(user, LEADS)) | Q(user=user))
+    return Job.objects.filter(Q(study__in=study_ids(user, LEADS)) | Q(user=user))
 
 
 def job_for(user: User, job_id: int) -> Job:

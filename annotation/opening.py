@@ -6,6 +6,7 @@ from django.db import transaction
 from annotation import access, editing
 from annotation.domain.errors import Conflict, NotAllowed
 from annotation.domain.labels import SUGGESTED, Labels
+from annotation.lab import assignment
 from annotation.models import Clip, Coding
 from annotation.models.codings import OWN_KINDS
 
@@ -28,6 +29,7 @@ def open_clip(user: User, clip: Clip) -> Coding | None:
     """The user's coding, made if nobody else is coding the clip, and filled with the newest suggestions."""
     if not may_code(user, clip):
         return own_coding(user, clip)
+    assignment.catch_up(clip.study, clip)
     _lock(clip)
     # Labels imported under the user's name are theirs.
     clip.codings.filter(kind__in=OWN_KINDS, coder=user.username, user=None).update(user=user)
@@ -54,7 +56,8 @@ def start_blind(user: User, clip: Clip) -> Coding:
 
 
 def _lock(clip: Clip) -> None:
-    Clip.everything.select_for_update().filter(pk=clip.pk).values("pk").get()
+    """Also reads the draw again, which may have happened since the clip was loaded."""
+    clip.refresh_from_db(fields=["is_check", "unassisted"], from_queryset=Clip.everything.select_for_update())
 
 
 def _take_primary(user: User, clip: Clip, own: Coding | None) -> Coding | None:
@@ -66,7 +69,7 @@ def _take_primary(user: User, clip: Clip, own: Coding | None) -> Coding | None:
             return own
         # It is kept, because its coder may still have the editor open.
         clip.codings.filter(pk=primary.pk).update(kind=Coding.Kind.SECOND)
-    blind = clip.is_check and not access.has_been_shown(user, clip)
+    blind = (clip.is_check or clip.unassisted) and not access.has_been_shown(user, clip)
     coding = own or Coding(clip=clip, user=user, coder=user.username, blind=blind)
     coding.kind = Coding.Kind.PRIMARY
     coding.save(update_fields=["kind"] if own else None)

@@ -108,7 +108,9 @@ JOB_STALE_SECONDS = float(os.environ.get("FACSLAB_JOB_STALE_SECONDS", "30"))
 JOBS_AFTER = {"clip_analysed": ["suggest"], "coding_submitted": ["retrain"]}
 
 # The editor loads static/editor/extensions/NAME.js when the function returns data for it.
-EDITOR_EXTENSIONS: dict[str, str] = {}
+EDITOR_EXTENSIONS: dict[str, str] = {
+    "side-by-side": "annotation.lab.side_by_side.extension",
+}
 
 # Accounts and the network
 

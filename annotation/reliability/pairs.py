@@ -6,7 +6,7 @@ from datetime import date, datetime
 from itertools import combinations, groupby
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Case, Exists, OuterRef, When
 
 from annotation import access
 from annotation.access import Actor
@@ -82,7 +82,7 @@ def comparisons(user: Actor, study: Study, filters: Filters) -> list[Comparison]
         .values_list(
             *("pk", "coding", "coding__clip", "coding__clip__subject", "coding__clip__duration"),
             *("coding__coder", "coding__origin", "at", "coding__assisted_by"),
-            Q(Exists(shown), coding__imported=False),
+            Case(When(coding__imported=False, then=Exists(shown)), default=False),
         )
     )
     by_clip = groupby(map(Entry._make, rows), lambda entry: entry.clip)

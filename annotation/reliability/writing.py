@@ -59,15 +59,17 @@ def methods(report: Report, section: Section) -> str:
     sentences = [
         f"Clips were coded for AU {', '.join(section.aus)} under the {report.study.protocol} protocol: "
         f"{_PROTOCOLS[Protocol(report.study.protocol)]}.",
-        f"Of {_count(report.study_clips, 'clip')}, {section.clips:,} ({section.clips / report.study_clips:.0%}; "
+        f"Of {_count(report.study_clips, 'clip')}, {section.clips:,} "
+        f"({section.clips / report.study_clips:.0%}; "
         f"{_count(section.subjects, 'subject')}, {section.seconds / 60:,.1f} minutes) had two or more codings"
         f"{_selection(report)}, giving {_count(section.pairs, 'pair')}.",
         _who_coded(report, section),
-        "Agreement was computed from first submissions, before adjudication, for each AU over the frames that "
-        f"both codings scored, pooled over pairs; {left_out:,} frame-by-AU scores were left out as not coded "
-        "or unscorable.",
-        "We report the Matthews correlation coefficient (MCC), Cohen's kappa and positive agreement. Where given, "
-        f"95% intervals are percentiles of {RESAMPLES:,} bootstrap resamples of {section.resampled}.",
+        "Agreement was computed from first submissions, before adjudication, for each AU over the frames "
+        f"that both codings scored, pooled over pairs; {left_out:,} frame-by-AU scores were left out as not "
+        "coded or unscorable.",
+        "We report the Matthews correlation coefficient (MCC), Cohen's kappa and positive agreement.",
+        f"Where given, 95% intervals are percentiles of {RESAMPLES:,} bootstrap resamples "
+        f"of {section.resampled}.",
         "Events of an AU were matched one to one by longest overlap.",
         any(row.graded for row in rows)
         and "Intensity agreement is ICC(3,1) and ICC(2,1) over the frames that both codings graded.",

@@ -16,7 +16,8 @@ from annotation.views import Request
 
 
 def _selection(query: QueryDict) -> dict[str, str]:
-    return {name: query.get(name, "") for name in SectionQuery().fields if query.get(name)}
+    names = SectionQuery().get_fields()
+    return {name: str(value) for name, value in query.items() if value and name in names}
 
 
 def report_page(request: Request, study: str) -> HttpResponse:

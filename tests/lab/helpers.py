@@ -11,6 +11,7 @@ def timed_clip(study, subject="s1", name="c1", frames=100, **fields):
     clip = bare_clip(study, subject, name, frames, **fields)
     clip.folder.root.mkdir(parents=True)
     stored.save_array(clip.folder.root / stored.CLOCK, FrameClock.steady(frames, 25).edges)
+    stored.save_facts(clip.folder, stored.Facts(320, 240, 0, frames, False, 0))
     return clip
 
 
