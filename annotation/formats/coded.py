@@ -11,6 +11,8 @@ from annotation.domain.labels import NOT_CODED, PRESENT, STATES, Labels
 from annotation.domain.phones import labels_at, spoken
 from annotation.domain.speech import Speech
 
+CONSENSUS = "consensus"
+"""The coder of an adjudicated coding, in files."""
 _NOT_CODED = STATES.index(NOT_CODED)
 
 
@@ -46,16 +48,31 @@ class Exported(NamedTuple):
         return both[np.argsort(both["onset"])]
 
 
-def speaking_frames(coding: Exported, clock: FrameClock, speech: Speech | None) -> np.ndarray:
-    """1 where the subject speaks, 0 where not, and -1 where nothing tells.
+class Framed(NamedTuple):
+    """A coding with its clip's times, speech and suggestions."""
 
-    The coder's code 50 is believed first, and then the words or phones.
-    """
-    speaking = np.full(clock.frame_count, -1, np.int8)
-    if speech and (segments := speech.words or speech.phones):
-        speaking[:] = list(map(bool, labels_at(spoken(segments), clock.middles)))
-    by_coder = np.zeros_like(speaking)
-    lane = coding.lanes([facs.SPEECH])[facs.SPEECH]
-    for state, onset, offset in lane[["state", "onset", "offset"]].tolist():
-        by_coder[onset : offset + 1] = 1 if STATES[state] == PRESENT else -1
-    return np.where(by_coder < 0, speaking, by_coder)
+    coding: Exported
+    clock: FrameClock
+    speech: Speech | None = None
+    suggested: Exported | None = None
+
+    def speaking(self) -> np.ndarray:
+        """1 where the subject speaks, 0 where not, and -1 where nothing tells.
+
+        The coder's code 50 is believed first, then the words or phones, then a suggested 50.
+        """
+        if self.speech and (segments := self.speech.words or self.speech.phones):
+            heard = np.array(labels_at(spoken(segments), self.clock.middles), object).astype(bool)
+        else:
+            heard = _code_50(self.suggested or self.coding)
+        coded = _code_50(self.coding)
+        return np.where(coded < 0, heard, coded).astype(np.int8)
+
+
+def _code_50(coding: Exported) -> np.ndarray:
+    values = np.zeros(coding.frame_count, np.int8)
+    for state, onset, offset in coding.lanes([facs.SPEECH])[facs.SPEECH][
+        ["state", "onset", "offset"]
+    ].tolist():
+        values[onset : offset + 1] = 1 if STATES[state] == PRESENT else -1
+    return values

@@ -1,5 +1,7 @@
 """Text files, as editors and spreadsheets save them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from charset_normalizer import from_path
@@ -7,6 +9,15 @@ from charset_normalizer import from_path
 from annotation.domain.errors import UserError
 
 MOST_BYTES = 1_000_000_000
+
+
+@contextmanager
+def naming(name: object) -> Iterator[None]:
+    """Say which file a refusal is about."""
+    try:
+        yield
+    except UserError as error:
+        raise type(error)(f"{name}: {error}") from error
 
 
 def check_size(path: Path, most: int) -> None:

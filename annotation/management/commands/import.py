@@ -1,0 +1,53 @@
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+from tqdm import tqdm
+
+from annotation.domain import facs
+from annotation.formats.cells import ORIGINS
+from annotation.formats.drafts import UNITS, Choices
+from annotation.management.base import FacslabCommand
+from annotation.models import Protocol
+
+
+class Command(FacslabCommand):
+    help = "Add folders of videos, and label files, to a study. The study is made if it is new."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("study", metavar="STUDY")
+        add(
+            "paths",
+            metavar="PATH",
+            nargs="+",
+            type=Path,
+            help="a folder of <subject>/<clip>.<video>, or labels",
+        )
+        add("--aus", default="", help="a new study's AUs, such as 18,20,22")
+        add("--protocol", choices=Protocol.values, default="", help="a new study's protocol")
+        add("--preview", action="store_true", help="say what was understood, and store nothing")
+        add("--overwrite", action="store_true", help="let changed files replace edits made in facslab")
+        add = parser.add_argument_group("for what a label file does not say").add_argument
+        add("--first-frame", type=int, choices=(0, 1), help="the number of a clip's first frame")
+        add("--unit", choices=UNITS, default="", help="the unit of onsets and offsets")
+        add("--subject", default="")
+        add("--clip", default="")
+        add("--coder", default="")
+        add("--origin", choices=ORIGINS, default="")
+        add("--threshold", type=float, help="the py-feat probability from which an AU is present (0.5)")
+
+    def handle(self, *args: Any, study: str, paths: list[Path], aus: str, **given: Any) -> None:
+        from annotation.importing.run import Options, import_paths
+
+        choices = Choices(**{field.name: given[field.name] for field in fields(Choices)})
+        options = Options(
+            facs.parse_aus(aus), given["protocol"], choices, given["overwrite"], given["preview"]
+        )
+        with self.progress("Importing") as progress:
+            import_paths(study, paths, options, self.say, progress)
+
+    def say(self, line: str) -> None:
+        with tqdm.external_write_mode():
+            self.stdout.write(line)
