@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -10,11 +10,11 @@ from pyarrow import csv as arrow_csv
 
 from annotation.domain import packing
 from annotation.domain.clock import FrameClock
-from annotation.domain.labels import NOT_CODED, PRESENT, PROVENANCES, STATES, UNSCORABLE
+from annotation.domain.labels import NOT_CODED, PRESENT, PROVENANCES, STATES, UNSCORABLE, Labels
 from annotation.domain.phones import labels_at
 from annotation.domain.speech import Speech
 from annotation.formats import cells
-from annotation.formats.coded import Exported, speaking_frames
+from annotation.formats.coded import Exported, Framed
 from annotation.formats.csvfile import csv_text, disarmed
 
 BATCH_FRAMES = 50_000
@@ -24,15 +24,9 @@ _AS_TEXT = {PRESENT: "1", cells.ABSENT: "0", UNSCORABLE: UNSCORABLE, NOT_CODED: 
 _DETAILS = {"intensity": packing.INTENSITY_NAMES, "side": packing.SIDE_NAMES}
 
 
-class Framed(NamedTuple):
-    coding: Exported
-    clock: FrameClock
-    speech: Speech | None
-
-
 @dataclass(frozen=True)
 class Layout:
-    """With `folds`, the table is a dataset's: AU columns are numbers, with state and provenance beside them."""
+    """With `folds`, it is a dataset: AU columns are numbers, with state and provenance beside them."""
 
     aus: Sequence[str]
     protocol: str
@@ -65,6 +59,13 @@ def batches(clips: Iterable[Framed], layout: Layout) -> Iterator[pa.RecordBatch]
         yield _batch(group, layout)
 
 
+def no_rows(layout: Layout) -> pa.RecordBatch:
+    """Only the header."""
+    return _batch([Framed(Exported.of("", "", "", "", Labels(1)), FrameClock.steady(1, 1))], layout).slice(
+        0, 0
+    )
+
+
 def _batch(group: list[Framed], layout: Layout) -> pa.RecordBatch:
     codings = [clip.coding for clip in group]
     counts = np.array([coding.frame_count for coding in codings])
@@ -80,7 +81,7 @@ def _batch(group: list[Framed], layout: Layout) -> pa.RecordBatch:
         encoded = pa.array(labels, pa.string()).dictionary_encode()
         columns[name] = _texts(encoded.indices.to_numpy(), encoded.dictionary.to_pylist())
     if layout.mark_speech:
-        speaking = np.concatenate([speaking_frames(*clip) for clip in group])
+        speaking = np.concatenate([clip.speaking() for clip in group])
         columns["during_speech"] = pa.array(speaking, mask=speaking < 0)
     rows = np.concatenate([coding.rows for coding in codings])
     shift = np.repeat(starts, [len(coding.rows) for coding in codings])

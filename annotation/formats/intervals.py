@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +21,10 @@ from annotation.domain.labels import (
     SUGGESTED,
     Interval,
     Labels,
+    join_spans,
 )
 from annotation.formats import cells, drafts
-from annotation.formats.coded import Exported
+from annotation.formats.coded import Exported, Framed
 from annotation.formats.csvfile import save_csv
 from annotation.formats.drafts import Draft, Source, Understood, Whose
 from annotation.formats.table import Table, column_name, row_error
@@ -31,6 +33,7 @@ HEADER = (
     *("subject", "clip", "coder", "au", "onset", "offset"),
     *("intensity", "side", "apex", "state", "origin", "provenance", "protocol"),
 )
+_AU, _ONSET, _OFFSET, _STATE = map(HEADER.index, ("au", "onset", "offset", "state"))
 _UNIT_WORDS = {"": "", "frame": "frames", "frames": "frames"}
 _UNIT_WORDS |= dict.fromkeys(("time", "s", "sec", "seconds", "times", "timesec"), "seconds")
 _UNIT_WORDS |= dict.fromkeys(("ms", "msec", "timems", "milliseconds"), "milliseconds")
@@ -141,6 +144,26 @@ def _agreed(in_score: str, in_column: str) -> str:
 def write_intervals(path: Path, codings: Iterable[Exported], aus: Sequence[str], protocol: str) -> None:
     """Write a clip's primary coding before its others."""
     save_csv(path, HEADER, (row for coding in codings for row in interval_rows(coding, aus, protocol)))
+
+
+def write_with_speech(path: Path, clips: Iterable[Framed], aus: Sequence[str], protocol: str) -> None:
+    rows = (row for clip in clips for row in _with_speech(clip, aus, protocol))
+    save_csv(path, (*HEADER, "during_speech"), rows)
+
+
+def _with_speech(clip: Framed, aus: Sequence[str], protocol: str) -> Iterator[list[Any]]:
+    """An event is during speech when the subject speaks in at least half of its frames."""
+    speaking = clip.speaking()
+    for _, lane in groupby(interval_rows(clip.coding, aus, protocol), lambda row: row[_AU]):
+        rows = list(lane)
+        events = iter(join_spans((row[_ONSET], row[_OFFSET]) for row in rows if row[_STATE] == PRESENT))
+        last, answer = -1, None
+        for row in rows:
+            if row[_STATE] == PRESENT and row[_ONSET] > last:
+                first, last = next(events)
+                unknown, silent, spoken = np.bincount(speaking[first : last + 1] + 1, minlength=3).tolist()
+                answer = None if unknown > silent + spoken else "yes" if spoken >= silent else "no"
+            yield [*row, answer if row[_STATE] == PRESENT else None]
 
 
 def interval_rows(coding: Exported, aus: Sequence[str], protocol: str) -> Iterator[list[Any]]:

@@ -1,0 +1,27 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from annotation import access
+from annotation.exporting.run import FORMATS, Wanted, export
+from annotation.exporting.selection import SOURCES
+from annotation.management.base import FacslabCommand
+
+
+class Command(FacslabCommand):
+    help = "Write a study's labels or phonemes to a CSV file or a folder."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("study", metavar="STUDY")
+        add("out", metavar="OUT", type=Path)
+        add("--format", choices=list(FORMATS), required=True)
+        add("--source", choices=list(SOURCES), default="curated")
+        add("--mark-speech", action="store_true", help="add the column during_speech")
+
+    def handle(self, *args: Any, study: str, out: Path, **given: Any) -> None:
+        wanted = Wanted(given["format"], given["source"], given["mark_speech"])
+        with self.progress("Exporting") as progress:
+            held = export(None, access.study_for(None, study), wanted, out, progress)
+        self.stdout.write(f"Wrote {out}. {held}")

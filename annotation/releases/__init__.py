@@ -1,0 +1,1 @@
+"""Named, frozen versions of the curated labels."""

@@ -1,0 +1,96 @@
+"""Making a release."""
+
+from django.db import transaction
+
+from annotation import access, jobs
+from annotation.access import Actor
+from annotation.domain.errors import Conflict, UserError
+from annotation.domain.names import clean_name
+from annotation.domain.progress import Progress
+from annotation.exporting import folders
+from annotation.exporting.facts import folds_of
+from annotation.exporting.selection import Selection, select
+from annotation.models import Coding, Release, ReleasedClip, Study, Subject
+from annotation.releases.comparing import release_before
+
+
+def consents(study: Study) -> tuple[list[Subject], list[Subject]]:
+    """Of the subjects with curated labels, those a release would hold, and those it would leave out."""
+    curated = Coding.objects.filter(clip__study=study).curated()
+    subjects = study.subjects.filter(pk__in=curated.values("clip__subject")).order_by("code")
+    return [s for s in subjects if s.allows_sharing], [s for s in subjects if not s.allows_sharing]
+
+
+@transaction.atomic
+def start(
+    user: Actor, study: Study, name: str, notes: str = "", with_clips: bool = False, with_faces: bool = False
+) -> Release:
+    access.require(user, study, access.LEADS)
+    access.whole_view(user, study, study.clips.filter(subject__allows_sharing=True))
+    name = clean_name(name, "release")
+    if study.releases.filter(name__iexact=name).exists():
+        raise Conflict(
+            f"There is already a release “{name}”, and a release never changes. Choose a new name."
+        )
+    _require_subjects(study)
+    release = study.releases.create(name=name, notes=notes, with_clips=with_clips, with_faces=with_faces)
+    release.job = jobs.enqueue("release", study=study, user=user, release=release.pk)
+    release.save(update_fields=["job"])
+    return release
+
+
+def _require_subjects(study: Study) -> None:
+    held, left_out = consents(study)
+    if not held:
+        why = (
+            "No subject with curated labels has consented to sharing"
+            if left_out
+            else "No coding is submitted"
+        )
+        raise UserError(f"{why}, so there is nothing to release.")
+
+
+def build(user: Actor, release: Release, progress: Progress) -> None:
+    from annotation.exporting import dataset
+
+    study = release.study
+    _require_subjects(study)
+    selection = select(user, study, "curated", study.clips.filter(subject__allows_sharing=True))
+    _freeze(release, selection)
+    folders.remove(release.path)
+    with folders.written_folder(release.path, f"{study.name}-{release.name}") as folder:
+        facts = dataset.write(user, selection, folder, release, progress)
+    ready = Release.objects.filter(pk=release.pk, state=Release.State.BUILDING).update(
+        state=Release.State.READY,
+        facts=facts,
+        sha256=folders.sha256_of(release.path),
+        size=release.path.stat().st_size,
+    )
+    if not ready:
+        release.path.unlink(missing_ok=True)
+        raise Conflict("The release was retired while it was being made.")
+
+
+@transaction.atomic
+def _freeze(release: Release, selection: Selection) -> None:
+    """This comes before any file, so that a withdrawal meanwhile finds the release."""
+    before = release_before(release)
+    folds = folds_of(selection, dict(before.clips.values_list("subject", "fold")) if before else {})
+    release.subjects.set({clip.subject_id for clip, _ in selection.clips})
+    release.left_out.set(consents(release.study)[1])
+    release.clips.all().delete()
+    frozen = (
+        ReleasedClip(
+            release=release,
+            clip=clip,
+            subject=coding.subject,
+            name=coding.clip,
+            origin=coding.origin,
+            fold=folds[coding.subject],
+            frame_count=coding.frame_count,
+            coded_aus=coding.coded,
+            rows=coding.rows.tobytes(),
+        )
+        for clip, (coding,) in selection.clips
+    )
+    ReleasedClip.objects.bulk_create(frozen, batch_size=500)
