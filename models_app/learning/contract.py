@@ -15,6 +15,7 @@ from annotation.domain.labels import SUGGESTED, Interval, Labels, spans_of
 from annotation.domain.progress import Progress, quiet
 from annotation.domain.speech import Speech
 from annotation.media.folder import ClipFolder
+from models_app.learning.marks import Marks
 
 Arrays = dict[str, np.ndarray]
 
@@ -120,6 +121,14 @@ class Model(ABC):
     def suggest(self, recording: Recording, probabilities: np.ndarray) -> Labels:
         """The labels to offer a coder, from what `predict_proba` gave for this clip."""
         return suggested_labels(self.aus, probabilities >= 0.5, probabilities)
+
+    def adapted(self, examples: Sequence[Example]) -> "Model":
+        """A model for one subject's other clips, given those that have been coded. This one is not changed."""
+        return self
+
+    def marks(self) -> dict[str, Marks]:
+        """For each AU, the editing work on subjects held out during `fit`, if the method holds any out."""
+        return {}
 
     def graph(self) -> Graph | None:
         return None

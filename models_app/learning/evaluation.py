@@ -7,9 +7,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-import numpy as np
-
-from annotation.domain import packing
 from annotation.domain.errors import UserError
 from annotation.domain.progress import Progress, part, quiet
 from models_app.learning.caching import SharedParts
@@ -48,27 +45,15 @@ class Trial:
     def outcome(self, progress: Progress = quiet) -> dict[str, HeldOut]:
         arrays = self.parts(*self._key, lambda: self._run(progress))
         return {
-            example.recording.key: HeldOut(
-                arrays[f"probabilities.{index}"],
-                packing.unpack(
-                    arrays[f"labels.{index}"].tobytes(),
-                    example.labels.frame_count,
-                    arrays[f"coded.{index}"].tolist(),
-                ),
-            )
-            for index, example in enumerate(self.fold.test)
+            e.recording.key: HeldOut.from_arrays(str(index), arrays) for index, e in enumerate(self.fold.test)
         }
 
     def _run(self, progress: Progress) -> Arrays:
         model = self.method.build(self.aus)
         model.fit(self.fold.train, Training(self.seed, progress, self.parts))
-        arrays = {}
+        arrays: Arrays = {}
         for index, example in enumerate(self.fold.test):
-            probabilities = model.predict_proba(example.recording)
-            labels = model.suggest(example.recording, probabilities)
-            arrays[f"probabilities.{index}"] = probabilities.astype(np.float32)
-            arrays[f"labels.{index}"] = np.frombuffer(packing.pack(labels), np.uint8)
-            arrays[f"coded.{index}"] = np.array(sorted(labels.coded), str)
+            arrays |= HeldOut.by(model, example.recording).to_arrays(str(index))
         return arrays
 
 

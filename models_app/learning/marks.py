@@ -8,6 +8,7 @@ from annotation.domain.clock import FrameClock
 
 # A suggested boundary this close to the right one is left as it is. The excess absorbs rounded timestamps.
 TOLERANCE_SECONDS = 0.040 + 1e-3
+MARKS_TO_JUDGE_BY = 20
 
 
 class Marks(NamedTuple):
@@ -17,6 +18,11 @@ class Marks(NamedTuple):
     @property
     def saved(self) -> float | None:
         return 1 - self.correcting / self.from_nothing if self.from_nothing else None
+
+    @property
+    def in_vain(self) -> bool:
+        """Correcting is no less work than coding, and there is enough of it to judge by."""
+        return self.correcting >= max(self.from_nothing, MARKS_TO_JUDGE_BY)
 
 
 def count_marks(reference: np.ndarray, suggested: np.ndarray, clock: FrameClock) -> Marks:

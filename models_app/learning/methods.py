@@ -10,7 +10,7 @@ FUSION = Method(
     DEFAULT,
     "models_app.learning.fusion.model:Fusion",
     features=("shape", "appearance", "sound", "phonemes"),
-    classifier="ensemble",
+    classifier="logistic regression",
     temporal="events",
 )
 

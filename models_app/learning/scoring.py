@@ -6,8 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from annotation.domain import packing
+from annotation.domain.agreement import statistics
+from annotation.domain.agreement.statistics import defined, ratio
+from annotation.domain.clock import FrameClock
 from annotation.domain.labels import Labels
-from models_app.learning.contract import Example
+from models_app.learning.contract import Arrays, Example, Model, Recording
 from models_app.learning.marks import Marks, count_marks
 
 # An AU seen in fewer subjects says more about those subjects than about the method.
@@ -23,6 +27,25 @@ class HeldOut(NamedTuple):
     probabilities: np.ndarray
     labels: Labels
 
+    @classmethod
+    def by(cls, model: Model, recording: Recording) -> "HeldOut":
+        probabilities = model.predict_proba(recording)
+        return cls(probabilities, model.suggest(recording, probabilities))
+
+    def to_arrays(self, name: str) -> Arrays:
+        return {
+            f"{name}.probabilities": self.probabilities.astype(np.float32),
+            f"{name}.labels": np.frombuffer(packing.pack(self.labels), np.uint8),
+            f"{name}.coded": np.array(sorted(self.labels.coded), str),
+        }
+
+    @classmethod
+    def from_arrays(cls, name: str, arrays: Mapping[str, np.ndarray]) -> "HeldOut":
+        probabilities, packed, coded = (
+            arrays[f"{name}.{part}"] for part in ("probabilities", "labels", "coded")
+        )
+        return cls(probabilities, packing.unpack(packed.tobytes(), len(probabilities), coded.tolist()))
+
 
 class Tally(NamedTuple):
     hits: int = 0
@@ -33,39 +56,44 @@ class Tally(NamedTuple):
     correcting: int = 0
 
     @property
+    def events(self) -> int:
+        return self.from_nothing // 2
+
+    @property
+    def marks(self) -> Marks:
+        return Marks(self.from_nothing, self.correcting)
+
+    @property
     def marks_saved(self) -> float | None:
-        return Marks(self.from_nothing, self.correcting).saved
+        return self.marks.saved
 
     @property
     def f1(self) -> float | None:
-        return _ratio(2 * self.hits, 2 * self.hits + self.misses + self.false_alarms)
+        return defined(statistics.f1(self[:4]))
 
     def scores(self) -> Scores:
-        a, b, c, d = self[:4]
+        present, absent = self.hits + self.misses, self.false_alarms + self.rejections
         return {
             "f1": self.f1,
-            "tpr": _ratio(a, a + b),
-            "fpr": _ratio(c, c + d),
-            "mcc": _ratio(a * d - b * c, ((a + b) * (a + c) * (d + b) * (d + c)) ** 0.5),
+            "tpr": defined(ratio(self.hits, present)),
+            "fpr": defined(ratio(self.false_alarms, absent)),
+            "mcc": defined(statistics.mcc(self[:4])),
             "marks_saved": self.marks_saved,
-            "present_frames": a + b,
-            "scored_frames": a + b + c + d,
-            "events": self.from_nothing // 2,
+            "marks": list(self.marks),
+            "present_frames": present,
+            "scored_frames": present + absent,
+            "events": self.events,
         }
 
 
-def _ratio(part: float, whole: float) -> float | None:
-    return part / whole if whole else None
-
-
-def tally(example: Example, au: str, suggested: np.ndarray) -> Tally:
-    """Counts over the frames that were scored. `suggested` is true where the AU is suggested."""
-    reference = example.labels.frames(au)
+def tally(reference: np.ndarray, suggested: np.ndarray, clock: FrameClock) -> Tally:
+    """Counts over the scored frames of one AU's `Labels.frames`. `suggested` is true where it is suggested."""
     cells = (
         int(np.count_nonzero((reference == truth) & flags))
-        for truth, flags in ((1, suggested), (1, ~suggested), (0, suggested), (0, ~suggested))
+        for truth in (1, 0)
+        for flags in (suggested, ~suggested)
     )
-    return Tally(*cells, *count_marks(reference, suggested, example.recording.clock))
+    return Tally(*cells, *count_marks(reference, suggested, clock))
 
 
 def pooled(tallies: Iterable[Tally]) -> Tally:
@@ -79,7 +107,8 @@ def score(examples: Sequence[Example], held_out: Mapping[str, HeldOut], aus: Seq
         suggested = held_out[example.recording.key].labels
         totals = counts.setdefault(example.recording.subject, dict.fromkeys(aus, Tally()))
         for au in aus:
-            totals[au] = pooled([totals[au], tally(example, au, suggested.frames(au) > 0)])
+            here = tally(example.labels.frames(au), suggested.frames(au) > 0, example.recording.clock)
+            totals[au] = pooled([totals[au], here])
     seen_in = {au: sum(totals[au].from_nothing > 0 for totals in counts.values()) for au in aus}
     averaged = [au for au in aus if seen_in[au] >= FEWEST_SUBJECTS] or [au for au in aus if seen_in[au]]
     scores = _summary({au: pooled(totals[au] for totals in counts.values()) for au in aus}, averaged)

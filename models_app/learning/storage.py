@@ -1,11 +1,11 @@
-"""A trained model as one zip file: `manifest.json`, and an `.npy` file for each array. Loading runs no code."""
+"""A trained model as one zip file: `manifest.json` and `.npy` arrays. Loading one runs no code."""
 
 import json
 import zipfile
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
@@ -47,15 +47,14 @@ def save_model(path: Path, model: Model, manifest: Mapping[str, Any]) -> None:
                 np.save(file, array, allow_pickle=False)
 
 
-def load_model(path: Path) -> tuple[Model, Manifest]:
-    with path.open("rb") as file:
-        try:
-            with zipfile.ZipFile(file) as archive:
-                manifest = _read_manifest(archive)
-                model = method_named(manifest["method"]).build(manifest["aus"])
-                model.load_arrays(_read_arrays(archive))
-        except _DAMAGE as error:
-            raise UserError(f"This is not a facslab model, or it is damaged ({str(error)[:120]}).") from error
+def load_model(file: Path | IO[bytes]) -> tuple[Model, Manifest]:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            manifest = _read_manifest(archive)
+            model = method_named(manifest["method"]).build(manifest["aus"])
+            model.load_arrays(_read_arrays(archive))
+    except _DAMAGE as error:
+        raise UserError(f"This is not a facslab model, or it is damaged ({str(error)[:120]}).") from error
     return model, manifest
 
 

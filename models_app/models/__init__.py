@@ -1,0 +1,3 @@
+from models_app.models.trained import Evaluation, TrainedModel
+
+__all__ = ["Evaluation", "TrainedModel"]

@@ -1,0 +1,150 @@
+"""Evaluating methods on a study's curated labels, and keeping the results."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotation import access, jobs
+from annotation.access import Actor
+from annotation.domain.progress import Progress, part, quiet
+from annotation.formats.coded import Exported
+from annotation.formats.intervals import write_intervals
+from annotation.models import Clip, Coding, Job, Study
+from models_app import examples
+from models_app.examples import EVERYTHING, Choice, Labelled
+from models_app.learning import evaluation
+from models_app.learning.caching import write_arrays
+from models_app.learning.method import Method
+from models_app.learning.methods import FUSION, method_named
+from models_app.learning.scoring import HeldOut
+from models_app.models import Evaluation
+from models_app.training import SEED
+
+
+def evaluations_of(user: Actor, study: Study) -> QuerySet[Evaluation]:
+    """Scores are a report on the labels, so they are refused to someone who is coding any of them blind."""
+    access.whole_view(user, study, study.clips.filter(codings__status=Coding.Status.SUBMITTED))
+    return Evaluation.objects.filter(study=study, retired="")
+
+
+def evaluation_for(user: Actor, study: Study, evaluation_id: int) -> Evaluation:
+    return access.one_of(evaluations_of(user, study), "such evaluation", pk=evaluation_id)
+
+
+def evaluate_later(
+    user: Actor,
+    study: Study,
+    methods: Sequence[str] = (),
+    choice: Choice = EVERYTHING,
+    occluded: bool = False,
+) -> Job:
+    access.require(user, study, access.LEADS)
+    names = [row.name for row in _check(study, methods, choice)]
+    return jobs.enqueue(
+        "evaluate", study=study, user=user, methods=names, choice=asdict(choice), occluded=occluded
+    )
+
+
+def evaluate(
+    study: Study,
+    methods: Sequence[str] = (),
+    choice: Choice = EVERYTHING,
+    occluded: bool = False,
+    progress: Progress = quiet,
+    scratch: Path | None = None,
+) -> list[Evaluation]:
+    rows = _check(study, methods, choice)
+    main = examples.labelled(choice.main(study), part(progress, 0, 0.1))
+    extra = examples.labelled(choice.extra(study), part(progress, 0.1, 0.12))
+    results = evaluation.evaluate(
+        rows,
+        main.examples,
+        study.aus,
+        extra=extra.examples,
+        occluded=occluded,
+        seed=SEED,
+        progress=part(progress, 0.12, 1),
+        processes=settings.JOB_PROCESSES,
+        scratch=scratch,
+    )
+    shared = {
+        "study": study,
+        "aus": study.aus,
+        "run": uuid.uuid4(),
+        "choice": asdict(choice),
+        "occluded": occluded,
+    }
+    made = [
+        Evaluation(
+            method=name,
+            scores=s,
+            mean_f1=s["mean_f1"],
+            marks_saved=s["marks_saved"],
+            **shared,
+            **main.facts(),
+        )
+        for name, (s, _) in results.items()
+    ]
+    for one in made:
+        _keep_held_out(one, main, results[one.method].held_out)
+    with transaction.atomic():
+        for one in made:
+            one.save()
+            one.subjects.set(main.subject_ids | extra.subject_ids)
+    return made
+
+
+def trials(
+    study: Study, methods: Sequence[str], choice: Choice, occluded: bool, scratch: Path
+) -> list[evaluation.Trial]:
+    """The pieces of `evaluate`, for another worker to take some of."""
+    main, extra = (
+        examples.labelled(chosen, quiet).examples for chosen in (choice.main(study), choice.extra(study))
+    )
+    return evaluation.plan_trials(
+        _check(study, methods, choice), main, study.aus, extra, occluded, SEED, scratch
+    )
+
+
+def _check(study: Study, methods: Sequence[str], choice: Choice) -> list[Method]:
+    rows = [method_named(name) for name in dict.fromkeys(methods)] or [FUSION]
+    for row in rows:
+        row.check_installed()
+    choice.check(study)
+    examples.require_labels(study, choice.main(study))
+    return rows
+
+
+def _keep_held_out(made: Evaluation, data: Labelled, held_out: dict[str, HeldOut]) -> None:
+    arrays = {}
+    for submission, example in zip(*data, strict=True):
+        arrays |= held_out[example.recording.key].to_arrays(submission.coding.clip.key.hex)
+    write_arrays(made.path, arrays)
+
+
+def held_out_of(user: Actor, made: Evaluation, clips: QuerySet[Clip] | None = None) -> dict[Clip, HeldOut]:
+    """What the method made of each tested clip, or of those among `clips`. Columns follow `made.aus`."""
+    clips = made.study.clips.all() if clips is None else clips
+    access.whole_view(user, made.study, clips)
+    ordered = clips.select_related("subject").order_by("subject__code", "name")
+    with np.load(made.path) as arrays:
+        names = {name.split(".")[0] for name in arrays}
+        found = {clip: HeldOut.from_arrays(clip.key.hex, arrays) for clip in ordered if clip.key.hex in names}
+    access.record_shown(user, (clip.pk for clip in found))
+    return found
+
+
+def write_predictions(user: Actor, evaluations: Sequence[Evaluation], path: Path) -> None:
+    """The held-out suggestions as an interval table, with each method as a coder."""
+    codings = (
+        Exported.of(clip.subject.code, clip.name, made.method, Coding.Origin.SUGGESTION, held_out.labels)
+        for made in evaluations
+        for clip, held_out in held_out_of(user, made).items()
+    )
+    write_intervals(path, codings, evaluations[0].aus, evaluations[0].study.protocol)

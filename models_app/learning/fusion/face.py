@@ -1,0 +1,110 @@
+"""The mouth and the eyes of each frame, and what they are like in this subject at rest and on average."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from annotation.media import stored
+from annotation.media.folder import ClipFolder
+from annotation.media.frames import read_frames
+from annotation.media.views import read_poses
+from models_app.learning.caching import cached
+from models_app.learning.contract import NeutralFrame, Recording
+from models_app.learning.fusion import appearance, shape
+
+FRAMES_A_BATCH = 256
+SAMPLED_FRAMES_A_CLIP = 1000
+# One neutral frame would carry its noise and its light into every other. So rest is the median of the
+# stiller half of this share of frames: those most like the coder's choice, or else with the closest lips.
+RESTING_SHARE = 0.25
+
+
+class Region(NamedTuple):
+    """`parts` gives the widths of lengths, outline, shading, edges and redness, which lie side by side."""
+
+    name: str
+    shape: Callable[[np.ndarray], np.ndarray]
+    picture: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+    parts: tuple[int, ...]
+
+
+MOUTH = Region("mouth", shape.mouth_shape, appearance.mouth_picture, (28, 44, 128, 288, 32))
+EYES = Region("eyes", shape.eye_shape, appearance.eye_picture, (34, 3, 96, 192, 24))
+
+
+class Baselines(NamedTuple):
+    resting: np.ndarray
+    average: np.ndarray
+
+
+def read_region(folder: ClipFolder, region: Region) -> np.ndarray | None:
+    """One row a frame, NaN without a face. None when no face was found in the clip."""
+    if not (folder.root / stored.POSES).exists():
+        return None
+    return cached(folder, f"fusion-{region.name}-1", lambda: _measure(folder, region), mapped=True)
+
+
+def _measure(folder: ClipFolder, region: Region) -> np.ndarray:
+    mesh, poses = stored.read_points(folder), read_poses(folder)
+    assert mesh is not None and poses is not None
+    rows = np.full((len(mesh), sum(region.parts)), np.nan, np.float16)
+    pictures = enumerate(read_frames(folder))
+    for _ in range(0, len(mesh), FRAMES_A_BATCH):
+        crops = {
+            frame: region.picture(picture, poses[frame], mesh[frame])
+            for frame, picture in islice(pictures, FRAMES_A_BATCH)
+            if not np.isnan(mesh[frame, 0, 0])
+        }
+        if seen := list(crops):
+            looks = appearance.looks(np.array(list(crops.values())))
+            rows[seen] = np.column_stack([region.shape(mesh[seen]), *looks])
+    return rows
+
+
+def baselines(recording: Recording, region: Region) -> Baselines:
+    """From the subject's own clips, without their labels. The recording must show a face."""
+    tracked = [f for f in recording.subject_folders if (f.root / stored.POSES).exists()] or [recording.folder]
+    versions = tuple(map(stored.tracking_version, tracked))
+    return _baselines(tuple(tracked), versions, recording.neutral, region)
+
+
+@lru_cache(maxsize=1024)
+def _baselines(
+    folders: tuple[ClipFolder, ...], versions: tuple[int, ...], chosen: NeutralFrame | None, region: Region
+) -> Baselines:
+    """`versions` is only part of the key, so that tracking a clip again is noticed."""
+    frames, motion = map(np.concatenate, zip(*(_sample(folder, region) for folder in folders), strict=True))
+    lengths = frames[:, : region.parts[0]]
+    spread = lengths.std(axis=0) + 1e-6
+    if (neutral := _lengths_in(chosen, region)) is not None:
+        likely = _lowest((np.abs(lengths - neutral) / spread).sum(axis=1), RESTING_SHARE)
+    else:
+        # Mouths are open for most of a sentence, but brows and lids are at rest most of the time.
+        likely = _lowest(lengths[:, 0], RESTING_SHARE if region is MOUTH else 1)
+    still = _lowest((motion[likely] / spread).sum(axis=1), 0.5)
+    return Baselines(np.median(frames[likely][still], axis=0), frames.mean(axis=0))
+
+
+def _lowest(values: np.ndarray, share: float) -> np.ndarray:
+    return values <= np.quantile(values, share)
+
+
+def _lengths_in(neutral: NeutralFrame | None, region: Region) -> np.ndarray | None:
+    if neutral is None or (rows := read_region(neutral.folder, region)) is None:
+        return None
+    return None if np.isnan(rows[neutral.frame, 0]) else rows[neutral.frame, : region.parts[0]]
+
+
+def _sample(folder: ClipFolder, region: Region) -> tuple[np.ndarray, np.ndarray]:
+    """Evenly spaced rows that show a face, and how much the lengths change around each."""
+    rows = read_region(folder, region)
+    assert rows is not None
+    seen = np.flatnonzero(~np.isnan(rows[:, 0]))
+    places = np.arange(0, len(seen), len(seen) // SAMPLED_FRAMES_A_CLIP + 1)
+    before, now, after = (
+        rows[seen.take(places + step, mode="clip")].astype(np.float32) for step in (-1, 0, 1)
+    )
+    return now, np.abs(after - before)[:, : region.parts[0]]

@@ -1,0 +1,23 @@
+"""The options that `train` and `evaluate` share."""
+
+from argparse import ArgumentParser
+from typing import Any
+
+from models_app.examples import Choice
+from models_app.learning.methods import METHODS
+
+METHOD_NAMES = ", ".join(METHODS)
+
+
+def add_choice(parser: ArgumentParser) -> None:
+    parser.add_argument("--subject", action="append", default=[], help="use only this subject (repeatable)")
+    parser.add_argument(
+        "--tag", action="append", default=[], help="use only clips with this tag (repeatable)"
+    )
+    parser.add_argument(
+        "--extra-subject", action="append", default=[], help="also learn from, but never test on (repeatable)"
+    )
+
+
+def choice_from(options: dict[str, Any]) -> Choice:
+    return Choice(options["subject"], options["tag"], options["extra_subject"])

@@ -1,0 +1,60 @@
+import json
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from annotation import access
+from annotation.domain.errors import UserError
+from annotation.management.base import FacslabCommand
+from annotation.media.files import written_whole
+from models_app import evaluating
+from models_app.management.choosing import METHOD_NAMES, add_choice, choice_from
+from models_app.models import Evaluation
+
+COLUMNS = {"f1": "F1", "tpr": "TPR", "fpr": "FPR", "mcc": "MCC", "marks_saved": "saved"}
+
+
+class Command(FacslabCommand):
+    help = "Score methods on the study's curated labels, leaving one subject out at a time."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("study")
+        parser.add_argument("--method", action="append", default=[], help=f"repeatable: {METHOD_NAMES}")
+        parser.add_argument("--json", action="store_true")
+        parser.add_argument(
+            "--predictions", type=Path, metavar="OUT.csv", help="write the held-out suggestions"
+        )
+        parser.add_argument("--occluded", action="store_true", help="black out blocks at the mouth")
+        add_choice(parser)
+
+    def handle(self, *, study: str, method: list[str], predictions: Path | None, **options: Any) -> None:
+        found = access.study_for(None, study)
+        if predictions and predictions.is_dir():
+            raise UserError(f"{predictions} is a folder. Give --predictions the name of a file.")
+        with self.progress("Evaluating") as progress:
+            made = evaluating.evaluate(found, method, choice_from(options), options["occluded"], progress)
+        if predictions:
+            with written_whole(predictions) as partial:
+                evaluating.write_predictions(None, made, partial)
+        if options["json"]:
+            methods = {one.method: one.scores for one in made}
+            about = {"protocol": found.protocol, "note": made[0].description}
+            self.stdout.write(json.dumps({"methods": methods, **about}))
+        else:
+            self.stdout.write(
+                "\n".join([made[0].description, *(line for one in made for line in _table(one))])
+            )
+
+
+def _table(made: Evaluation) -> Iterator[str]:
+    saved = "undefined" if made.marks_saved is None else f"{made.marks_saved:.0%}"
+    aus = ", ".join(made.scores["averaged_aus"]) or "none"
+    yield f"\n{made.method}: mean F1 {_number(made.mean_f1)}, marks saved {saved} (AU {aus})"
+    yield "  AU  events" + "".join(f"{title:>8}" for title in COLUMNS.values())
+    for au, scores in made.scores["aus"].items():
+        yield f"{au:>4}{scores['events']:>8}" + "".join(f"{_number(scores[name]):>8}" for name in COLUMNS)
+
+
+def _number(value: float | None) -> str:
+    return "-" if value is None else f"{value:.3f}"

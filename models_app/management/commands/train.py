@@ -1,0 +1,27 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from annotation import access
+from annotation.management.base import FacslabCommand
+from models_app import training
+from models_app.management.choosing import METHOD_NAMES, add_choice, choice_from
+
+
+class Command(FacslabCommand):
+    help = "Train a model on the study's curated labels. The default method's becomes the active model."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("study")
+        parser.add_argument("--method", default="", help=METHOD_NAMES)
+        parser.add_argument(
+            "--activate", action="store_true", help="make another method's model the active one"
+        )
+        add_choice(parser)
+
+    def handle(self, *, study: str, method: str, activate: bool, **options: Any) -> None:
+        found = access.study_for(None, study)
+        with self.progress("Training") as progress:
+            trained = training.train(found, method, choice_from(options), activate, progress)
+        clips = f"{trained.clip_count} {'model-labelled ' * trained.model_labelled}clips"
+        use = "It is the active model." if trained.is_active else f"Use it with `prefill --method {method}`."
+        self.stdout.write(f"Trained {trained} on {clips} of {trained.subjects.count()} subjects. {use}")

@@ -1,0 +1,132 @@
+"""Giving clips their suggestions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from annotation import access, editing, jobs
+from annotation.access import Actor
+from annotation.domain.labels import Labels
+from annotation.domain.progress import Progress, part, quiet
+from annotation.models import Clip, Coding, Job, Study
+from models_app import examples, shelf, training
+from models_app.learning.caching import write_arrays
+from models_app.learning.contract import Model, Recording
+from models_app.learning.evaluation import prepare
+from models_app.learning.marks import Marks
+from models_app.learning.method import Method
+from models_app.learning.methods import method_named
+from models_app.learning.rules.table import NO_LABEL_DEFAULT
+from models_app.learning.storage import load_model
+from models_app.models import Evaluation, TrainedModel
+
+CLIPS_A_WRITE = 200
+
+
+class Suggester(NamedTuple):
+    name: str
+    row: Method
+    model: Model
+    # The AUs for which correcting its suggestions has proved no less work than coding.
+    left_to_coder: list[str]
+
+
+def probabilities_path(clip: Clip) -> Path:
+    return clip.folder.root / "suggested.npz"
+
+
+def open_clips(study: Study) -> QuerySet[Clip]:
+    """Those with no submitted coding. Suggestions that were imported from another tool are not replaced."""
+    settled = Q(status=Coding.Status.SUBMITTED) & ~Q(kind=Coding.Kind.PRACTICE)
+    imported = Q(kind=Coding.Kind.SUGGESTION, imported=True)
+    clips = study.clips.filter(subject__allows_coding=True).exclude(sha256="")
+    return clips.filter(~Exists(Coding.objects.filter(settled | imported, clip=OuterRef("pk"))))
+
+
+def prefill_later(user: Actor, study: Study, method: str = "") -> Job:
+    access.require(user, study, access.LEADS)
+    if method:
+        method_named(method).check_installed()
+    return jobs.enqueue("prefill", study=study, user=user, method=method)
+
+
+def prefill_study(study: Study, method: str = "", progress: Progress = quiet) -> tuple[int, Suggester]:
+    """Do what is missing, training too when `method` has no model yet, and pre-fill every open clip."""
+    if method and method_named(method).needs_labels and not _newest(study, method):
+        training.train(study, method, progress=part(progress, 0, 0.5))
+        progress = part(progress, 0.5, 1)
+    examples.make_ready(list(open_clips(study)), part(progress, 0, 0.4))
+    return prefill(study, None, method, part(progress, 0.4, 1)), suggester(study, method)
+
+
+def prefill(
+    study: Study, clips: Sequence[Clip] | None = None, method: str = "", progress: Progress = quiet
+) -> int:
+    """Store suggestions for the open clips, or those of them in `clips`, and say for how many."""
+    chosen = open_clips(study) if clips is None else open_clips(study).filter(pk__in=[c.pk for c in clips])
+    if not (todo := list(chosen.order_by("subject", "pk"))):
+        return 0
+    who, recordings = suggester(study, method), examples.recordings_of(todo)
+    prepare([who.row], recordings, who.model.aus, part(progress, 0, 0.6))
+    done = 0
+    for subject_id, pairs in groupby(zip(todo, recordings, strict=True), lambda pair: pair[0].subject_id):
+        own = examples.labelled(examples.curated(study).filter(coding__clip__subject=subject_id)).examples
+        adapted = who._replace(model=who.model.adapted(own)) if own else who
+        suggested = []
+        for clip, recording in pairs:
+            progress(0.6 + 0.4 * done / len(todo), "Suggesting")
+            suggested.append((clip, _suggest(study, adapted, clip, recording, fill_gaps=not method)))
+            done += 1
+        for first in range(0, len(suggested), CLIPS_A_WRITE):
+            editing.store_suggestions(suggested[first : first + CLIPS_A_WRITE], who.name)
+    return done
+
+
+def suggester(study: Study, method: str = "") -> Suggester:
+    """The newest model of `method`; without one, the active model, or the method that needs no labels."""
+    trained = _newest(study, method) if method else shelf.active_model(study)
+    row = trained.row if trained else method_named(method or NO_LABEL_DEFAULT.name)
+    if trained and row.needs_labels:
+        name, model = str(trained), load_model(trained.path)[0]
+    else:
+        name, model = row.name, row.build(study.aus)
+    marks = model.marks() or _evaluated_marks(study, row)
+    return Suggester(name, row, model, [au for au in study.aus if au in marks and marks[au].in_vain])
+
+
+def _newest(study: Study, method: str) -> TrainedModel | None:
+    return TrainedModel.objects.filter(study=study, method=method, retired="").first()
+
+
+def _evaluated_marks(study: Study, row: Method) -> dict[str, Marks]:
+    newest = Evaluation.objects.filter(study=study, method=row.name, retired="", occluded=False).first()
+    return {au: Marks(*scores["marks"]) for au, scores in newest.scores["aus"].items()} if newest else {}
+
+
+def _suggest(study: Study, who: Suggester, clip: Clip, recording: Recording, fill_gaps: bool) -> Labels:
+    """The clip's labels. Its probabilities are kept beside it, for the editor."""
+    labels, chances = _predict(who.model, recording, [au for au in study.aus if au not in who.left_to_coder])
+    unknown = [au for au in study.aus if au not in chances and au not in who.left_to_coder]
+    if fill_gaps and unknown and who.row.needs_labels:
+        # An AU that nobody has coded yet is suggested as it was before there was a model.
+        more, more_chances = _predict(NO_LABEL_DEFAULT.build(unknown), recording, unknown)
+        labels = Labels(labels.frame_count, labels.intervals + more.intervals, labels.coded | more.coded)
+        chances |= more_chances
+    arrays = {au: values.astype(np.float16) for au, values in chances.items()}
+    write_arrays(probabilities_path(clip), arrays | {"left_to_coder": np.array(who.left_to_coder, str)})
+    return labels
+
+
+def _predict(model: Model, recording: Recording, aus: Sequence[str]) -> tuple[Labels, dict[str, np.ndarray]]:
+    probabilities = model.predict_proba(recording)
+    labels = model.suggest(recording, probabilities)
+    kept = labels.coded & set(aus)
+    return (
+        replace(labels, intervals=tuple(i for i in labels.intervals if i.au in kept), coded=kept),
+        {au: values for au, values in zip(model.aus, probabilities.T, strict=True) if au in kept},
+    )

@@ -1,0 +1,78 @@
+"""Learning from new codings in the background. A new model takes over only if it proves better."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from annotation.domain.progress import Progress, part
+from annotation.models import Study
+from models_app import examples, shelf, training
+from models_app.learning.contract import Example, Training
+from models_app.learning.evaluation import prepare
+from models_app.learning.folds import Fold, inner_folds
+from models_app.learning.method import Method
+from models_app.learning.methods import FUSION
+from models_app.learning.rules.table import NO_LABEL_DEFAULT
+from models_app.learning.scoring import HeldOut, score
+from models_app.models import TrainedModel
+
+FOLDS = 4
+
+
+class Verdict(NamedTuple):
+    message: str
+    took_over: bool = False
+
+
+def retrain(study: Study, progress: Progress) -> Verdict:
+    """Both sides are refitted without the subjects they are tested on: the active model has seen them."""
+    active = shelf.active_model(study)
+    if active and (active.row is not FUSION or active.source == TrainedModel.Source.LOADED):
+        return Verdict(f"{active} was chosen by hand, so it stays.")
+    if active and set(active.submissions) == set(examples.curated(study).values_list("pk", flat=True)):
+        return Verdict(f"{active} has learned from every coding already.")
+    data = examples.labelled(examples.curated(study), part(progress, 0, 0.1))
+    if not (folds := inner_folds(data.examples, FOLDS)):
+        return Verdict("Two coded clips are needed to tell whether a model helps.")
+    prepare([FUSION], [example.recording for example in data.examples], study.aus, part(progress, 0.1, 0.2))
+    known = (
+        examples.labelled(examples.trainable(study).filter(pk__in=active.submissions)).examples
+        if active
+        else []
+    )
+    row = FUSION if known else NO_LABEL_DEFAULT
+    old = _merit(row, _with_training(folds, known), study.aus, part(progress, 0.2, 0.5))
+    new = _merit(FUSION, folds, study.aus, part(progress, 0.5, 0.8))
+    if new <= old:
+        return Verdict(f"The new model was no better on held-out clips, so {active or row.name} stays.")
+    trained = training.fit_and_store(
+        study, FUSION, data, TrainedModel.Source.BACKGROUND, part(progress, 0.8, 1)
+    )
+    if shelf.active_model(study) != active:
+        return Verdict("Another model was activated meanwhile, so it stays.")
+    shelf.activate(None, trained)
+    return Verdict(f"{trained} was better on held-out clips than {active or row.name}, and took over.", True)
+
+
+def _with_training(folds: Sequence[Fold], known: Sequence[Example]) -> list[Fold]:
+    """The same tests, trained only on what the active model learned from."""
+    narrowed = []
+    for train, test in folds:
+        clips = {example.recording.key for example in test}
+        # With one subject the folds are by clip, and that subject's other clips may train.
+        subjects = {e.recording.subject for e in test} - {e.recording.subject for e in train}
+        kept = [e for e in known if e.recording.key not in clips and e.recording.subject not in subjects]
+        narrowed.append(Fold(kept, test))
+    return narrowed
+
+
+def _merit(row: Method, folds: Sequence[Fold], aus: Sequence[str], progress: Progress) -> float:
+    """Mean F1 plus the share of marks saved, over all folds."""
+    held_out = {}
+    for index, (train, test) in enumerate(folds):
+        model = (row if train else NO_LABEL_DEFAULT).build(aus)
+        model.fit(
+            train, Training(training.SEED, part(progress, index / len(folds), (index + 1) / len(folds)))
+        )
+        held_out |= {example.recording.key: HeldOut.by(model, example.recording) for example in test}
+    scores = score([example for fold in folds for example in fold.test], held_out, aus)
+    return (scores["mean_f1"] or 0) + (scores["marks_saved"] or 0)

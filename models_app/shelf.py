@@ -1,0 +1,86 @@
+"""A study's stored models: choosing the active one, loading one from a file, and retiring them."""
+
+import shutil
+from pathlib import Path
+from typing import IO
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotation import access, jobs
+from annotation.access import Actor
+from annotation.domain.errors import Conflict, UserError
+from annotation.media.files import written_whole
+from annotation.models import Study, Subject
+from models_app.learning.storage import load_model
+from models_app.models import Evaluation, TrainedModel
+
+
+def models_of(user: Actor, study: Study) -> QuerySet[TrainedModel]:
+    access.require(user, study, access.READERS)
+    return TrainedModel.objects.filter(study=study).prefetch_related("subjects")
+
+
+def model_for(user: Actor, study: Study, model_id: int) -> TrainedModel:
+    return access.one_of(models_of(user, study), "such model", pk=model_id)
+
+
+def active_model(study: Study) -> TrainedModel | None:
+    return TrainedModel.objects.filter(study=study, is_active=True).first()
+
+
+@transaction.atomic
+def activate(user: Actor, trained: TrainedModel) -> None:
+    """Make it the model that pre-fills. Asked by a person, it also renews the suggestions."""
+    access.require(user, trained.study, access.LEADS)
+    Study.everything.select_for_update().filter(pk=trained.study_id).values("pk").get()
+    _refuse_retired(trained)
+    TrainedModel.objects.filter(study=trained.study, is_active=True).update(is_active=False)
+    trained.is_active = True
+    trained.save(update_fields=["is_active"])
+    if user:
+        jobs.enqueue("prefill", study=trained.study, user=user, method="")
+
+
+def file_of(user: Actor, trained: TrainedModel) -> Path:
+    access.require(user, trained.study, access.LEADS)
+    _refuse_retired(trained)
+    return trained.path
+
+
+def _refuse_retired(trained: TrainedModel) -> None:
+    trained.refresh_from_db(fields=["retired"])
+    if trained.retired:
+        raise Conflict(f"The model {trained} is retired: {trained.retired}")
+
+
+def add_from_file(user: Actor, study: Study, file: IO[bytes]) -> TrainedModel:
+    """A model that another study or installation saved. It is not activated."""
+    access.require(user, study, access.LEADS)
+    model, manifest = load_model(file)
+    if not set(model.aus) & set(study.aus):
+        raise UserError(f"This model suggests AU {', '.join(model.aus)}, and {study} codes none of them.")
+    trained = TrainedModel(
+        study=study,
+        method=manifest["method"],
+        aus=list(model.aus),
+        source=TrainedModel.Source.LOADED,
+        marks=model.marks(),
+        model_labelled=manifest.get("model_labelled") is True,
+    )
+    file.seek(0)
+    with written_whole(trained.path) as partial, partial.open("wb") as copy:
+        shutil.copyfileobj(file, copy)
+    trained.save()
+    return trained
+
+
+def retire_all_holding(subject: Subject, reason: str, erase: bool) -> None:
+    """Take out of use every model and evaluation made from this subject; `erase` also removes what they hold."""
+    models, evaluations = (kind.objects.filter(subjects=subject) for kind in (TrainedModel, Evaluation))
+    models.update(retired=reason, is_active=False)
+    evaluations.update(retired=reason)
+    if erase:
+        evaluations.update(scores={}, choice={})
+        for made in (*models, *evaluations):
+            made.path.unlink(missing_ok=True)

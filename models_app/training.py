@@ -1,0 +1,87 @@
+"""Training a model on a study's curated labels."""
+
+from dataclasses import asdict
+
+from django.db import transaction
+
+from annotation import access, jobs
+from annotation.access import Actor
+from annotation.domain.progress import Progress, part, quiet
+from annotation.models import Job, Study
+from models_app import examples, shelf
+from models_app.examples import EVERYTHING, Choice, Labelled
+from models_app.learning.contract import Training
+from models_app.learning.evaluation import prepare
+from models_app.learning.method import Method
+from models_app.learning.methods import FUSION, method_named
+from models_app.learning.storage import save_model
+from models_app.models import TrainedModel
+
+# The same labels give the same model, in any installation.
+SEED = 0
+
+
+def train_later(
+    user: Actor, study: Study, method: str = "", choice: Choice = EVERYTHING, activate: bool = False
+) -> Job:
+    access.require(user, study, access.LEADS)
+    _check(study, method, choice)
+    return jobs.enqueue(
+        "train", study=study, user=user, method=method, choice=asdict(choice), activate=activate
+    )
+
+
+def train(
+    study: Study,
+    method: str = "",
+    choice: Choice = EVERYTHING,
+    activate: bool = False,
+    progress: Progress = quiet,
+) -> TrainedModel:
+    """The default method's model is always activated; another's only with `activate`."""
+    row = _check(study, method, choice)
+    chosen = choice.main(study) | choice.extra(study)
+    data = examples.labelled(chosen if row.needs_labels else chosen.none(), part(progress, 0, 0.3))
+    trained = fit_and_store(study, row, data, TrainedModel.Source.ASKED, part(progress, 0.3, 1))
+    if activate or row is FUSION:
+        shelf.activate(None, trained)
+    return trained
+
+
+def _check(study: Study, method: str, choice: Choice) -> Method:
+    row = method_named(method) if method else FUSION
+    row.check_installed()
+    choice.check(study)
+    if row.needs_labels:
+        examples.require_labels(study, choice.main(study))
+    return row
+
+
+def fit_and_store(study: Study, row: Method, data: Labelled, source: str, progress: Progress) -> TrainedModel:
+    prepare([row], [example.recording for example in data.examples], study.aus, part(progress, 0, 0.3))
+    model = row.build(study.aus)
+    model.fit(data.examples, Training(SEED, part(progress, 0.3, 1)))
+    trained = TrainedModel(
+        study=study,
+        method=row.name,
+        aus=study.aus,
+        source=source,
+        submissions=[submission.pk for submission in data.submissions],
+        marks=model.marks(),
+        **data.facts(),
+    )
+    manifest = {
+        "method": row.name,
+        "study": study.name,
+        "protocol": study.protocol,
+        "seed": SEED,
+        "subjects": sorted({example.recording.subject for example in data.examples}),
+        "revisions": {e.recording.key: s.revision for s, e in zip(*data, strict=True)},
+        "marks_saved": {au: marks.saved for au, marks in model.marks().items()},
+        **data.facts(),
+    }
+    save_model(trained.path, model, manifest)
+    with transaction.atomic():
+        trained.save()
+        trained.subjects.set(data.subject_ids)
+    return trained
