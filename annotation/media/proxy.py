@@ -14,8 +14,9 @@ from annotation.media.indexing import survey
 from annotation.media.sound import silence, sound_blocks
 
 LONGEST_SIDE = 1920
-# A key frame every eight keeps a jump short. Deblocking is put back, since stills are looked at closely.
-_X264 = {"preset": "ultrafast", "crf": "20", "g": "8", "x264-params": "deblock=0,0:ipratio=1.1"}
+# Close key frames, and slices that decode side by side, keep a jump short. Deblocking is put back, and
+# key frames are no finer than the rest, because coders compare neighbouring stills closely.
+_X264 = {"preset": "ultrafast", "crf": "20", "g": "6", "x264-params": "deblock=0,0:ipratio=1.1:slices=4"}
 
 
 @contextmanager

@@ -59,7 +59,7 @@ def read_poses(folder: ClipFolder) -> np.ndarray | None:
 def placing(
     x: float, y: float, sides: tuple[float, float], angle: float, size: tuple[int, int]
 ) -> np.ndarray:
-    """The 2 x 3 matrix that lays a crop of `size` on a turned rectangle. Pixels' corners are whole numbers."""
+    """The 2 x 3 matrix that lays a crop of `size` on a turned rectangle. Pixels' corners are whole."""
     cos, sin = math.cos(angle), math.sin(angle)
     (width, height), (columns, rows) = sides, size
     return np.array(

@@ -1,0 +1,79 @@
+"""A small synthetic study in which a newcomer can try every page."""
+
+import tempfile
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+from django.db import transaction
+
+from annotation import access, editing, ingest, jobs, speech, studies
+from annotation.access import Actor
+from annotation.domain.labels import Interval, Labels, spans_of
+from annotation.domain.progress import Progress
+from annotation.models import Clip, Coding, Job, Study
+from annotation.sample.script import CODER, Take, make_take
+
+SUBJECTS, CLIPS_EACH, CODED_EACH = 4, 3, 2
+DESCRIPTION = (
+    "Everything here is synthetic: drawn faces, a buzzing voice, and labels known by construction. "
+    "The second coder's slips were made at random. Each subject's last clip is left for you to code."
+)
+
+
+@transaction.atomic
+def start(user: Actor) -> Job:
+    """Begin making the user's sample study, or mend the one that they have."""
+    mine = access.visible_studies(user).filter(synthetic=True)
+    study = next((s for s in mine if access.role_of(user, s) in access.LEADS), None)
+    if study is None:
+        names = ("sample" if number == 1 else f"sample-{number}" for number in count(1))
+        name = next(name for name in names if not Study.objects.filter(name__iexact=name).exists())
+        study = studies.create_study(user, name, synthetic=True, description=DESCRIPTION)
+    under_way = study.jobs.filter(kind="sample_study", state=Job.State.RUNNING).first()
+    return under_way or jobs.enqueue("sample_study", study=study, user=user)
+
+
+def fill(study: Study, progress: Progress) -> None:
+    for done, (subject, number) in enumerate(np.ndindex(SUBJECTS, CLIPS_EACH)):
+        progress(done / (SUBJECTS * CLIPS_EACH), "Drawing the faces")
+        take = make_take(subject, subject * CLIPS_EACH + number)
+        clip = _clip(study, f"s{subject + 1}", f"take{number + 1}", take)
+        if not clip.tags.exists():
+            with transaction.atomic():
+                _describe(clip, take, coded=number < CODED_EACH, twice=number == 0)
+
+
+def _clip(study: Study, code: str, name: str, take: Take) -> Clip:
+    from annotation.sample.writing import write_clip
+
+    subject = studies.subject_called(study, code)
+    # Nobody is shown, so a release of the sample need leave nobody out.
+    studies.save_subject(None, subject, allows_sharing=True, attributes={"kind": "drawn"})
+    with tempfile.TemporaryDirectory() as scratch:
+        existing = subject.clips.filter(name=name).first()
+        return existing or ingest.add_clip(subject, name, write_clip(Path(scratch, f"{name}.mp4"), take))[0]
+
+
+def _describe(clip: Clip, take: Take, coded: bool, twice: bool) -> None:
+    clip.transcript = take.transcript
+    clip.save(update_fields=["transcript"])
+    clip.tags.set(studies.tags_called(clip.study, ["synthetic"]))
+    speech.store_speech(clip, take.speech, speech.Source.SYNTHETIC)
+    if coded and not clip.codings.exclude(kind=Coding.Kind.SUGGESTION).exists():
+        first = Coding(clip=clip, coder=CODER, kind=Coding.Kind.PRIMARY), take.labels
+        second = Coding(clip=clip, coder=f"{CODER}-2", kind=Coding.Kind.SECOND), _with_slips(take)
+        editing.store_imported(None, [first, second] if twice else [first])
+
+
+def _with_slips(take: Take) -> Labels:
+    """As a second coder would differ: ends a frame or two off, and now and then an event missed."""
+    random, labels = np.random.default_rng(take.seed), take.labels
+    intervals = []
+    for au in labels.aus:
+        present = np.zeros(labels.frame_count, bool)
+        for onset, offset in labels.events(au):
+            early, late = random.choice([-1, 0, 0, 0, 0, 1, 2], 2)
+            present[onset - early : offset + late + 1] |= random.random() > 0.08
+        intervals += [Interval(au, *span) for span in spans_of(present)]
+    return Labels(labels.frame_count, tuple(intervals), labels.coded)

@@ -1,0 +1,19 @@
+from typing import Any
+
+from annotation import demo, job_runner, jobs
+from annotation.management.base import FacslabCommand
+
+
+class Command(FacslabCommand):
+    help = "Make a small synthetic study in which to try everything."
+
+    def handle(self, **options: Any) -> None:
+        job = demo.start(None)
+        assert job.study is not None
+        with self.progress(job.title) as progress:
+            job_runner.run_now(job, progress)
+        with self.progress("Tracking the faces") as progress:
+            failed = job_runner.finish(job.study, progress, jobs.QUEUES)
+        for reason in sorted({failure.message for failure in failed}):
+            self.stderr.write(reason)
+        self.stdout.write(f"The synthetic study “{job.study}” is ready. Open it with: facslab serve")

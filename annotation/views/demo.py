@@ -1,0 +1,24 @@
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_GET, require_POST
+
+from annotation import access, demo
+from annotation.models import Job
+from annotation.views import Request
+
+
+@require_POST
+def start(request: Request) -> HttpResponse:
+    return redirect("making-demo", demo.start(request.user).pk)
+
+
+@require_GET
+def making(request: Request, job_id: int) -> HttpResponse:
+    job = access.job_for(request.user, job_id)
+    if job.study and job.state in (Job.State.DONE, Job.State.CANCELLED):
+        return redirect(job.study)
+    return render(request, "studies/making_sample.html", {"job": job, "description": demo.DESCRIPTION})
+
+
+urlpatterns = [path("demo/", start, name="demo"), path("demo/<int:job_id>/", making, name="making-demo")]

@@ -1,0 +1,37 @@
+import numpy as np
+
+from annotation import demo, job_runner, speech
+from annotation.media import stored
+from annotation.models import Coding, Study
+from annotation.sample.script import SENTENCES, make_take
+from annotation.sample.voice import speak
+from annotation.sample.writing import write_clip
+from tests.factories import client_of
+
+
+def test_the_button_makes_coded_dual_coded_and_uncoded_clips_once(lead, monkeypatch):
+    monkeypatch.setattr(demo, "SUBJECTS", 1)
+    client = client_of(lead)
+    for _ in range(2):
+        waiting = client.post("/demo/", follow=True)
+        assert "Making the sample study" in waiting.text
+        job_runner.drain(kind="sample_study")
+        assert client.get(waiting.request["PATH_INFO"]).url == "/studies/sample/"
+    clips = Study.objects.get(synthetic=True).clips.order_by("name")
+    assert [clip.codings.count() for clip in clips] == [2, 1, 0]
+    first, second = (clips[0].codings.get(kind=kind).labels() for kind in (Coding.Kind.PRIMARY, "second"))
+    assert first == make_take(0, 0).labels != second
+    assert [word.label for word in speech.speech_of(clips[2]).words] == SENTENCES[2].split()
+    assert stored.read_sound(clips[2].folder) is not None
+
+
+def test_the_voice_sounds_during_the_words_and_not_around_them():
+    take = make_take(1, 0)
+    sound = np.abs(speak(take, 16000))
+    assert sound[: round(16000 * take.speech.words[0].start)].max() < 300
+    assert all(sound[round(16000 * w.start) : round(16000 * w.end)].max() > 3000 for w in take.speech.words)
+
+
+def test_a_take_is_the_same_file_every_time(tmp_path):
+    one, two = (write_clip(tmp_path / name, make_take(2, "me")).read_bytes() for name in ("a.mp4", "b.mp4"))
+    assert one == two
