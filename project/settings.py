@@ -107,8 +107,12 @@ JOB_STALE_SECONDS = float(os.environ.get("FACSLAB_JOB_STALE_SECONDS", "30"))
 # The jobs that follow an event. This is how models_app hears of it without annotation importing it.
 JOBS_AFTER = {"clip_analysed": ["suggest"], "coding_submitted": ["retrain"]}
 
+MODEL_HOLDINGS = "models_app.holdings"
+
 # The editor loads static/editor/extensions/NAME.js when the function returns data for it.
 EDITOR_EXTENSIONS: dict[str, str] = {
+    "speech": "annotation.speech.editor.extension",
+    "doubt": "models_app.chances.for_editor",
     "side-by-side": "annotation.lab.side_by_side.extension",
 }
 

@@ -2,6 +2,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from annotation.domain.phones import spoken
 from annotation.domain.speech import Speech
 from annotation.domain.tiers import segments_from
 from annotation.models.clips import Clip
@@ -45,6 +46,13 @@ class ClipSpeech(models.Model):
     @property
     def speech(self) -> Speech:
         return Speech(segments_from(self.words), segments_from(self.phones))
+
+    @property
+    def text(self) -> str:
+        """What someone who wants to correct the words starts from."""
+        return (
+            self.clip.transcript or self.aligned_text or " ".join(w.label for w in spoken(self.speech.words))
+        )
 
     @property
     def is_replaceable(self) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 from filelock import FileLock, Timeout
@@ -14,6 +15,7 @@ from annotation.domain.errors import Conflict, UserError
 from annotation.domain.progress import Progress, part, quiet
 from annotation.media.stored import read_sound
 from annotation.models import Clip, Job, Study
+from annotation.models.jobs import ACTIVE_STATES
 from annotation.models.speech import ClipSpeech, Source
 from annotation.speech.store import changing, replace
 
@@ -63,6 +65,13 @@ def align_again(user: Actor, clip: Clip, transcript: str | None = None, overwrit
     return jobs.enqueue("align", clip=clip, user=user)
 
 
+def job_for(user: User, study: Study, clip: Clip | None = None) -> Job | None:
+    """The latest aligning job that the user may see, of the study or of one clip."""
+    seen = access.visible_jobs(user).filter(kind="align", study=study).order_by("-pk")
+    seen = seen.filter(Q(clip=clip) | Q(clip=None)) if clip else seen
+    return seen.filter(state__in=ACTIVE_STATES).last() or seen.first()
+
+
 def want_again(states: QuerySet[ClipSpeech]) -> None:
     """Those that only the aligner has touched are to be aligned again."""
     states.filter(edited=False, source__in=[Source.ALIGNED, Source.GUESSED]).update(wanted_at=timezone.now())
@@ -100,24 +109,37 @@ def align_missing(clips: Iterable[Clip], progress: Progress = quiet) -> None:
             busy.pop()
 
 
+class _Outdated(Exception):
+    """The transcript, the dictionary or the segments were changed while the clip was being aligned."""
+
+
 def _align(clip: Clip, progress: Progress, wait: float) -> None:
+    with FileLock(clip.folder.root / "aligning.lock", timeout=wait):
+        while Clip.objects.filter(MISSING, pk=clip.pk).exists():
+            with suppress(_Outdated):
+                _align_once(clip, progress)
+
+
+def _align_once(clip: Clip, progress: Progress) -> None:
     from annotation.media.alignment.aligner import align
 
-    with FileLock(clip.folder.root / "aligning.lock", timeout=wait):
-        # Goes round again when the transcript or the dictionary was changed meanwhile.
-        while Clip.objects.filter(MISSING, pk=clip.pk).exists():
-            with changing(clip) as state:
-                wanted_at = state.wanted_at
-                clip.refresh_from_db(fields=["transcript"])
-            sound = read_sound(clip.folder)
-            if sound is None:
-                raise UserError(f"The sound of {clip} is missing from the data folder.")
-            dictionary = dict(clip.study.pronunciations.values_list("word", "phones"))
-            found = align(sound, clip.transcript, dictionary, lambda d, step: progress(d, f"{step}: {clip}"))
-            with changing(clip) as state:
-                if wanted_at and state.wanted_at == wanted_at:
-                    source = Source.GUESSED if found.guessed else Source.ALIGNED
-                    summary = "Recognised and aligned" if found.guessed else "Aligned with the transcript"
-                    replace(state, found.speech, source, None, summary)
-                    state.aligned_text, state.misfit = found.transcript, found.misfit
-                    state.unknown_words = found.unknown_words
+    with changing(clip) as state:
+        as_asked = ClipSpeech.objects.filter(clip=clip, wanted_at=state.wanted_at, wanted_at__isnull=False)
+        clip.refresh_from_db(fields=["transcript"])
+
+    def report(done: float, step: str) -> None:
+        if not as_asked.exists():
+            raise _Outdated
+        progress(done, f"{step}: {clip}")
+
+    if (sound := read_sound(clip.folder)) is None:
+        raise UserError(f"The sound of {clip} is missing from the data folder.")
+    found = align(
+        sound, clip.transcript, dict(clip.study.pronunciations.values_list("word", "phones")), report
+    )
+    with changing(clip) as state:
+        report(1, "Saving")
+        source = Source.GUESSED if found.guessed else Source.ALIGNED
+        replace(state, found.speech, source, None, "Recognised" if found.guessed else "Aligned")
+        state.aligned_text, state.misfit = found.transcript, found.misfit
+        state.unknown_words = found.unknown_words

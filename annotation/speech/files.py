@@ -2,8 +2,10 @@
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path, PurePath
+from tempfile import TemporaryDirectory
+
+from django.core.files.uploadedfile import UploadedFile
 
 from annotation import access
 from annotation.access import Actor
@@ -11,10 +13,10 @@ from annotation.domain.errors import Conflict, UserError
 from annotation.domain.phones import spoken
 from annotation.domain.speech import Speech
 from annotation.domain.tiers import speech_from, tiers_json
-from annotation.formats.text import check_size, read_text
+from annotation.formats.text import check_size, naming, read_text
 from annotation.models import Clip, Study
 from annotation.models.speech import ClipSpeech, Source
-from annotation.speech.aligning import LONGEST_TRANSCRIPT, clean_transcript, put_transcript
+from annotation.speech.aligning import LONGEST_TRANSCRIPT, align_later, clean_transcript, put_transcript
 from annotation.speech.store import changing, replace
 
 SPEECH_SUFFIXES = (".textgrid", ".mlf")
@@ -51,7 +53,7 @@ def store_file(
     """
     access.require(user, clip.study, access.LEADS)
     suffix = PurePath(name).suffix.lower()
-    with _naming(name):
+    with naming(name):
         if suffix in TRANSCRIPT_SUFFIXES:
             check_size(path, 4 * LONGEST_TRANSCRIPT)
             return _store_transcript(clip, clean_transcript(read_text(path)), overwrite)
@@ -62,6 +64,18 @@ def store_file(
         if not readings:
             return f"{name} has no tier named for words or phones, such as “words”, “phone”, “ORT” or “MAU”."
         return _store_readings(clip, name, question, readings, user, answer, overwrite)
+
+
+def store_upload(
+    user: Actor, clip: Clip, file: UploadedFile, answer: str = "", overwrite: bool = False
+) -> str:
+    """The same for a file that came with a request."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / "upload"
+        path.write_bytes(file.read(MOST_BYTES + 1))
+        note = store_file(clip, path, file.name or "", user, answer, overwrite)
+    align_later(clip.study, user)
+    return note
 
 
 def _store_readings(
@@ -87,14 +101,6 @@ def _store_readings(
         elif answer:
             _answer(state, answer, user)
     return _question(state) or state.misfit or state.mapping_problem
-
-
-@contextmanager
-def _naming(name: str) -> Iterator[None]:
-    try:
-        yield
-    except UserError as error:
-        raise UserError(f"{name}: {error}") from error
 
 
 def _digest(text: str) -> str:

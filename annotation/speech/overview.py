@@ -47,6 +47,11 @@ def clips_in_state(study: Study, state: str = "") -> QuerySet[Clip]:
     return clips.filter(Q(state=state)) if state else clips
 
 
+def standing(clip: Clip) -> dict[str, str]:
+    """One clip's state, and the note that goes with it."""
+    return dict(with_state(Clip.objects.filter(pk=clip.pk)).values("state", "note").get())  # type: ignore[misc]
+
+
 def counts(study: Study) -> dict[str, int]:
     """How many clips are in each state that any is in."""
     found = dict(with_state(study.clips.all()).values_list("state").annotate(Count("pk")))  # type: ignore[misc]

@@ -4,8 +4,8 @@ from annotation.models import Job
 
 TITLE = "Aligning words and phones"
 QUEUE = jobs.MEDIA
-# After waiting uploads, which may bring the very transcript that a clip lacks.
-PRIORITY = -1
+# After uploads, which may bring a clip its transcript, and before face tracking, which takes far longer.
+PRIORITY = 1
 
 
 def run(job: Job, progress: Progress) -> None:

@@ -15,14 +15,15 @@ _ALSO = {"z": ["Z EH D"]}
 _SPELLINGS = [
     (re.compile(letters), phones)
     for letters, phones in (
-        ("tion", "SH AH N"), ("t?ch", "CH"), ("sh", "SH"), ("th", "TH"), ("ph", "F"), ("wh", "W"), ("ng", "NG"),
-        ("qu", "K W"), ("zh", "ZH"), ("d?ge$", "JH"), ("^kn", "N"), ("igh", "AY"), ("gh", "G"), ("c(?=[eiy])", "S"),
-        ("ck?|k|q", "K"), ("x", "K S"), ("j", "JH"), ("h(?=[aeiouy])", "HH"), ("h", ""), ("y(?=[aeiou])", "Y"),
-        ("ee|ea|ie|e?y$|i$", "IY"), ("oo|ew|ue|u$", "UW"), ("ai|ay|ei", "EY"), ("oi|oy", "OY"), ("ou", "AW"),
-        ("oa|ow|oh|o$", "OW"), ("au|aw|o(?=r)", "AO"), ("[eiu]r(?![aeiouy])", "ER"), ("a(?=[rh]|$)", "AA"),
-        ("a(?=[^aeiou]e$)", "EY"), ("i(?=[^aeiou]e$)", "AY"), ("o(?=[^aeiou]e$)", "OW"),
-        ("u(?=[^aeiou]e$)", "UW"), ("(?<=...)e$", ""), ("a", "AE"), ("e", "EH"), ("i|y", "IH"), ("o", "AA"),
-        ("u", "AH"), *((letter, letter.upper()) for letter in "bdfglmnprstvwz"),
+        ("tion", "SH AH N"), ("t?ch", "CH"), ("sh", "SH"), ("th", "TH"), ("ph", "F"), ("wh", "W"),
+        ("ng", "NG"), ("qu", "K W"), ("zh", "ZH"), ("d?ge$", "JH"), ("^kn", "N"), ("igh", "AY"), ("gh", "G"),
+        ("c(?=[eiy])", "S"), ("ck?|k|q", "K"), ("x", "K S"), ("j", "JH"), ("h(?=[aeiouy])", "HH"), ("h", ""),
+        ("y(?=[aeiou])", "Y"), ("ee|ea|ie|e?y$|i$", "IY"), ("oo|ew|ue|u$", "UW"), ("ai|ay|ei", "EY"),
+        ("oi|oy", "OY"), ("ou", "AW"), ("oa|ow|oh|o$", "OW"), ("au|aw|o(?=r)", "AO"),
+        ("[eiu]r(?![aeiouy])", "ER"), ("a(?=[rh]|$)", "AA"), ("a(?=[^aeiou]e$)", "EY"),
+        ("i(?=[^aeiou]e$)", "AY"), ("o(?=[^aeiou]e$)", "OW"), ("u(?=[^aeiou]e$)", "UW"), ("(?<=...)e$", ""),
+        ("a", "AE"), ("e", "EH"), ("i|y", "IH"), ("o", "AA"), ("u", "AH"),
+        *((letter, letter.upper()) for letter in "bdfglmnprstvwz"),
     )
 ]  # fmt: skip
 _ENDINGS = {"'s": "Z", "s": "Z", "ed": "D", "ing": "IH NG", "er": "ER", "ly": "L IY", "y": "IY"}

@@ -1,14 +1,19 @@
 """Telling when a transcript is not what was said."""
 
+from itertools import groupby
+
 import numpy as np
 
 from annotation.media.alignment.loudness import Loudness
 from annotation.media.alignment.sphinx import STEPS_A_SECOND, Heard
 
 # Between the score of a step under the right words, even in noise, and under the wrong ones.
-_WORST_SCORE = -0.0043
+_WORST_SCORE = -0.0038
 _JUDGED_STEPS = 400
-_MOST_UNCLAIMED = 0.2
+_MOST_UNCLAIMED = 0.15
+# A word that was never said is squeezed into the three steps a phone that the model insists on.
+_SHORTEST_PHONE = 3
+_MOST_SQUEEZED = 7
 
 
 def misfit(words: list[str], heard: list[Heard], loudness: Loudness) -> str:
@@ -18,12 +23,12 @@ def misfit(words: list[str], heard: list[Heard], loudness: Loudness) -> str:
     if lost := sorted(set(range(len(words))) - {word.place for word in heard}):
         sample = " ".join(words[place] for place in lost[:6])[:80] + (" …" if len(lost) > 6 else "")
         return f"{len(lost)} of the {len(words)} words were not found in the sound: “{sample}”."
-    if run := next((run for run in _runs(heard) if score_of(run) < _WORST_SCORE), None):
+    if run := next((run for run in _runs(heard) if _score_of(run) < _WORST_SCORE), None):
         return f"The words do not sound like the speech from {_time(run[0].start)} to {_time(run[-1].end)}."
-    return _unclaimed(heard, loudness)
+    return _squeezed(heard) or _unclaimed(heard, loudness)
 
 
-def score_of(run: list[Heard]) -> float:
+def _score_of(run: list[Heard]) -> float:
     return sum(word.score for word in run) / sum(word.end - word.start for word in run)
 
 
@@ -37,12 +42,20 @@ def _runs(heard: list[Heard]) -> list[list[Heard]]:
     return list(runs.values())
 
 
+def _squeezed(heard: list[Heard]) -> str:
+    phones = (phone for word in heard for phone in word.phones)
+    for squeezed, run in groupby(phones, lambda phone: phone.end - phone.start <= _SHORTEST_PHONE):
+        if squeezed and len(starts := [phone.start for phone in run]) > _MOST_SQUEEZED:
+            return f"The transcript has more words than were said, as at {_time(starts[0])}."
+    return ""
+
+
 def _unclaimed(heard: list[Heard], loudness: Loudness) -> str:
     """Sound as loud as the words, in which no word was placed."""
     claimed = np.zeros(loudness.steps, bool)
     for word in heard:
         claimed[word.start : word.end] = True
-    loud = loudness.levels > np.median(loudness.levels[claimed])
+    loud = loudness.levels > np.percentile(loudness.levels[claimed], 35)
     others = np.flatnonzero(loud & ~claimed)
     if len(others) < max(20, _MOST_UNCLAIMED * np.count_nonzero(loud & claimed)):
         return ""

@@ -1,0 +1,83 @@
+/**
+ * Correcting words and phonemes, aligning again, and cutting out a clip.
+ * @import { Editor } from "../editor.js"
+ */
+import { fill, h } from "../dom.js";
+import { correctTranscript, cutSelection, showHistory } from "./speech/dialogs.js";
+import { TierEditing } from "./speech/editing.js";
+import { pause, SpeechSaver } from "./speech/saving.js";
+
+const GROUP = "Words and phonemes";
+const WAITING_POLL_MS = 3000;
+/** @type {Record<string, string>} */
+const NOTES = {
+  waiting: "Being aligned…",
+  "a guess": "These words are a guess. Correct the transcript to align them again.",
+};
+
+/** @param {Editor} editor @param {{page: string, may_cut: boolean}} data */
+export default function install(editor, { page, may_cut }) {
+  const saver = new SpeechSaver(editor);
+  const tiers = new Map(
+    /** @type {const} */ (["words", "phones"]).map((id) => [String(id), new TierEditing(editor, saver, id)]),
+  );
+  const inLane = () => tiers.has(editor.lane);
+  const tier = () => /** @type {TierEditing} */ (tiers.get(editor.lane));
+
+  const add = editor.commands.group(GROUP, { when: inLane });
+  add("speech-label", "Change the label, or add one in a gap", ["Enter"], () => tier().label());
+  add("speech-split", "Split it", ["S"], () => tier().split());
+  add("speech-merge", "Merge it with the next", ["M"], () => tier().merge());
+  add("speech-remove", "Remove it", ["Delete", "Backspace"], () => tier().replace([tier().current], []));
+  add("speech-history", "Their history", ["H"], () => showHistory(editor, saver, page));
+  const nudge = editor.commands.group(GROUP, { when: inLane, repeats: true });
+  nudge("speech-start-earlier", "Start 10 ms earlier", ["Alt+ArrowLeft"], () => tier().nudge("start", -1));
+  nudge("speech-start-later", "Start 10 ms later", ["Alt+ArrowRight"], () => tier().nudge("start", 1));
+  nudge("speech-end-earlier", "End 10 ms earlier", ["Alt+Shift+ArrowLeft"], () => tier().nudge("end", -1));
+  nudge("speech-end-later", "End 10 ms later", ["Alt+Shift+ArrowRight"], () => tier().nudge("end", 1));
+  const canStep = (/** @type {"undo" | "redo"} */ way) =>
+    editor.commands.group(GROUP, { when: () => inLane() && saver.stacks[way].length > 0 });
+  canStep("undo")("speech-undo", "Undo in these lanes", ["Ctrl+Z"], () => saver.step("undo"));
+  canStep("redo")("speech-redo", "Redo in these lanes", ["Ctrl+Shift+Z", "Ctrl+Y"], () => saver.step("redo"));
+
+  const anywhere = editor.commands.group(GROUP);
+  if (editor.footage.media.has_sound)
+    anywhere("transcript", "Correct the transcript and align", ["Shift+T"], () => correctTranscript(editor, saver));
+  if (may_cut) anywhere("cut", "Make a clip of the selection", ["Shift+C"], () => cutSelection(editor));
+
+  addPanel(editor, saver, page, inLane);
+  followAlignment(saver);
+}
+
+/** Shown while these lanes have the focus, or when something is amiss.
+ * @param {Editor} editor @param {SpeechSaver} saver @param {string} page @param {() => boolean} inLane */
+function addPanel(editor, saver, page, inLane) {
+  const { commands } = editor;
+  const status = h("p", { role: "status" });
+  const buttons = { label: "Label", split: "Split", merge: "Merge", remove: "Remove", history: "History" };
+  const tools = h(
+    "div",
+    {},
+    h("p", { class: "hint" }, "Drag a boundary to move it. Click a word or phoneme to choose it."),
+    h("p", { class: "buttons" }, ...Object.entries(buttons).map(([id, text]) => commands.button(`speech-${id}`, text))),
+  );
+  const body = editor.addPanel(GROUP);
+  const transcript = editor.footage.media.has_sound && commands.button("transcript", "Transcript");
+  fill(body, status, tools, h("p", { class: "buttons" }, transcript, h("a", { href: page }, "More…")));
+  const update = () => {
+    const { state = "", note } = saver.facts;
+    status.textContent = saver.unsent.length ? "Saving…" : note || (NOTES[state] ?? "");
+    tools.hidden = !inLane();
+    /** @type {HTMLElement} */ (body.parentElement).hidden = !inLane() && !status.textContent;
+  };
+  for (const event of ["speech", "lane"]) editor.on(event, update);
+  update();
+}
+
+/** A clip may be opened before its turn to be aligned has come. @param {SpeechSaver} saver */
+async function followAlignment(saver) {
+  do {
+    await pause(WAITING_POLL_MS);
+    if (saver.facts.state === "waiting" && !saver.unsent.length) await saver.reload().catch(() => {});
+  } while ((saver.facts.state ?? "waiting") === "waiting");
+}

@@ -1,0 +1,75 @@
+/**
+ * @import { Editor } from "../../editor.js"
+ * @import { SpeechSaver } from "./saving.js"
+ */
+import { get, send } from "../../api.js";
+import { ask, openDialog } from "../../dialogs/dialog.js";
+import { h } from "../../dom.js";
+import { pause } from "./saving.js";
+
+const POLL_MS = 700;
+
+/** @param {{id: number, state: string, message: string}} job */
+async function finished(job) {
+  while (job.state === "waiting" || job.state === "running") {
+    await pause(POLL_MS);
+    job = await get(`/api/jobs/${job.id}/`);
+  }
+  if (job.state !== "done") throw new Error(job.message || "The job was cancelled.");
+}
+
+/** @param {Editor} editor @param {SpeechSaver} saver */
+export function correctTranscript(editor, saver) {
+  const { transcript = "", replaceable } = saver.facts;
+  const text = h("textarea", { rows: 8, style: "display: block; width: 100%; margin: 4px 0 8px" }, transcript);
+  const align = async () => {
+    await saver.sending;
+    const job = await send("POST", `${editor.footage.api}align/`, { transcript: text.value, overwrite: !replaceable });
+    saver.show({ state: "waiting", note: "" });
+    editor.commands.attempt(() => finished(job).finally(() => saver.reload()));
+  };
+  const warning = "This replaces words and phonemes that were edited or came from a file. They stay in the history.";
+  openDialog(
+    "Transcript",
+    [h("label", {}, "What is said", text), !replaceable && h("p", { class: "notice warn" }, warning)],
+    {
+      [replaceable ? "Align" : "Replace and align"]: align,
+    },
+  );
+}
+
+/** @param {Editor} editor @param {SpeechSaver} saver @param {string} page where the whole history is */
+export async function showHistory(editor, saver, page) {
+  await saver.sending;
+  const { results, next } = await get(`${saver.url}edits/?page_size=50`);
+  /** @param {number} revision */
+  const restore = async (revision) => {
+    dialog.close();
+    await send("POST", `${saver.url}restore/`, { revision });
+    await saver.reload();
+  };
+  /** @param {{revision: number, summary: string, user: string | null}} edit @param {number} n */
+  const row = ({ revision, summary, user }, n) => {
+    const onclick = () => editor.commands.attempt(() => restore(revision));
+    const button =
+      n > 0 && h("button", { type: "button", onclick, "aria-label": `Restore version ${revision}` }, "Restore");
+    return h("tr", {}, ...[String(revision), user ?? "facslab", summary, button].map((cell) => h("td", {}, cell)));
+  };
+  const table = h("table", { tabindex: 0 }, h("tbody", {}, ...results.map(row)));
+  const content = [results.length ? table : "Nothing yet.", !!next && h("a", { href: page }, "Earlier changes")];
+  const dialog = openDialog("History of the words and phonemes", content, {}, { close: "Close" });
+}
+
+/** @param {Editor} editor */
+export function cutSelection(editor) {
+  if (!editor.selection) throw new Error("Select the frames of the new clip first.");
+  const [first, last] = editor.selection;
+  /** @param {string} name */
+  const use = async (name) => {
+    const job = await send("POST", `${editor.footage.api}cuts/`, { cuts: [{ name, first, last }] });
+    editor.say(`Cutting “${name}”…`);
+    editor.commands.attempt(() => finished(job).then(() => editor.say(`“${name}” is now a clip of its own.`)));
+  };
+  const value = `${editor.opening.clip.key.split("/")[1]}-${first}`;
+  return ask(`Make a clip of frames ${first}–${last}`, { label: "Name", value, use });
+}

@@ -1,0 +1,158 @@
+/**
+ * @import { Editor } from "../../editor.js"
+ * @import { Segment } from "../../timeline/speech.js"
+ * @import { Pointer } from "../../timeline/timeline.js"
+ * @import { SpeechSaver } from "./saving.js"
+ */
+import { ask } from "../../dialogs/dialog.js";
+import { segmentAt } from "../../timeline/speech.js";
+import { applied, around, moved, replaced } from "./segments.js";
+
+const REACH = 4;
+const NUDGE = 0.01;
+const NEW_LENGTH = 0.1;
+
+/** Changing the segments of one lane, by dragging and by keys. */
+export class TierEditing {
+  /** @param {Editor} editor @param {SpeechSaver} saver @param {"words" | "phones"} tier */
+  constructor(editor, saver, tier) {
+    this.editor = editor;
+    this.saver = saver;
+    this.tier = tier;
+    /** Where the lane was clicked: a phone can be shorter than a frame. @type {number | null} */
+    this.clicked = null;
+    editor.on("frame", () => {
+      this.clicked = null;
+      if (editor.lane === tier) editor.timeline.redraw();
+    });
+    this.extendLane();
+  }
+
+  get segments() {
+    return this.editor.speech[this.tier];
+  }
+
+  get seconds() {
+    return this.clicked ?? this.editor.clock.middle(this.editor.frame);
+  }
+
+  get current() {
+    const segment = segmentAt(this.segments, this.seconds);
+    if (!segment) throw new Error("Click a word or phoneme first.");
+    return segment;
+  }
+
+  extendLane() {
+    const lane = this.editor.timeline.lane(this.tier);
+    const { draw, cursor, press } = lane;
+    lane.cursor = (pointer) => (this.boundaryAt(pointer) === undefined ? (cursor?.(pointer) ?? "") : "col-resize");
+    lane.press = (pointer) => {
+      const boundary = this.boundaryAt(pointer);
+      const plain = press?.(pointer);
+      this.editor.timeline.redraw();
+      if (boundary !== undefined || segmentAt(this.segments, pointer.seconds)) {
+        this.clicked = pointer.seconds;
+        return boundary === undefined ? { move() {} } : this.dragging(boundary);
+      }
+      return plain;
+    };
+    lane.draw = (g, view) => {
+      draw(g, view);
+      const segment = this.editor.lane === this.tier && segmentAt(this.segments, this.seconds);
+      if (!segment) return;
+      Object.assign(g, { strokeStyle: view.colors.accent, lineWidth: 2 });
+      g.strokeRect(
+        view.xAt(segment.start) + 1,
+        1,
+        view.xAt(segment.end) - view.xAt(segment.start) - 1,
+        view.height - 2,
+      );
+    };
+  }
+
+  /** The middle of even a narrow segment is left for clicking. @param {Pointer} pointer */
+  boundaryAt({ x, seconds, view }) {
+    const edges = around(this.segments, seconds).flatMap((segment) => {
+      if (!segment) return [];
+      const reach = Math.min(REACH, (view.xAt(segment.end) - view.xAt(segment.start)) / 4);
+      return [segment.start, segment.end].filter((edge) => Math.abs(view.xAt(edge) - x) <= reach);
+    });
+    return edges[0];
+  }
+
+  /** @param {number} boundary */
+  dragging(boundary) {
+    const { words, phones } = this.editor.speech;
+    const { start, edges, count } = this.editor.clock;
+    let change = moved({ words, phones }, boundary, boundary);
+    let dragged = false;
+    return {
+      move: (/** @type {Pointer} */ { seconds }) => {
+        dragged = true;
+        change = moved({ words, phones }, boundary, Math.min(Math.max(seconds, start), edges[count]));
+        this.saver.show(applied({ words, phones }, change));
+      },
+      release: () => {
+        if (!dragged) return;
+        this.saver.show({ words, phones });
+        this.saver.edit(change);
+      },
+    };
+  }
+
+  /** @param {Segment[]} remove @param {Segment[]} add */
+  replace(remove, add) {
+    this.saver.edit(replaced(this.tier, remove, add));
+  }
+
+  /** @param {"start" | "end"} edge @param {number} direction */
+  nudge(edge, direction) {
+    const segment = this.current;
+    const change = moved(this.editor.speech, segment[edge], segment[edge] + direction * NUDGE);
+    const after = change.add[this.tier][change.remove[this.tier].indexOf(segment)];
+    this.clicked = (after.start + after.end) / 2;
+    this.saver.edit(change);
+  }
+
+  async label() {
+    const old = segmentAt(this.segments, this.seconds);
+    const segment = old ?? this.inGap();
+    const title = `${old ? "Change the" : "Add a"} ${this.tier === "words" ? "word" : "phoneme"}`;
+    const label = await ask(title, { label: "Label", value: segment.label });
+    if (label) this.replace(old ? [old] : [], [{ ...segment, label }]);
+  }
+
+  /** A new segment over the selected frames, or a short one, within the gap at the playhead. */
+  inGap() {
+    const { selection, clock } = this.editor;
+    const [start, end] = selection
+      ? [clock.edges[selection[0]], clock.edges[selection[1] + 1]]
+      : [this.seconds - NEW_LENGTH / 2, this.seconds + NEW_LENGTH / 2];
+    const [before, after] = around(this.segments, this.seconds);
+    const gap = { start: Math.max(start, before?.end ?? clock.start), end: Math.min(end, after?.start ?? Infinity) };
+    if (gap.start >= gap.end) throw new Error("There is no room here.");
+    return { label: "", ...gap };
+  }
+
+  split() {
+    const segment = this.current;
+    const at = Math.round(this.seconds * 1000) / 1000;
+    if (at <= segment.start || at >= segment.end) throw new Error("Click further inside it to split it.");
+    this.replace(
+      [segment],
+      [
+        { ...segment, end: at },
+        { ...segment, start: at },
+      ],
+    );
+  }
+
+  merge() {
+    const segment = this.current;
+    const next = this.segments[this.segments.indexOf(segment) + 1];
+    if (!next) throw new Error("Nothing comes after it.");
+    const label =
+      this.tier === "words" && next.label !== segment.label ? `${segment.label} ${next.label}` : segment.label;
+    this.replace([segment, next], [{ label, start: segment.start, end: next.end }]);
+  }
+}
