@@ -69,6 +69,8 @@ def save_subject(user: Actor, subject: Subject, **fields: Any) -> Subject:
         raise UserError(f"A subject can have at most {MAX_ATTRIBUTES} attributes.")
     if any(len(f"{name}{value}") > MAX_ATTRIBUTE_LENGTH for name, value in subject.attributes.items()):
         raise UserError(f"An attribute can have at most {MAX_ATTRIBUTE_LENGTH} characters.")
+    if subject.withdrawn_at and (subject.allows_coding or subject.allows_training or subject.allows_sharing):
+        raise UserError(f"Subject {subject} has withdrawn, and so consents to nothing.")
     subject.save()
     return subject
 

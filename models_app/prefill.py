@@ -1,9 +1,7 @@
 """Giving clips their suggestions."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import groupby
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,17 +9,17 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation import access, editing, jobs
 from annotation.access import Actor
-from annotation.domain.labels import Labels
+from annotation.domain.labels import Interval, Labels
 from annotation.domain.progress import Progress, part, quiet
 from annotation.models import Clip, Coding, Job, Study
-from models_app import examples, shelf, training
-from models_app.learning.caching import write_arrays
+from models_app import chances, examples, shelf, training
 from models_app.learning.contract import Model, Recording
 from models_app.learning.evaluation import prepare
 from models_app.learning.marks import Marks
 from models_app.learning.method import Method
 from models_app.learning.methods import method_named
 from models_app.learning.rules.table import NO_LABEL_DEFAULT
+from models_app.learning.scoring import HeldOut
 from models_app.learning.storage import load_model
 from models_app.models import Evaluation, TrainedModel
 
@@ -34,10 +32,6 @@ class Suggester(NamedTuple):
     model: Model
     # The AUs for which correcting its suggestions has proved no less work than coding.
     left_to_coder: list[str]
-
-
-def probabilities_path(clip: Clip) -> Path:
-    return clip.folder.root / "suggested.npz"
 
 
 def open_clips(study: Study) -> QuerySet[Clip]:
@@ -110,23 +104,17 @@ def _evaluated_marks(study: Study, row: Method) -> dict[str, Marks]:
 
 def _suggest(study: Study, who: Suggester, clip: Clip, recording: Recording, fill_gaps: bool) -> Labels:
     """The clip's labels. Its probabilities are kept beside it, for the editor."""
-    labels, chances = _predict(who.model, recording, [au for au in study.aus if au not in who.left_to_coder])
-    unknown = [au for au in study.aus if au not in chances and au not in who.left_to_coder]
-    if fill_gaps and unknown and who.row.needs_labels:
-        # An AU that nobody has coded yet is suggested as it was before there was a model.
-        more, more_chances = _predict(NO_LABEL_DEFAULT.build(unknown), recording, unknown)
-        labels = Labels(labels.frame_count, labels.intervals + more.intervals, labels.coded | more.coded)
-        chances |= more_chances
-    arrays = {au: values.astype(np.float16) for au, values in chances.items()}
-    write_arrays(probabilities_path(clip), arrays | {"left_to_coder": np.array(who.left_to_coder, str)})
-    return labels
-
-
-def _predict(model: Model, recording: Recording, aus: Sequence[str]) -> tuple[Labels, dict[str, np.ndarray]]:
-    probabilities = model.predict_proba(recording)
-    labels = model.suggest(recording, probabilities)
-    kept = labels.coded & set(aus)
-    return (
-        replace(labels, intervals=tuple(i for i in labels.intervals if i.au in kept), coded=kept),
-        {au: values for au, values in zip(model.aus, probabilities.T, strict=True) if au in kept},
-    )
+    models = [who.model, *([NO_LABEL_DEFAULT.build(study.aus)] if fill_gaps and who.row.needs_labels else [])]
+    intervals: list[Interval] = []
+    probabilities: dict[str, np.ndarray] = {}
+    # An AU that nobody has coded yet is suggested as it was before there was a model.
+    for model in models:
+        if wanted := set(study.aus) - probabilities.keys():
+            columns, labels = HeldOut.by(model, recording)
+            found = wanted & labels.coded
+            probabilities |= {
+                au: column for au, column in zip(model.aus, columns.T, strict=True) if au in found
+            }
+            intervals += [i for i in labels.intervals if i.au in found and i.au not in who.left_to_coder]
+    chances.keep(clip, probabilities, who.left_to_coder)
+    return Labels(clip.frame_count, tuple(intervals), frozenset(probabilities) - set(who.left_to_coder))

@@ -76,7 +76,7 @@ def add_from_file(user: Actor, study: Study, file: IO[bytes]) -> TrainedModel:
 
 
 def retire_all_holding(subject: Subject, reason: str, erase: bool) -> None:
-    """Take out of use every model and evaluation made from this subject; `erase` also removes what they hold."""
+    """Take every model and evaluation made from this subject out of use. `erase` also empties them."""
     models, evaluations = (kind.objects.filter(subjects=subject) for kind in (TrainedModel, Evaluation))
     models.update(retired=reason, is_active=False)
     evaluations.update(retired=reason)

@@ -1,11 +1,12 @@
 import os
-import shutil
 
 import pytest
 from hypothesis import settings as hypothesis_settings
 
 from annotation import jobs, studies
+from annotation.sample.writing import write_study
 from tests import factories
+from tests.editor.browser import chromium_program
 from tests.processes import SHARED, Installation, lab_services
 
 hypothesis_settings.register_profile(
@@ -59,8 +60,7 @@ def shared():
 def chromium():
     from playwright.sync_api import sync_playwright
 
-    names = (os.environ.get("FACSLAB_TEST_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
-    program = next(filter(None, map(shutil.which, names)), None)
+    program = chromium_program()
     if program is None:
         pytest.skip("needs Chromium on the PATH, or its path in FACSLAB_TEST_CHROMIUM")
     with sync_playwright() as playwright:
@@ -76,3 +76,11 @@ def page(chromium):
     yield context.new_page()
     context.close()
     assert not errors
+
+
+@pytest.fixture(scope="session")
+def sample_files(tmp_path_factory):
+    """Generated clips of three subjects in `clips`, laid out for `facslab import`, and their `labels.csv`."""
+    root = tmp_path_factory.mktemp("sample")
+    write_study(root, subjects=3, clips=2)
+    return root

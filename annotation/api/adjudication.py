@@ -97,7 +97,7 @@ class Consensus(Endpoint):
 
 
 class Decisions(CodingEndpoint):
-    pagination_class = None
+    pagination_class = None  # type: ignore[assignment]
 
     @extend_schema(responses=DecisionSerializer(many=True))
     def get(self, request: Request, coding_id: int) -> Response:

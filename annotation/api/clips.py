@@ -6,6 +6,7 @@ from rest_framework.response import Response
 
 from annotation import access, clip_search, studies
 from annotation.api import Endpoint
+from annotation.consent import bin
 from annotation.models import Clip
 
 
@@ -58,6 +59,12 @@ class OneClip(Endpoint):
         changes = self.body(ClipChangeSerializer, partial=True)
         studies.change_clip(self.user, access.clip_for(self.user, clip_id), **changes)
         return self.get(request, clip_id)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, clip_id: int) -> Response:
+        """Put it in the bin."""
+        bin.put(self.user, access.clip_for(self.user, clip_id))
+        return Response(status=204)
 
 
 urlpatterns = [

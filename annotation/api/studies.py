@@ -6,6 +6,7 @@ from rest_framework.response import Response
 
 from annotation import access, studies
 from annotation.api import Endpoint
+from annotation.consent import bin
 from annotation.models import Study, Subject
 
 
@@ -14,7 +15,7 @@ class StudySerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Study
-        fields = ["name", "description", "aus", "protocol", "synthetic"]
+        fields = ["name", "description", "aus", "protocol", "on_withdrawal", "synthetic"]
         read_only_fields = ["synthetic"]
 
 
@@ -23,7 +24,7 @@ class SubjectSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Subject
-        fields = ["code", "attributes", "allows_coding", "allows_training", "allows_sharing"]
+        fields = ["code", "attributes", "allows_coding", "allows_training", "allows_sharing", "withdrawn_at"]
 
 
 class Studies(Endpoint):
@@ -50,6 +51,12 @@ class OneStudy(Endpoint):
         return self.answer(
             studies.change_study(self.user, self.study(), **self.body(StudySerializer, partial=True))
         )
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, study: str) -> Response:
+        """Put it in the bin."""
+        bin.put(self.user, self.study())
+        return Response(status=204)
 
 
 class Subjects(Endpoint):
@@ -80,6 +87,12 @@ class OneSubject(Endpoint):
         return self.answer(
             studies.save_subject(self.user, found, **self.body(SubjectSerializer, partial=True))
         )
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, study: str, subject: str) -> Response:
+        """Put it in the bin."""
+        bin.put(self.user, access.subject_in(self.study(), subject))
+        return Response(status=204)
 
 
 urlpatterns = [

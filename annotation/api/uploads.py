@@ -18,7 +18,7 @@ class UploadSerializer(serializers.ModelSerializer):
         min_value=-(2**53),
         max_value=2**53,
         default=0,
-        help_text="When the file last changed, in any unit. With it, the same request finds the upload again.",
+        help_text="When the file last changed. With it, the same request finds the upload again.",
     )
     received = serializers.SerializerMethodField()
     job = JobSerializer(read_only=True, allow_null=True)

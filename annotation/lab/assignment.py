@@ -1,6 +1,6 @@
 """Sharing clips among coders, and moving work from one to another."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection
 from random import Random
 
@@ -46,7 +46,7 @@ def share_out(
     unassisted_share: float = 0.1,
     afresh: bool = False,
 ) -> Plan:
-    """Give out every clip that nobody has, now and as more arrive. `afresh` takes back unstarted work first."""
+    """Give out every clip that nobody has, now and as more arrive. `afresh` first frees unstarted work."""
     access.require(user, study, access.LEADS)
     if not coders:
         raise UserError("Choose at least one coder.")
@@ -144,7 +144,7 @@ class _Dealer:
         self.study = plan.study
         self.coders = list(coders_of(self.study).filter(pk__in=plan.coders.all()))
         left = work_in(self.study).filter(status__in=OPEN_STATUSES)
-        self.seconds_left = Counter(dict(left.values_list("coder").annotate(Sum("clip__duration"))))
+        self.seconds_left = defaultdict(float, left.values_list("coder").annotate(Sum("clip__duration")))
         self.random = Random(self.study.seed)
         self.new: list[Coding] = []
 

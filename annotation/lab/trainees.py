@@ -36,7 +36,7 @@ class Result:
 
     @property
     def score(self) -> float | None:
-        return self.summary and self.summary.overall_mcc
+        return self.summary.overall_mcc if self.summary else None
 
     @property
     def passed(self) -> bool | None:

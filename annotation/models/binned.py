@@ -15,6 +15,7 @@ class Binnable(models.Model):
     """Deleting puts a thing in the bin. `objects` leaves the bin out, and `everything` does not."""
 
     binned_at = models.DateTimeField(null=True, editable=False)
+    erasing = models.BooleanField(default=False, editable=False)
 
     objects: ClassVar[NotBinned[Self]] = NotBinned()
     everything: ClassVar[models.Manager[Self]] = models.Manager()

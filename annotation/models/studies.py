@@ -24,10 +24,15 @@ def new_seed() -> int:
 
 
 class Study(Binnable):
+    class OnWithdrawal(models.TextChoices):
+        ERASE = "erase", "Erase their clips and labels"
+        RETAIN = "retain", "Retain what they gave, but stop coding, training on and sharing it"
+
     name = models.CharField(max_length=names.MAX_LENGTH)
     description = models.TextField(blank=True, max_length=5000)
     aus = models.JSONField(default=list)
     protocol = models.CharField(max_length=20, choices=Protocol, default=Protocol.ARTICULATORY)
+    on_withdrawal = models.CharField(max_length=10, choices=OnWithdrawal, default=OnWithdrawal.ERASE)
     seed = models.IntegerField(default=new_seed)
     synthetic = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -61,6 +66,7 @@ class Subject(Binnable):
     allows_coding = models.BooleanField(default=True)
     allows_training = models.BooleanField(default=True)
     allows_sharing = models.BooleanField(default=False)
+    withdrawn_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
         ordering = ["code"]

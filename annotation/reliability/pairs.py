@@ -30,6 +30,7 @@ class Filters:
     other: str = ""
     since: date | None = None
     until: date | None = None
+    shared: bool = False  # only the subjects who allow sharing, as in a release
 
 
 class Entry(NamedTuple):
@@ -69,6 +70,8 @@ def comparisons(user: Actor, study: Study, filters: Filters) -> list[Comparison]
     firsts = Submission.objects.filter(is_first=True, coding__kind__in=COMPARED_KINDS)
     seconds = firsts.filter(coding__kind=Coding.Kind.SECOND, coding__clip__study=study)
     clips = Clip.objects.filter(pk__in=seconds.values("coding__clip"))
+    if filters.shared:
+        clips = clips.filter(subject__allows_sharing=True)
     if filters.subject:
         clips = clips.filter(subject__code=filters.subject)
     if filters.tag:

@@ -21,7 +21,9 @@ class ReportQuery(serializers.Serializer):
     until = serializers.DateField(default=None)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        filters = Filters(**{field.name: attrs.pop(field.name) for field in fields(Filters)})
+        filters = Filters(
+            **{field.name: attrs.pop(field.name) for field in fields(Filters) if field.name in attrs}
+        )
         return {"filters": filters, **attrs}
 
 

@@ -62,7 +62,8 @@ def reliability(user: Actor, study: Study, filters: Filters | None = None) -> Re
     found = comparisons(user, study, filters)
     independent, assisted = ([two for two in found if two.assisted == flag] for flag in (False, True))
     sections = (_remembered(some, study.aus) if some else None for some in (independent, assisted))
-    return Report(study, filters, study.clips.count(), *sections)
+    clips = study.clips.filter(subject__allows_sharing=True) if filters.shared else study.clips.all()
+    return Report(study, filters, clips.count(), *sections)
 
 
 def _remembered(found: list[Comparison], aus: Sequence[str]) -> Section:

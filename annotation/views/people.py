@@ -57,7 +57,7 @@ def withdraw_invitation(request: Request, study: str, link_id: int) -> HttpRespo
 def change_member(request: Request, study: str, member: str) -> HttpResponse:
     found = access.study_for(request.user, study)
     if "reset" in request.POST:
-        about = f"Send this to {member}. It sets a new password, and works once within {people.RESET_HOURS} hours."
+        about = f"Send this to {member}. It sets a new password once, within {people.RESET_HOURS} hours."
         return _show_link(
             request, study, "reset-password", people.offer_reset(request.user, found, member), about
         )

@@ -24,6 +24,12 @@ class StudyForm(forms.Form):
     )
 
 
+class SettingsForm(StudyForm):
+    on_withdrawal = forms.ChoiceField(
+        label="When a subject withdraws", choices=Study.OnWithdrawal.choices, widget=forms.RadioSelect
+    )
+
+
 def home(request: Request) -> HttpResponse:
     listed = list(access.visible_studies(request.user))
     clips = Clip.objects.filter(study__in=listed).values("study").annotate(count=Count("pk"), cover=Min("pk"))
@@ -48,7 +54,7 @@ def new_study(request: Request) -> HttpResponse:
 
 def study_settings(request: Request, study: str) -> HttpResponse:
     found = access.study_for(request.user, study, access.LEADS)
-    form = StudyForm(request.POST or None, initial=vars(found))
+    form = SettingsForm(request.POST or None, initial=vars(found))
     if form.is_valid():
         with errors_on(form):
             # A copy, so that the page keeps the stored name when the change is refused.

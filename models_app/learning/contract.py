@@ -123,7 +123,7 @@ class Model(ABC):
         return suggested_labels(self.aus, probabilities >= 0.5, probabilities)
 
     def adapted(self, examples: Sequence[Example]) -> "Model":
-        """A model for one subject's other clips, given those that have been coded. This one is not changed."""
+        """A model for one subject's other clips, given their coded ones. This one is not changed."""
         return self
 
     def marks(self) -> dict[str, Marks]:

@@ -2,6 +2,7 @@
 
 from annotation.domain.errors import UserError
 from models_app.learning.method import DEFAULT, Method
+from models_app.learning.published import table as published
 from models_app.learning.rules import table as rules
 
 FUSION = Method(
@@ -14,7 +15,7 @@ FUSION = Method(
     temporal="events",
 )
 
-METHODS = {method.name: method for method in (FUSION, *rules.ROWS)}
+METHODS = {method.name: method for method in (FUSION, *rules.ROWS, *published.ROWS)}
 
 
 def method_named(name: str) -> Method:

@@ -87,7 +87,7 @@ class Tally(NamedTuple):
 
 
 def tally(reference: np.ndarray, suggested: np.ndarray, clock: FrameClock) -> Tally:
-    """Counts over the scored frames of one AU's `Labels.frames`. `suggested` is true where it is suggested."""
+    """Counts over the scored frames of one AU's `Labels.frames`, against true where it is suggested."""
     cells = (
         int(np.count_nonzero((reference == truth) & flags))
         for truth in (1, 0)

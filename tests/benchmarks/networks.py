@@ -1,4 +1,4 @@
-"""Exact inference for 40 phonemes and 7 AUs, on one core. Run: python -m tests.benchmarks.networks [MINUTES]"""
+"""Exact inference for 40 phonemes and 7 AUs. Run: python -m tests.benchmarks.networks [MINUTES]"""
 
 import sys
 import tracemalloc
@@ -54,7 +54,7 @@ def report(name, infer, seconds):
     infer(clip)
     took = process_time() - start
     print(
-        f"{name}, {seconds:.0f} s: {clip.frame_count / took:,.0f} frames/s, {seconds / took:.0f}x real time",
+        f"{name}, {seconds} s: {clip.frame_count / took:,.0f} frames/s, {seconds / took:.0f}x real time",
         flush=True,
     )
 

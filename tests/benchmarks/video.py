@@ -120,13 +120,14 @@ class _Enough(Exception):
 
 def _add_hour(scratch, long):
     import django
+    from django.core.management import call_command
 
     os.environ.update(FACSLAB_HOME=str(scratch / "home"), DJANGO_SETTINGS_MODULE="project.settings")
     os.environ.update(FACSLAB_DATABASE_URL="", FACSLAB_BROKER_URL="")
     django.setup()
-    from annotation import database, ingest, studies
+    from annotation import ingest, studies
 
-    database.migrate()
+    call_command("migrate", verbosity=0)
     subject = studies.subject_called(studies.create_study(None, "hour"), "s1")
     with timed(f"Copying an hour of {long.stat().st_size / 1e9:.1f} GB in and making it codable"):
         clip, _ = ingest.add_clip(subject, "hour", long)

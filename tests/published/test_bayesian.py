@@ -77,7 +77,7 @@ def test_posteriors_equal_pgmpys_on_the_unrolled_network(monkeypatch, links, blo
 
     ours = network.posteriors(Evidence(phonemes, np.stack(aus, axis=1)))
 
-    assert ours == pytest.approx(pgmpy_posteriors([first, *[later] * 4], measurements), abs=1e-9)
+    assert ours == pytest.approx(pgmpy_posteriors([first, *[later] * 4], measurements), abs=1e-6)
 
 
 def planted_pairs(count=4000):

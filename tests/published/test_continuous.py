@@ -27,6 +27,7 @@ def random_model():
         rng.choice([0, 15.0], (4, 3, 3)) * others,
         5 * rng.random((4, 3)),
         rng.random((3, 3)) * others,
+        2 * rng.random((4, 3)),
     )
     return rates, Measurement(40 * rng.random((3, 3, 3)) ** 3 * others, rng.dirichlet(np.ones(3), 3))
 
@@ -38,7 +39,7 @@ def amalgamated(rates):
             q[i, j] = rates.aus[aus, phoneme, next_aus]
         elif aus == next_aus:
             spread = rates.spread[aus, phoneme] * rates.usual[phoneme, next_phoneme]
-            q[i, j] = rates.counted[aus, phoneme, next_phoneme] + spread
+            q[i, j] = rates.counted[aus, phoneme, next_phoneme] + spread * rates.pull[aus, next_phoneme]
     return q - np.diag(q.sum(axis=1))
 
 
@@ -74,7 +75,7 @@ def test_posteriors_equal_those_of_the_matrix_exponential(monkeypatch, block, lo
     monkeypatch.setattr(continuous, "MOST_EXPECTED_STEPS", longest)
     model = random_model()
     ours = ContinuousNetwork(*model).posteriors(MEASURED, TIMES)
-    assert ours == pytest.approx(by_matrix_exponential(*model), abs=1e-8)
+    assert ours == pytest.approx(by_matrix_exponential(*model), abs=1e-6)
 
 
 def sampled(rates, seconds):

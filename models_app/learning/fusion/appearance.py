@@ -1,4 +1,4 @@
-"""How the steadied mouth and eyes look: teeth, tongue, lip thickness and wrinkles, which points do not show."""
+"""How the steadied mouth and eyes look: teeth, tongue and wrinkles, which points do not show."""
 
 from typing import NamedTuple
 

@@ -44,7 +44,7 @@ class Channel(NamedTuple):
 
 
 def _face(region: Region, recording: Recording, frames: np.ndarray) -> list[np.ndarray] | None:
-    """Each part against the subject's rest, as it is, and against their average; then how the lengths move."""
+    """Each part against the subject's rest, as it is, and against their average; then the motion."""
     rows = None if recording.occluded and region is MOUTH else read_region(recording.folder, region)
     if rows is None:
         return None

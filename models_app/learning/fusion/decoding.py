@@ -29,7 +29,7 @@ class Rehearsal(NamedTuple):
 
 
 def events(odds: np.ndarray, clock: FrameClock, least: float) -> np.ndarray:
-    """True in each frame of an event. Weak gaps are closed, then weak events dropped. NaN is never inside one."""
+    """True within events. Weak gaps are closed, then weak events dropped. NaN is never inside one."""
     evidence = np.nan_to_num(odds * np.diff(clock.edges), nan=-1e6)
     present = evidence > 0
     for state in (False, True):

@@ -69,7 +69,7 @@ class Encoder:
 
 
 def _affine(values: np.ndarray, block: Block, standardise: bool) -> np.ndarray:
-    """An offset row above a matrix. What comes out has mean zero, and on average the block's weight as spread."""
+    """An offset row above a matrix. What comes out has mean zero, and the block's weight as spread."""
     from sklearn.decomposition import PCA
 
     mean, spread = values.mean(axis=0), values.std(axis=0)

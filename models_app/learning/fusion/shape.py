@@ -1,4 +1,4 @@
-"""Lengths and outlines of the lips, brows and lids, in millimetres, the same for a face and its mirror image."""
+"""Lengths and outlines of the lips, brows and lids, in millimetres, averaged over both sides."""
 
 import numpy as np
 
@@ -26,7 +26,7 @@ def _half_face(mesh: np.ndarray, pairs: tuple[tuple[int, int], ...]) -> tuple[np
 
 
 def mouth_shape(mesh: np.ndarray) -> np.ndarray:
-    """28 lengths, areas and ratios, of which the gap between the lips is the first; then the outline of the lips."""
+    """The gap between the lips, 27 other lengths, areas and ratios, then the outline of the lips."""
     pairs = _LIPS + _AROUND_LIPS
     widths, heights = _half_face(mesh, pairs)
     heights -= heights[:, len(_LIPS) : len(_LIPS) + 2].mean(axis=1, keepdims=True)

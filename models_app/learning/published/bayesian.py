@@ -10,8 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models_app.learning.published.chain import combinations, smooth
+from models_app.learning.published.chain import REAL, affinity, combinations, smooth
 from models_app.learning.published.structure import PHONEME
+
+# Keeps a state that has become all but impossible from underflowing to zero.
+FLOOR = REAL(1e-20)
+IMAGINED_FRAMES = 0.5
 
 
 class Evidence(NamedTuple):
@@ -37,7 +41,7 @@ def learn_tables(pairs: np.ndarray, links: np.ndarray, phoneme_count: int) -> li
 
 
 def _learn_table(pairs: np.ndarray, sizes: Sequence[int], node: int, parents: np.ndarray) -> np.ndarray:
-    """Counts, plus one imagined frame a state, shared out as the table with fewer parents would.
+    """Counts, plus one imagined frame a state, shared out as simpler tables would.
 
     Sharing them evenly would make a rare AU a coin toss after every phoneme that training lacked.
     """
@@ -46,14 +50,21 @@ def _learn_table(pairs: np.ndarray, sizes: Sequence[int], node: int, parents: np
     shape = [size if column in family else 1 for column, size in enumerate(sizes)]
     cells = np.ravel_multi_index(tuple(pairs.T), shape, mode="clip")
     counts = np.bincount(cells, minlength=np.prod(shape)).reshape(shape)
-    table = np.array(1 / sizes[own])
-    levels = [{own}, {own, node}, {own, node, width + PHONEME}, family]
-    if node == PHONEME and parents[PHONEME]:
-        table, levels = _lasting(pairs[:, node] == pairs[:, own], sizes), levels[1:]
-    for level in dict.fromkeys(frozenset(level & family) for level in levels):
-        coarse = counts.sum(axis=tuple(family - level), keepdims=True)
-        table = (coarse + sizes[own] * table) / (coarse.sum(axis=own, keepdims=True) + sizes[own])
-    return table
+
+    def among(*columns: int) -> np.ndarray:
+        return counts.sum(axis=tuple(family - {own, *columns}), keepdims=True)
+
+    def smoothed(found: np.ndarray, prior: np.ndarray | float) -> np.ndarray:
+        return (found + sizes[own] * prior) / (found.sum(axis=own, keepdims=True) + sizes[own])
+
+    lasts = node == PHONEME and parents[PHONEME]
+    table = _lasting(pairs[:, node] == pairs[:, own], sizes) if lasts else smoothed(among(), 1 / sizes[own])
+    table = smoothed(among(node), table)
+    other_channel = family & ({*range(1, width)} if node == PHONEME else {width + PHONEME})
+    if other_channel:
+        table = table * affinity(among(*other_channel), own, IMAGINED_FRAMES)
+        table = smoothed(among(node, *other_channel), table / table.sum(axis=own, keepdims=True))
+    return smoothed(counts, table) if family - {own, node, *other_channel} else table
 
 
 def _lasting(stayed: np.ndarray, sizes: Sequence[int]) -> np.ndarray:
@@ -86,7 +97,7 @@ class DynamicNetwork:
         combos, phonemes = self.first.joint.shape
         aus = len(self.tables) - 1
         full = np.broadcast_to(self.tables[PHONEME], (phonemes, *(2,) * aus, phonemes, *(1,) * aus))
-        return np.ascontiguousarray(full.reshape(phonemes, combos, phonemes).swapaxes(0, 1))
+        return np.ascontiguousarray(full.reshape(phonemes, combos, phonemes).swapaxes(0, 1), REAL)
 
     @cached_property
     def _au_step(self) -> np.ndarray:
@@ -94,7 +105,7 @@ class DynamicNetwork:
         combos, phonemes = self.first.joint.shape
         each = (2,) * (len(self.tables) - 1)
         full = np.broadcast_to(reduce(np.multiply, self.tables[1:]), (1, *each, phonemes, *each))
-        return np.ascontiguousarray(full.reshape(combos, phonemes, combos).swapaxes(0, 1))
+        return np.ascontiguousarray(full.reshape(combos, phonemes, combos).swapaxes(0, 1), REAL)
 
     def posteriors(self, evidence: Evidence) -> np.ndarray:
         """Frames by AUs: the probability that each is present, given the whole clip."""
@@ -104,9 +115,10 @@ class DynamicNetwork:
     def _forward(
         self, evidence: Evidence, message: np.ndarray, frames: slice
     ) -> tuple[np.ndarray, np.ndarray]:
-        beliefs = evidence.of_combinations(frames)[:, :, None] * evidence.phonemes[frames, None]
+        aus, phonemes = _relative(evidence, frames)
+        beliefs = aus[:, :, None] * phonemes[:, None]
         for belief in beliefs:
-            belief *= message
+            belief *= message + FLOOR
             belief /= belief.sum()
             message = _carry(_carry(belief, self._phoneme_step), self._au_step)
         return beliefs, message
@@ -114,14 +126,20 @@ class DynamicNetwork:
     def _backward(
         self, evidence: Evidence, message: np.ndarray, frames: slice
     ) -> tuple[np.ndarray, np.ndarray]:
-        aus, phonemes = evidence.of_combinations(frames), evidence.phonemes[frames]
-        futures = np.empty((len(aus), *message.shape))
+        aus, phonemes = _relative(evidence, frames)
+        futures = np.empty((len(aus), *message.shape), REAL)
         steps_back = self._au_step.swapaxes(1, 2), self._phoneme_step.swapaxes(1, 2)
         for frame in reversed(range(len(aus))):
-            futures[frame] = message / message.sum()
+            futures[frame] = message / message.sum() + FLOOR
             seen = futures[frame].T * np.outer(phonemes[frame], aus[frame])
             message = reduce(_carry, steps_back, seen).T
         return futures, message
+
+
+def _relative(evidence: Evidence, frames: slice) -> list[np.ndarray]:
+    """The likelihoods of combinations and of phonemes, scaled so that each frame's best is 1."""
+    both = evidence.of_combinations(frames), evidence.phonemes[frames]
+    return [(values / values.max(axis=1, keepdims=True)).astype(REAL) for values in both]
 
 
 def _carry(message: np.ndarray, steps: np.ndarray) -> np.ndarray:

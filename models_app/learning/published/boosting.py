@@ -117,7 +117,7 @@ class _SortedTable:
 
 
 def _sort_block(values: np.ndarray, first_feature: int, ones: np.ndarray) -> _Block:
-    """`values` are features by frames. Frames below a feature's first cut, most of a histogram, cost nothing."""
+    """`values` are features by frames. Frames below a first cut, as most are in a histogram, cost nothing."""
     frames = values.shape[1]
     # Stable means radix for bytes, which is the fastest there and the slowest for floats.
     kind = "stable" if values.itemsize == 1 else None

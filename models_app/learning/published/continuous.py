@@ -7,18 +7,19 @@ Uniformisation gives the matrix exponential as a Poisson mixture of sparse steps
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.special import gammaln, xlogy
 
-from models_app.learning.published.chain import smooth
+from models_app.learning.published.chain import REAL, smooth
 from models_app.learning.published.intensities import Intensities, Path
 
 # A longer stretch is cut, which bounds the terms held at once.
 MOST_EXPECTED_STEPS = 100
-NEGLIGIBLE = 1e-10
+NEGLIGIBLE = 1e-8
 
 
 class Measurement(NamedTuple):
@@ -44,24 +45,28 @@ class _Stretch(NamedTuple):
 class ContinuousNetwork:
     def __init__(self, rates: Intensities, measurement: Measurement) -> None:
         self.rates, self.measurement = rates, measurement
-        leaving = rates.aus.sum(axis=2) + rates.counted.sum(axis=2) + rates.spread * rates.usual.sum(axis=1)
+        leaving = (
+            rates.aus.sum(axis=2) + rates.counted.sum(axis=2) + rates.spread * (rates.pull @ rates.usual.T)
+        )
         # The last row, which -1 finds, is for an unknown measurement.
         discounts = np.vstack([measurement.intensities.sum(axis=2).T, np.zeros(leaving.shape[1])])
         self.pace = float(leaving.max() + discounts.max())
-        self._stays = 1 - (leaving + discounts[:, None]) / self.pace
-        self._back = _moves(rates) / self.pace
+        self._stays = (1 - (leaving + discounts[:, None]) / self.pace).astype(REAL)
+        self._back = (_moves(rates) / self.pace).astype(REAL)
         self._on = self._back.T.tocsr()
-        self._usual = rates.usual / self.pace
+        self._factors = [
+            factor.astype(REAL) for factor in (rates.spread, rates.usual / self.pace, rates.pull)
+        ]
 
     def posteriors(self, measured: Path, times: np.ndarray) -> np.ndarray:
-        """The probability of each AU at each of the rising `times`, given the path from the first to the last."""
+        """Each AU's probability at each of the rising `times`, given the path between the first and last."""
         sweeps = partial(self._forward, measured, times), partial(self._backward, measured, times)
         return smooth(self.rates.start, *sweeps, len(times)) @ self.rates.states
 
     def _forward(
         self, path: Path, times: np.ndarray, message: np.ndarray, frames: slice
     ) -> tuple[np.ndarray, np.ndarray]:
-        beliefs = np.empty((frames.stop - frames.start, *message.shape))
+        beliefs = np.empty((frames.stop - frames.start, *message.shape), REAL)
         for before, measured, inside, moments in self._stretches(path, times, frames):
             carried = self._evolve(
                 message * self.measurement.weights(before, measured), measured, moments, True
@@ -72,7 +77,7 @@ class ContinuousNetwork:
     def _backward(
         self, path: Path, times: np.ndarray, message: np.ndarray, frames: slice
     ) -> tuple[np.ndarray, np.ndarray]:
-        futures = np.empty((frames.stop - frames.start, *message.shape))
+        futures = np.empty((frames.stop - frames.start, *message.shape), REAL)
         for before, measured, inside, moments in reversed(list(self._stretches(path, times, frames))):
             carried = self._evolve(message, measured, moments[-1] - np.append(moments[:-1], 0), False)
             futures[inside], message = carried[:-1], carried[-1] * self.measurement.weights(before, measured)
@@ -96,14 +101,16 @@ class ContinuousNetwork:
 
     def _evolve(self, message: np.ndarray, measured: int, seconds: np.ndarray, onward: bool) -> np.ndarray:
         """The message after each of `seconds`, of which the last is the longest."""
-        weights = _poisson(seconds * self.pace)
-        terms = np.empty((weights.shape[1], *message.shape))
+        weights = _poisson(seconds * self.pace).astype(REAL)
+        terms = np.empty((weights.shape[1], *message.shape), REAL)
         terms[0] = message / message.sum()
-        stays, spread = self._stays[measured], self.rates.spread
-        for term, following in zip(terms, terms[1:], strict=False):
-            np.multiply(term, stays, out=following)
-            following += ((self._on if onward else self._back) @ term.ravel()).reshape(term.shape)
-            following += (term * spread) @ self._usual if onward else spread * (term @ self._usual.T)
+        moves, (leave, between, enter) = self._on, self._factors
+        if not onward:
+            moves, leave, between, enter = self._back, enter, between.T, leave
+        for term, following in pairwise(terms):
+            np.multiply(term, self._stays[measured], out=following)
+            following += (moves @ term.ravel()).reshape(term.shape)
+            following += (term * leave) @ between * enter
         return np.tensordot(weights, terms, 1)
 
 

@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
-from models_app.learning.published.chain import combinations
+from models_app.learning.published.chain import affinity, combinations
 from models_app.learning.published.structure import best_parents
 
 # Each intensity starts from this much imagined time at the rate found with fewer parents,
-PRIOR_SECONDS = 0.25
+PRIOR_SECONDS = 0.1
 # and where a phoneme leads from this many imagined changes.
-PRIOR_CHANGES = 8
+PRIOR_CHANGES = 4
+IMAGINED_SECONDS = 0.02
 MOST_AU_PARENTS = 2
 
 
@@ -31,7 +32,7 @@ class Statistics(NamedTuple):
 
 
 class Intensities(NamedTuple):
-    """Changes a second. A phoneme's are `counted + spread * usual`, kept apart since `counted` is sparse."""
+    """Changes a second. A phoneme's are `counted`, which is sparse, plus `spread * usual * pull`."""
 
     states: np.ndarray  # the combinations of AUs, as rows of 0 and 1
     start: np.ndarray  # by combination and phoneme
@@ -39,6 +40,7 @@ class Intensities(NamedTuple):
     counted: np.ndarray  # by combination, phoneme and next phoneme
     spread: np.ndarray  # by combination and phoneme
     usual: np.ndarray  # by phoneme and next phoneme
+    pull: np.ndarray  # by combination and next phoneme
 
 
 def au_path(targets: np.ndarray, edges: np.ndarray, one_at_a_time: bool) -> Path:
@@ -89,11 +91,12 @@ def joint_intensities(found: Statistics) -> Intensities:
     commonest = seconds.sum(axis=1).argmax()
     pooled[:, commonest] += (np.arange(len(seen)) != commonest) & ~pooled.any(axis=1)
     pooled /= seconds.sum(axis=1, keepdims=True) + PRIOR_SECONDS
-    return _with_phonemes(found, seen, _rate(changes, seconds[:, :, None], pooled[:, None]))
+    prior = pooled[:, None] * affinity(seconds, 1, IMAGINED_SECONDS).T
+    return _with_phonemes(found, seen, _rate(changes, seconds[:, :, None], prior))
 
 
 def factored_links(found: Statistics) -> np.ndarray:
-    """`links[au, other]`: the parents, besides the phoneme, with the best Bayesian score. Cycles are allowed."""
+    """`links[au, other]`: the AU parents with the best Bayesian score. Cycles may occur."""
     aus = range(_au_count(found))
     links = np.zeros((len(aus), len(aus)), bool)
     for au in aus:
@@ -102,16 +105,20 @@ def factored_links(found: Statistics) -> np.ndarray:
 
 
 def factored_intensities(found: Statistics, links: np.ndarray) -> Intensities:
-    """A node for each AU, amalgamated into one process over all combinations."""
+    """A node for each AU, amalgamated into one process over the combinations seen and their parts."""
     every = np.arange(len(found.seconds))
     rates = np.zeros_like(found.au_changes)
     for au, parents in enumerate(links):
-        rate = _rate(*_family(found, au, [au]), _overall_rate(found, au))
+        changes, seconds = _family(found, au, [au])
+        pull = np.flip(affinity(seconds, au, IMAGINED_SECONDS), au)
+        rate = _rate(changes, seconds, _overall_rate(found, au) * pull)
         if parents.any():
             rate = _rate(*_family(found, au, [au, *np.flatnonzero(parents)]), rate)
         shape = (*(2,) * len(links), rates.shape[1])
         rates[every, :, _flipped(found, au)] = np.broadcast_to(rate, shape).reshape(found.seconds.shape)
-    return _with_phonemes(found, every, rates)
+    seen = np.flatnonzero(found.seconds.any(axis=1))
+    kept = np.flatnonzero((every[:, None] & ~seen == 0).any(axis=1))
+    return _with_phonemes(found, kept, rates[kept][:, :, kept])
 
 
 def _rate(changes: np.ndarray, seconds: np.ndarray, prior: np.ndarray) -> np.ndarray:
@@ -128,10 +135,12 @@ def _with_phonemes(found: Statistics, kept: np.ndarray, au_rates: np.ndarray) ->
     usual /= usual.sum(axis=1, keepdims=True)
     leaving = _rate(left.sum(axis=0), seconds.sum(axis=0), (left.sum() + 1) / seconds.sum())
     share = _rate(left, seconds, leaving) / (left + PRIOR_CHANGES)
+    pull = affinity(seconds, 1, IMAGINED_SECONDS)
+    spread = share * PRIOR_CHANGES / (pull @ usual.T)
     start = seconds + PRIOR_SECONDS * (seconds.sum(axis=1, keepdims=True) + 1e-3) / seconds.sum()
     states = combinations(_au_count(found))[kept]
     return Intensities(
-        states, start / start.sum(), au_rates, share[:, :, None] * changes, share * PRIOR_CHANGES, usual
+        states, start / start.sum(), au_rates, share[:, :, None] * changes, spread, usual, pull
     )
 
 
@@ -152,7 +161,7 @@ def _family(found: Statistics, au: int, members: list[int]) -> tuple[np.ndarray,
 
 
 def _overall_rate(found: Statistics, au: int) -> np.ndarray:
-    """How fast an AU starts and ends, whatever else is happening. One never seen hardly starts, and soon ends."""
+    """How fast an AU starts and ends overall. One never seen hardly starts, and soon ends."""
     changes, seconds = (counts.sum(axis=-1, keepdims=True) for counts in _family(found, au, [au]))
     return (changes + 0.1) / (seconds + 0.1)
 

@@ -27,6 +27,7 @@ class _Group:
             checked(arrays["counted"], (*size, size[1]), 0),
             checked(arrays["spread"], size, 0),
             checked(arrays["usual"], (size[1], size[1]), 0, 1),
+            checked(arrays["pull"], size, 0),
         )
         self.network = ContinuousNetwork(rates, following_measurement())
         if self.network.pace > MOST_PACE:

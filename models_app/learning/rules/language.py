@@ -43,6 +43,11 @@ class Test(NamedTuple):
         size = float(amount) if amount else None
         return cls(text, tuple(names.split("+")), bool(negated), comparison, size, bool(percent))
 
+    def in_words(self) -> str:
+        """The test without its distance, such as “longer by 5 mm”."""
+        unit = " of neutral" if self.percent else " mm" if self.amount else ""
+        return self.text.split(" ", 1)[1] + unit
+
     def log_odds(self, face: Face) -> np.ndarray:
         length, rest = face.length(self.distances), face.length_at_rest(self.distances)
         if self.comparison in ("above", "below") and self.amount:

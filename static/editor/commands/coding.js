@@ -5,7 +5,7 @@
 import { typeScore } from "../dialogs/score.js";
 import * as lanes from "../labels/intervals.js";
 import { ausOf } from "../labels/labels.js";
-import { AU_KEYS } from "./keys.js";
+import { auKeys } from "./keys.js";
 
 export const SIDES = {
   "": "Both",
@@ -86,13 +86,14 @@ export function addCodingCommands(editor) {
 
 /** @param {Editor} editor */
 function addAuKeys(editor) {
+  const keys = auKeys(editor.opening.aus.map(({ code }) => code));
   editor.opening.aus.forEach(({ code, name }, n) => {
     let pressed = 0;
     editor.commands.add({
       id: `au-${code}`,
       title: `AU ${code}, ${name}`,
       group: "Start and end an AU",
-      keys: AU_KEYS.slice(n, n + 1),
+      keys: keys[n] ? [keys[n]] : [],
       when: () => editor.aus.includes(code),
       run() {
         pressed = performance.now();

@@ -42,10 +42,12 @@ export function keyText(name) {
 const DIGITS = [..."1234567890"];
 const LETTERS = [..."QWRYIOP"];
 
-/** Keys for a study's AUs, in their order. */
-export const AU_KEYS = [
-  ...DIGITS,
-  ...LETTERS,
-  ...[...DIGITS, ...LETTERS].map((key) => `Shift+${key}`),
-  ...DIGITS.map((key) => `Alt+${key}`),
-];
+/** The default key of each of a study's AUs. AUs 1 to 10 keep their own digit, and the others then start on letters.
+ * @param {string[]} aus @returns {(string | undefined)[]} */
+export function auKeys(aus) {
+  const own = aus.map((au) => DIGITS[Number(au) - 1]);
+  const digits = DIGITS.filter((digit) => !own.includes(digit));
+  const plain = digits.length === DIGITS.length ? [...digits, ...LETTERS] : [...LETTERS, ...digits];
+  const free = [...plain, ...[...LETTERS, ...DIGITS].map((key) => `Shift+${key}`), ...DIGITS.map((key) => `Alt+${key}`)];
+  return own.map((digit) => digit ?? free.shift());
+}

@@ -20,6 +20,7 @@ export function addSeeingCommands(editor) {
   for (const [view, name] of Object.entries(VIEWS))
     see(`view-${view}`, `View: ${name.toLowerCase()}`, [], () => setView(editor, view));
   see("sheet", "Sheet of frames", ["G"], () => sheet.toggle(!sheet.open));
+  see("large", "Large picture", ["Shift+M"], () => document.body.classList.toggle("large"));
   const flicker = (/** @type {boolean} */ flickering) => neutral.show({ flickering });
   editor.commands.group("See", { release: () => flicker(false) })("flicker", "Neutral frame, while held", ["F"], () =>
     flicker(true),
@@ -27,7 +28,7 @@ export function addSeeingCommands(editor) {
   see("neutral-beside", "Neutral frame beside the picture", ["Shift+F"], () =>
     neutral.show({ beside: !neutral.beside }),
   );
-  see("set-neutral", "Use this frame as the subject’s neutral", [], async () => {
+  see("set-neutral", "Make this the neutral frame", [], async () => {
     await send("PUT", `${footage.api}neutral/`, { frame: editor.frame });
     await footage.refresh();
     editor.say(`Frame ${editor.frame} is now this subject’s neutral frame.`);

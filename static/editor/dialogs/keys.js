@@ -12,6 +12,7 @@ export function showKeys(editor) {
   const { commands } = editor;
   const search = h("input", {
     type: "search",
+    autofocus: true,
     placeholder: "Search",
     "aria-label": "Search the commands",
     oninput: () => list(),

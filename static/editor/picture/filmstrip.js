@@ -20,7 +20,8 @@ export class Filmstrip {
   }
 
   layout() {
-    const { picture, lens } = this.editor;
+    const { picture } = this.editor;
+    const lens = this.editor.lens.forTiles;
     const room = picture.room[1];
     const reach = clamp(Math.round((room / 95 - 1) / 2), 1, 4);
     const height = Math.floor(Math.min(room / (2 * reach + 1) - GAP - CAPTION, MOST_WIDTH / lens.aspect));

@@ -3,7 +3,7 @@ import { clamp } from "../numbers.js";
 
 const MOST_ZOOM = 16;
 
-/** What is shown of each frame. The picture, the filmstrip and the sheet all look through this one lens. */
+/** What is shown of each frame. */
 export class Lens {
   /** @param {Footage} footage */
   constructor(footage) {
@@ -17,6 +17,12 @@ export class Lens {
   /** @param {string} view */
   reset(view) {
     Object.assign(this, { view, zoom: 1, pan: [0, 0] });
+  }
+
+  /** A whole frame is too small to read in a tile, so tiles then show the face. */
+  get forTiles() {
+    if (this.view !== "frame" || this.zoom > 1 || !this.footage.poses) return this;
+    return Object.assign(new Lens(this.footage), { view: "face" });
   }
 
   get aspect() {

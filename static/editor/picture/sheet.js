@@ -39,9 +39,10 @@ export class Sheet {
 
   /** The grid whose tiles are largest. */
   layout() {
-    const { picture, lens } = this.editor;
-    const grids = range(4, 14).map((columns) => {
-      const rows = Math.round(TILES / columns);
+    const { picture } = this.editor;
+    const lens = this.editor.lens.forTiles;
+    const grids = range(2, 10).map((rows) => {
+      const columns = Math.ceil(TILES / rows);
       const tallest = picture.room[1] / rows - GAP - CAPTION;
       const width = Math.max(8, Math.floor(Math.min(picture.room[0] / columns - GAP, tallest * lens.aspect)));
       return { columns, rows, width, height: Math.round(width / lens.aspect) + CAPTION };
@@ -63,7 +64,7 @@ export class Sheet {
     const { editor } = this;
     const { columns, rows, width, height } = this.layout();
     const g = blankContext(this.canvas, columns * (width + GAP), rows * (height + GAP));
-    editor.stills.needWidth(editor.lens.widthNeeded(editor.frame, [width, height - CAPTION]));
+    editor.stills.needWidth(editor.lens.forTiles.widthNeeded(editor.frame, [width, height - CAPTION]));
     this.frames().forEach((frame, n) => {
       const corner = [(n % columns) * (width + GAP), Math.floor(n / columns) * (height + GAP)];
       drawTile(editor, g, frame, [...corner.map((edge) => edge + GAP / 2), width, height]);

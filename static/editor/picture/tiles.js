@@ -8,7 +8,7 @@ export const CAPTION = 15;
 /** One frame of the filmstrip or the sheet, with its number and what the focused AU is on it.
  * @param {Editor} editor @param {CanvasRenderingContext2D} g @param {number} frame @param {number[]} box x, y, width, height */
 export function drawTile(editor, g, frame, [x, y, width, height]) {
-  const { lens, stills, colors, au, selection } = editor;
+  const { stills, colors, au, selection } = editor;
   const space = [width, height - CAPTION];
   const image = stills.get(frame);
   const mark = au ? intervalAt(editor.shownLane(au), frame) : undefined;
@@ -16,21 +16,24 @@ export function drawTile(editor, g, frame, [x, y, width, height]) {
   g.translate(x, y);
   g.fillStyle = colors.line;
   g.fillRect(0, 0, width, space[1]);
-  if (image) lens.draw(g, image, frame, space);
+  if (image) editor.lens.forTiles.draw(g, image, frame, space);
 
   const selected = selection && selection[0] <= frame && frame <= selection[1];
   const style = mark && au ? barStyle(g, mark, colors.ofAu(au), colors) : null;
-  g.fillStyle = style?.fill ?? colors.surface;
-  g.fillRect(0, space[1], width, CAPTION);
+  for (const fill of [colors.surface, style?.fill ?? colors.surface]) {
+    g.fillStyle = fill;
+    g.fillRect(0, space[1], width, CAPTION);
+  }
   Object.assign(g, { fillStyle: style?.ink ?? colors.muted, font: `11px ${colors.font}`, textBaseline: "middle" });
   g.fillText(selected ? `[${frame}]` : String(frame), 4, height - CAPTION / 2);
   if (mark) {
     Object.assign(g, { font: `600 11px ${colors.font}`, textAlign: "right" });
-    const present = `AU ${scoreText(mark)}${isSuggested(mark) ? "?" : ""}${mark.apex === frame ? " ◆" : ""}`;
+    const present = `${width > 90 ? "AU " : ""}${scoreText(mark)}${isSuggested(mark) ? "?" : ""}${mark.apex === frame ? " ◆" : ""}`;
     g.fillText(
-      mark.state === PRESENT ? present : mark.state === NOT_CODED ? "n/c" : "n/s",
+      mark.state === PRESENT ? present : mark.state === NOT_CODED ? "not coded" : "unscorable",
       width - 4,
       height - CAPTION / 2,
+      width - 30,
     );
   }
   if (frame === editor.frame) {

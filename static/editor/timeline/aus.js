@@ -54,10 +54,10 @@ function laneName(editor, code, name) {
   const label = h(
     "span",
     { class: "au-name", title: `AU ${code}, ${name}` },
-    key,
     h("b", {}, code),
     h("span", {}, name),
     state,
+    key,
   );
   const update = () => {
     const open = editor.marking.has(code);

@@ -1,0 +1,86 @@
+"""Removing a clip, subject or study from the data folder for good.
+
+Files go before the rows that name them, so an erasure that is interrupted can be run again.
+"""
+
+import shutil
+import time
+
+from django.db import connection
+from django.db.models import Q, QuerySet
+
+from annotation import job_runner, jobs, uploads
+from annotation.consent import bin, withdrawal
+from annotation.consent.holdings import keeper_of_models
+from annotation.domain.errors import Conflict
+from annotation.domain.progress import Progress
+from annotation.exporting import downloads
+from annotation.importing import uploads as label_uploads
+from annotation.media import stills
+from annotation.models import Clip, Job, Study, Subject
+from annotation.models.jobs import ACTIVE_STATES
+from annotation.releases import using as releases
+from annotation.safekeeping import backups, copies
+
+
+def erase(thing: bin.Thing, progress: Progress) -> None:
+    clips = Clip.everything.filter(**{"pk" if isinstance(thing, Clip) else bin.kind_of(thing): thing.pk})
+    _stop_work_on(thing, clips)
+    if not isinstance(thing, Clip):
+        _erase_derived(thing)
+    stills.release_files()
+    listed = list(clips)
+    for done, clip in enumerate(listed):
+        progress(done / len(listed), "Erasing clips")
+        for folder in (clip.folder.root, clip.folder.cache):
+            if folder.exists():
+                shutil.rmtree(folder)
+        clip.jobs.all().delete()
+        clip.delete()
+    type(thing).everything.filter(pk=thing.pk).delete()
+
+
+def forget_history() -> None:
+    """Deleted rows live on in the database's own files and in every copy of it."""
+    shutil.rmtree(backups.for_download().parent, ignore_errors=True)
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute("VACUUM")
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            if cursor.fetchone()[0]:
+                raise Conflict("The database was too busy for its log to be cleared. Erase again later.")
+        else:
+            cursor.execute("VACUUM FULL")
+    copies.start_afresh()
+
+
+def _stop_work_on(thing: bin.Thing, clips: QuerySet[Clip]) -> None:
+    study = bin.study_of(thing)
+    concerned = Q(clip__in=clips)
+    if not isinstance(thing, Clip):
+        concerned |= Q(study=study, clip=None, queue=jobs.LEARNING) | Q(kind="backup")
+    active = list(Job.objects.filter(concerned, state__in=ACTIVE_STATES))
+    for job in active:
+        jobs.cancel(job)
+    if any(job.state == Job.State.RUNNING for job in active):
+        # Until it has noticed, a cancelled job goes on writing files.
+        time.sleep(3 * job_runner.BEAT_SECONDS)
+
+
+def _erase_derived(thing: Subject | Study) -> None:
+    """Any export, uploaded table or job message of the study may hold any of its subjects."""
+    study = bin.study_of(thing)
+    arriving = study.uploads.all()
+    if isinstance(thing, Subject):
+        withdrawal.retire_all_holding(thing, erase=True)
+        arriving = arriving.filter(subject=thing.code)
+    else:
+        keeper_of_models().remove_files(study)
+        for release in study.releases.all():
+            releases.retire(None, release, "", erase=True)
+    for upload in arriving:
+        uploads.discard(upload)
+    for table in study.label_uploads.all():
+        label_uploads.discard(table)
+    downloads.discard_all(study)
+    study.jobs.exclude(state__in=ACTIVE_STATES).delete()

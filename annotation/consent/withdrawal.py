@@ -1,0 +1,35 @@
+"""A subject takes their consent back."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotation import access, jobs
+from annotation.access import Actor
+from annotation.consent import bin
+from annotation.consent.holdings import keeper_of_models
+from annotation.models import Job, Study, Subject
+from annotation.models.jobs import ACTIVE_STATES
+from annotation.releases import using as releases
+
+# It names nobody, because it stays after an erasure.
+REASON = "A subject whom it holds has been withdrawn."
+
+
+@transaction.atomic
+def withdraw(user: Actor, subject: Subject) -> Job | None:
+    """End all use of the subject now. Returns the job that erases them, if that is the study's policy."""
+    access.require(user, subject.study, access.LEADS)
+    Subject.everything.filter(pk=subject.pk).update(
+        withdrawn_at=timezone.now(), allows_coding=False, allows_training=False, allows_sharing=False
+    )
+    # Training under way has already read their labels.
+    for job in subject.study.jobs.filter(state__in=ACTIVE_STATES, queue=jobs.LEARNING):
+        jobs.cancel(job)
+    retire_all_holding(subject, erase=False)
+    return bin.erase_later(user, subject) if subject.study.on_withdrawal == Study.OnWithdrawal.ERASE else None
+
+
+def retire_all_holding(subject: Subject, erase: bool) -> None:
+    keeper_of_models().retire(subject, REASON, erase)
+    for release in subject.releases.all():
+        releases.retire(None, release, REASON, erase)

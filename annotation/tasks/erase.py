@@ -1,0 +1,17 @@
+from annotation import jobs
+from annotation.domain.progress import Progress, part
+from annotation.models import Job
+
+TITLE = "Erasing"
+QUEUE = jobs.MEDIA
+PRIORITY = 20
+
+
+def run(job: Job, progress: Progress) -> None:
+    from annotation.consent import bin, erasure
+
+    # It is gone already when an attempt was interrupted near its end.
+    if thing := bin.KINDS[job.arguments["what"]].everything.filter(pk=job.arguments["id"]).first():
+        erasure.erase(thing, part(progress, 0, 0.8))
+    progress(0.8, "Clearing the database's copies")
+    erasure.forget_history()

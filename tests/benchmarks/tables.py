@@ -1,0 +1,97 @@
+"""Importing and exporting a large study: python -m tests.benchmarks.tables [CLIPS]
+
+Each clip has 500 frames and 100 events, so the default of 20,000 clips is 10 million frames and 2 million
+rows. Each command runs as its own process. pandas then writes the frame table from memory, for comparison.
+"""
+
+import os
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from tests.processes import Installation
+
+FRAMES, EVENTS_AN_AU = 500, 10
+AUS = ("6", "12", "17", "18", "20", "22", "24", "25", "26", "27")
+
+
+def make_study(clip_count, table):
+    from annotation import studies
+    from annotation.domain.clock import FrameClock
+    from annotation.media import stored
+    from annotation.models import Clip
+    from annotation.models.speech import ClipSpeech, Source
+
+    study = studies.create_study(None, "large", AUS)
+    subjects = [studies.subject_called(study, f"s{n}") for n in range(max(clip_count // 100, 1))]
+    clips = Clip.objects.bulk_create(
+        Clip(
+            study=study, subject=subjects[n % len(subjects)], name=f"c{n}", frame_count=FRAMES, duration=16.7
+        )
+        for n in range(clip_count)
+    )
+    phones = [("AH0", n / 8, (n + 1) / 8) for n in range(120)]
+    words = [("word", n / 2, (n + 1) / 2) for n in range(30)]
+    speeches = (ClipSpeech(clip=clip, source=Source.FILE, words=words, phones=phones) for clip in clips)
+    ClipSpeech.objects.bulk_create(speeches, batch_size=500)
+    random = np.random.default_rng(0)
+    with table.open("w") as file:
+        file.write("subject,clip,coder,au,onset,offset\n")
+        for clip in clips:
+            clip.folder.root.mkdir(parents=True)
+            np.save(clip.folder.root / stored.CLOCK, FrameClock.steady(FRAMES, 30000 / 1001).edges)
+            for au in AUS:
+                ends = np.sort(random.choice(FRAMES, 2 * EVENTS_AN_AU, replace=False)).reshape(-1, 2)
+                file.writelines(f"{clip.subject},{clip.name},ana,{au},{a},{b}\n" for a, b in ends.tolist())
+
+
+def measure(installation, title, *arguments):
+    started = time.perf_counter()
+    _, status, usage = os.wait4(installation.start(*arguments).pid, 0)
+    assert status == 0, installation.log.read_text()
+    wall, cpu = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    print(f"{title:20} {wall:6.1f} s {cpu:6.1f} CPU s {megabytes:6.0f} MB", flush=True)
+    return cpu
+
+
+def pandas_seconds(path):
+    """To write as many rows as the table has, a million at a time, not counting the reading."""
+    import pandas as pd
+
+    seconds = 0.0
+    for chunk in pd.read_csv(path, chunksize=1_000_000):
+        started = time.process_time()
+        chunk.to_csv(path.with_name("pandas.csv"), index=False)
+        seconds += time.process_time() - started
+    return seconds
+
+
+def main(clip_count=20_000):
+    with TemporaryDirectory() as name:
+        root = Path(name)
+        installation, table = Installation(root / "home"), root / "labels.csv"
+        installation.run("migrate")
+        # In a process of its own, since a child's peak memory starts from its parent's.
+        code = f"from tests.benchmarks.tables import *; make_study({clip_count}, Path({str(table)!r}))"
+        installation.run("shell", "-c", code)
+        print(f"{clip_count * FRAMES:,} frames, {clip_count * EVENTS_AN_AU * len(AUS):,} rows")
+        measure(installation, "import", "import", "large", table)
+        measure(installation, "import again", "import", "large", table)
+        cpu = {
+            format: measure(
+                installation, f"export {format}", "export", "large", root / format, "--format", format
+            )
+            for format in ("frames", "intervals", "phonemes", "dataset")
+        }
+        theirs = pandas_seconds(root / "frames")
+        print(
+            f"pandas' to_csv of the frames: {theirs:.1f} CPU s, {theirs / cpu['frames']:.1f} times the export"
+        )
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

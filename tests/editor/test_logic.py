@@ -1,0 +1,158 @@
+"""The editor's pure modules, run in the browser and checked against the server's own label rules."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from annotation.domain import facs
+from annotation.domain.labels import FRAME_VALUES, STATES, Change, Interval, Labels, replay
+
+pytestmark = pytest.mark.browser
+COUNT = 24
+
+frames = st.integers(0, COUNT - 1)
+spans = st.tuples(frames, frames).map(sorted)
+covers = st.builds(
+    lambda span, state, provenance: Interval("12", *span, state, provenance=provenance)._asdict(),
+    spans,
+    st.sampled_from(STATES),
+    st.sampled_from(["drawn", "suggested"]),
+)
+steps = st.one_of(
+    st.tuples(st.sampled_from(["mark", "paint"]), covers),
+    st.tuples(st.sampled_from(["erase", "merge", "accept", "reject"]), spans).map(lambda s: (s[0], *s[1])),
+    st.tuples(spans, st.sampled_from("ABC")).map(lambda s: ("restyle", *s[0], {"intensity": s[1]})),
+    st.tuples(st.sampled_from(["split", "toggleApex"]), frames),
+    st.tuples(st.just("moveEnd"), frames, st.sampled_from(["onset", "offset"]), frames, st.just(COUNT)),
+    st.tuples(st.just("slide"), frames, st.integers(-COUNT, COUNT), st.just(COUNT)),
+)
+sessions = st.lists(steps, min_size=4, max_size=14)
+
+PLAY = """(steps) => {
+    const labels = new m.Labels([], []);
+    return steps.map(([name, ...given]) => {
+        const idle = ["moveEnd", "slide"].includes(name) && !labels.at("12", given[0]);
+        const change = labels.changeFor(["12"], (lane) => (idle ? lane : m[name](lane, ...given)));
+        labels.apply(change);
+        return { change, lane: labels.lane("12") };
+    });
+}"""
+
+
+@pytest.fixture(scope="module")
+def run(chromium, live_server):
+    page = chromium.new_page()
+    page.goto(f"{live_server.url}/static/icon.svg")
+    names = ["labels/intervals", "labels/labels", "labels/score", "saving/stacks", "commands/keys"]
+    load = "async (all) => { window.m = {}; for (const n of all) Object.assign(m, await import(n)); }"
+    page.evaluate(load, [f"/static/editor/{name}.js" for name in names])
+    yield page.evaluate
+    page.close()
+
+
+def intervals(rows):
+    return tuple(Interval(**row) for row in rows)
+
+
+def labels_of(rows):
+    return Labels(COUNT, intervals(rows), frozenset(["12"]))
+
+
+@settings(max_examples=150)
+@given(sessions)
+def test_every_edit_is_one_that_the_server_replays_to_the_same_labels(run, session):
+    changes = []
+    for played in run(PLAY, session):
+        changes.append(Change(intervals(played["change"]["remove"]), intervals(played["change"]["add"])))
+        assert replay(COUNT, changes).intervals == intervals(played["lane"])
+
+
+@settings(max_examples=150)
+@given(sessions)
+def test_each_edit_changes_the_frames_that_it_names_and_no_others(run, session):
+    before = labels_of([])
+    for (name, *given_), played in zip(session, run(PLAY, session), strict=True):
+        after, expected = labels_of(played["lane"]), before.frames("12")
+        if name in ("mark", "paint"):
+            expected[given_[0]["onset"] : given_[0]["offset"] + 1] = FRAME_VALUES[given_[0]["state"]]
+        elif name == "erase":
+            expected[given_[0] : given_[1] + 1] = 0
+        elif name == "restyle":
+            graded, span = before.intensities("12"), slice(given_[0], given_[1] + 1)
+            graded[span] = (expected[span] == 1) * ("ABC".index(given_[2]["intensity"]) + 1)
+            assert after.intensities("12").tolist() == graded.tolist()
+        if name in ("moveEnd", "slide"):
+            assert len(after.intervals) == len(before.intervals)
+        elif name in ("merge", "reject"):
+            assert np.all((after.frames("12") == expected) | (after.frames("12") == (name == "merge")))
+        else:
+            assert after.frames("12").tolist() == expected.tolist()
+        before = after
+
+
+@given(sessions)
+def test_undo_goes_back_through_every_state_and_redo_returns(run, session):
+    travel = """(played) => {
+        const labels = new m.Labels(played.at(-1).lane, []);
+        const log = played.map(({ change }) => ({ ...change, kind: "edit" }));
+        return ["undo", "redo"].map((kind) => {
+            const states = [];
+            for (let change; (change = new m.Stacks(log).next[kind].at(-1)); states.push(labels.lane("12"))) {
+                log.push({ ...labels.rebased(change), kind });
+                labels.apply(log.at(-1));
+            }
+            return states;
+        });
+    }"""
+    played = run(PLAY, session)
+    states = [[], *(step["lane"] for step in played if step["change"]["add"] or step["change"]["remove"])]
+    assert run(travel, played) == [states[-2::-1], states[1:]]
+
+
+@given(sessions, sessions)
+def test_edits_from_another_tab_fit_on_any_labels(run, mine, theirs):
+    rebase = """([mine, theirs]) => {
+        const labels = new m.Labels(theirs.at(-1).lane, []);
+        for (const { change } of mine) labels.apply(labels.rebased(change));
+        return labels.lane("12");
+    }"""
+    played = run(PLAY, mine)
+    merged = labels_of(run(rebase, [played, run(PLAY, theirs)]))
+    assert set(intervals(played[-1]["lane"])) <= set(merged.intervals)
+
+
+scores = st.builds(
+    facs.Score,
+    st.sampled_from(sorted(facs.CODES)),
+    st.sampled_from(["", *facs.SIDES]),
+    st.sampled_from(["", *facs.INTENSITIES]),
+)
+
+
+@given(st.lists(scores, unique_by=lambda score: score.au, max_size=5), st.sampled_from(["+", " + ", ","]))
+def test_a_typed_score_reads_as_it_does_on_the_server(run, written, joint):
+    parts = [f"{score.side}{score.au}{score.intensity}" for score in written]
+    read = run("(given) => m.parseScore(...given)", [joint.join(parts).lower(), list(facs.CODES)])
+    assert [facs.Score(**score) for score in read] == [facs.parse_score(part) for part in parts]
+
+
+@pytest.mark.parametrize(
+    ("pressed", "name"),
+    [
+        pytest.param({"key": "&", "code": "Digit1"}, "1", id="French digit"),
+        pytest.param({"key": "a", "code": "KeyQ"}, "A", id="French letter"),
+        pytest.param({"key": "z", "code": "KeyY", "ctrlKey": True}, "Ctrl+Z", id="German undo"),
+        pytest.param({"key": "?", "code": "Minus", "shiftKey": True}, "?", id="German help"),
+        pytest.param({"key": "?", "code": "Digit7", "shiftKey": True}, "?", id="Russian help"),
+        pytest.param({"key": "ы", "code": "KeyS"}, "S", id="Russian letter"),
+        pytest.param({"key": "Dead", "code": "KeyU", "altKey": True}, "Alt+U", id="Mac Alt"),
+        pytest.param({"key": "z", "code": "KeyZ", "metaKey": True}, "Ctrl+Z", id="Mac undo"),
+    ],
+)
+def test_keys_mean_the_same_on_other_keyboards(run, pressed, name):
+    assert run("(press) => m.keyName(press)", pressed) == name
+
+
+def test_low_aus_keep_their_own_digit_as_key(run):
+    assert run("() => m.auKeys(['1', '4', '10', '12', '25'])") == ["1", "4", "0", "Q", "W"]

@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+
+from annotation import job_runner
+from annotation.media import stored
+from tests.editor.browser import drag, go_to, lane_point, press, until
+from tests.editor.conftest import clip_with
+
+pytestmark = pytest.mark.browser
+UPPER_LIP, LEFT_EYE_CORNER, RIGHT_EYE_CORNER = 13, 33, 263
+SHARE_OF_PICTURE = """([x, y]) => {
+    const { lens, picture, frame } = editor;
+    const point = lens.matrix(frame, picture.space).transformPoint({ x, y });
+    const [width, height] = lens.layout(picture.space).size;
+    return [point.x / width, point.y / height];
+}"""
+
+
+def test_the_mouth_and_eye_views_keep_to_the_tracked_points(desk, clip):
+    page, points = desk.open(clip), stored.read_points(clip.folder)
+
+    def place_of(point, frame):
+        go_to(page, frame)
+        return page.evaluate(SHARE_OF_PICTURE, points[frame, point, :2].tolist())
+
+    press(page, "v", "v")
+    assert np.allclose([place_of(UPPER_LIP, frame) for frame in (1, 20)], 0.5, atol=0.25)
+    press(page, "v")
+    left, right = place_of(LEFT_EYE_CORNER, 30), place_of(RIGHT_EYE_CORNER, 30)
+    assert 0 < left[0] < 0.3 < 0.7 < right[0] < 1
+    assert left[1] == pytest.approx(right[1], abs=0.05)
+
+
+def test_zooming_keeps_the_point_under_the_pointer(desk, clip):
+    page = desk.open(clip)
+    press(page, *["Alt+ArrowUp"] * 6)
+    until(page, "() => editor.picture.canvas.clientWidth === editor.picture.room[0]")
+    box, point = page.locator("#picture").bounding_box(), [0.45 * clip.width, 0.45 * clip.height]
+    before = page.evaluate(SHARE_OF_PICTURE, point)
+    page.mouse.move(box["x"] + before[0] * box["width"], box["y"] + before[1] * box["height"])
+    page.mouse.wheel(0, -200)
+    until(page, "() => editor.lens.zoom > 4")
+    assert page.evaluate(SHARE_OF_PICTURE, point) == pytest.approx(before, abs=0.005)
+
+
+def test_the_neutral_frame_is_chosen_once_and_shown_in_the_subjects_other_clips(desk, clip, talking):
+    page = desk.open(clip, "#frame=2")
+    page.click("text=Use this frame")
+    page.wait_for_selector("#message:has-text('neutral frame')")
+
+    desk.open(clip_with(clip.study, talking, "c2"))
+    page.keyboard.down("f")
+    page.wait_for_selector("#neutral")
+    until(page, "() => editor.picture.neutral.image.naturalWidth")
+    assert f"/clips/{clip.pk}/frames/2.jpg" in page.evaluate("editor.picture.neutral.image.src")
+    page.keyboard.up("f")
+    page.wait_for_selector("#neutral", state="hidden")
+
+
+def test_a_box_on_the_picture_picks_the_face(desk, clip):
+    page = desk.open(clip, "#frame=4")
+    page.click("text=Pick face")
+    box = page.locator("#picture").bounding_box()
+    drag(page, *((box["x"] + share * box["width"], box["y"] + share * box["height"]) for share in (0.1, 0.9)))
+    page.wait_for_selector("text=Tracking the face…")
+    clip.refresh_from_db()
+    expected = {"frame": 4, "x": 0.1 * clip.width, "y": 0.1 * clip.height, "width": 0.8 * clip.width}
+    assert {name: clip.face_box[name] for name in expected} == pytest.approx(expected, abs=2)
+
+    job_runner.drain()
+    until(page, "() => !editor.footage.tracking && editor.footage.poses")
+
+
+def test_a_loop_stays_within_the_selection(desk, clip):
+    page = desk.open(clip, "#frame=10")
+    press(page, *["Shift+ArrowRight"] * 5)
+    page.evaluate("() => { window.shown = []; editor.on('frame', () => shown.push(editor.frame)); }")
+    press(page, "l")
+    until(page, "() => shown.filter((frame, n) => frame < shown[n - 1]).length >= 2")
+    assert set(page.evaluate("shown")) <= set(range(10, 16))
+
+
+def test_a_click_on_a_word_plays_just_that_word(desk, clip):
+    page = desk.open(clip)
+    page.evaluate("editor.setSpeech({words: [{label: 'blue', start: 0.4, end: 0.7}], phones: []})")
+    page.mouse.click(*lane_point(page, "words", 13.5))
+    until(page, "() => editor.player.sound")
+    assert page.evaluate("editor.player.sound.buffer.duration") == pytest.approx(0.3, abs=0.002)

@@ -1,0 +1,100 @@
+"""Visits every route in the URL configuration, so that one added later is covered too."""
+
+import re
+from itertools import product
+from urllib.parse import urlencode
+
+import pytest
+from django.db import transaction
+from django.test import Client
+from django.urls import get_resolver
+
+from annotation import access, jobs
+from annotation.sample.script import make_take
+from tests.factories import client_of
+from tests.lab.planted import CLIP, STUDY, Planted, planted_sign, texts_in
+from tests.media import samples
+
+pytestmark = pytest.mark.django_db
+
+PART = re.compile(r"<(?:\w+:)?(\w+)>")
+OPEN_TO_ALL = {"/accounts/login/", "/accounts/logout/"}
+
+
+@pytest.fixture(scope="module")
+def planted(django_db_setup, django_db_blocker, tmp_path_factory):
+    folder = samples.prepared(tmp_path_factory.mktemp("planted"), make_take(0, 0, rate=60))
+    with django_db_blocker.unblock(), jobs.without_workers(), transaction.atomic():
+        yield Planted(folder)
+        transaction.set_rollback(True)
+
+
+def routes(patterns=None, prefix="/"):
+    for entry in patterns or get_resolver().url_patterns:
+        if hasattr(entry, "url_patterns"):
+            yield from routes(entry.url_patterns, prefix + str(entry.pattern))
+        else:
+            yield prefix + str(entry.pattern)
+
+
+def addresses(values):
+    for route in routes():
+        names = PART.findall(route)
+        assert set(names) <= set(values), f"Say in Planted.values what to put into {route}"
+        for chosen in product(*(values[name] for name in names)):
+            yield route, PART.sub("{}", route).format(*chosen)
+
+
+def visits(planted, user):
+    """The route, address and answer of each visit. What a visit changes is undone before the next."""
+    client = client_of(user) if user else Client()
+    cookies, query = dict(client.cookies), urlencode(planted.query())
+    values = planted.values() | ({} if user == planted.people["outsider"] else {"study": [STUDY]})
+    for route, address in addresses(values):
+        for method, url in (("GET", address), ("GET", f"{address}?{query}"), ("POST", f"{address}?{query}")):
+            # A rollback cannot bring back a deleted file.
+            if method == "POST" and address.endswith("/discard/"):
+                continue
+            client.cookies.update(cookies)
+            with transaction.atomic():
+                response = client.generic(method, url)
+                yield route, f"{method} {url}", response
+                transaction.set_rollback(True)
+
+
+@pytest.mark.parametrize("who", ["blind coder", "blind lead", "trainee", "coder"])
+def test_no_route_shows_hidden_labels_or_suggestions(planted, who):
+    user = planted.people[who]
+    leaks = {
+        visit: sign
+        for _, visit, response in visits(planted, user)
+        if (sign := planted_sign(response) or access.has_been_shown(user, planted.clip))
+    }
+    assert not leaks
+
+
+@pytest.mark.parametrize("who", ["outsider", "anonymous"])
+def test_no_route_shows_anything_of_the_study_to_someone_outside_it(planted, who):
+    leaks = []
+    for route, visit, response in visits(planted, planted.people.get(who)):
+        if response.status_code >= 400 or response.get("Location", "").startswith("/accounts/login/"):
+            leaks += [visit] * bool(planted_sign(response))
+        elif who == "anonymous":
+            leaks += [visit] * (route not in OPEN_TO_ALL)
+        elif set(PART.findall(route)) - {"study", "word"} or f"/{STUDY}/" in visit:
+            leaks.append(visit)
+        else:
+            leaks += [visit] * any(name in text for text in texts_in(response) for name in (STUDY, CLIP))
+    assert not leaks
+
+
+def test_whoever_is_shown_the_labels_can_no_longer_be_given_the_clip_blind(planted):
+    """Also shows that the search finds the planted labels where they are allowed."""
+    user = planted.people["sighted lead"]
+    shown = {
+        visit: access.has_been_shown(user, planted.clip)
+        for _, visit, response in visits(planted, user)
+        if planted_sign(response)
+    }
+    assert len(shown) >= 15
+    assert [visit for visit, recorded in shown.items() if not recorded] == []
