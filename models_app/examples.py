@@ -130,7 +130,7 @@ def recordings_of(clips: Sequence[Clip]) -> list[Recording]:
 
 def _first_clips(subject_ids: Iterable[int]) -> QuerySet[Clip]:
     clips = Clip.objects.filter(subject__in=list(subject_ids)).exclude(sha256="")
-    place = Window(RowNumber(), partition_by=F("subject"), order_by=F("pk"))
+    place = Window(RowNumber(), partition_by=F("subject"), order_by="pk")
     return clips.annotate(place=place).filter(place__lte=CLIPS_FOR_RANGE).order_by("pk")
 
 

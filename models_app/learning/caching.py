@@ -56,8 +56,9 @@ class SharedParts:
 
 
 def write_arrays(path: Path, arrays: Arrays) -> None:
-    with written_whole(path) as partial:
-        np.savez(partial, allow_pickle=False, **arrays)
+    # Given a path, NumPy would add its own suffix.
+    with written_whole(path) as partial, partial.open("wb") as file:
+        np.savez(file, allow_pickle=False, **arrays)
 
 
 def read_arrays(path: Path) -> Arrays:
