@@ -1,6 +1,7 @@
 """The named points of a face and the distances between them, with the head's pose and size taken out."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from annotation.domain.clock import FrameClock
 
@@ -68,11 +69,12 @@ def distances(points: np.ndarray) -> np.ndarray:
 
 def smoothed(values: np.ndarray, clock: FrameClock, seconds: float) -> np.ndarray:
     """A Gaussian mean along the frames. Frames with NaN stay so, and do not spread."""
-    from scipy.ndimage import gaussian_filter1d
-
-    seen = ~np.isnan(values)
+    spread = seconds * clock.rate
+    reach = int(4 * spread + 0.5)
+    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / spread) ** 2).astype(values.dtype)
+    seen, padding = ~np.isnan(values), [(reach, reach)] + [(0, 0)] * (values.ndim - 1)
     total, weight = (
-        gaussian_filter1d(part, seconds * clock.rate, axis=0, mode="nearest")
+        sliding_window_view(np.pad(part, padding, "edge"), len(kernel), axis=0) @ kernel
         for part in (np.where(seen, values, 0), seen.astype(values.dtype))
     )
     return np.divide(total, weight, out=np.full_like(values, np.nan), where=seen)

@@ -87,9 +87,3 @@ def train_detector(lessons: Sequence[Lesson], seed: int = 0, progress: Progress 
     centre, spread = np.nanmean(every, axis=0), np.nanstd(every, axis=0) + 1e-3
     scaled = [np.nan_to_num((rows - centre) / spread) for rows in inputs]
     return Detector(centre, spread, jordan.train(scaled, targets, seed, progress))
-
-
-def balanced_accuracy(probability: np.ndarray, speaking: np.ndarray) -> float | None:
-    """The mean of the shares of spoken and of silent frames told rightly. A frame with no face is left out."""
-    spoken, silent = (probability[(speaking == kind) & ~np.isnan(probability)] for kind in (1, -1))
-    return float(np.mean(spoken >= 0.5) + np.mean(silent < 0.5)) / 2 if len(spoken) and len(silent) else None

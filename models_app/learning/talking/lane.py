@@ -25,3 +25,11 @@ def utterances(speaking: np.ndarray, clock: FrameClock) -> list[Span]:
             first = joined.pop()[0]
         joined.append((first, last))
     return joined
+
+
+def without_pauses(speaking: np.ndarray, clock: FrameClock) -> np.ndarray:
+    """True in each frame of an utterance."""
+    within = np.zeros_like(speaking)
+    for first, last in utterances(speaking, clock):
+        within[first : last + 1] = True
+    return within

@@ -1,9 +1,7 @@
 """Two descriptions of the lips in each frame: the paper's, from their hue, and their tracked shape."""
 
-import cv2
 import numpy as np
 
-from annotation.media.crops import read_crops
 from annotation.media.stored import read_points
 from annotation.media.views import read_poses
 from models_app.learning.caching import cached
@@ -12,8 +10,6 @@ from models_app.learning.rules.face import read_face
 from models_app.learning.rules.geometry import COLUMN
 from models_app.learning.talking.detector import Lips
 
-LIP_HUE, HUE_WIDTH = 0.0, 0.23
-ANGLES = 18
 CROP_WIDTH = 64
 _SHAPE = [COLUMN[name] for name in ("NO", "KL", "IJ", "CM", "CK", "KN", "OL")]
 
@@ -26,6 +22,9 @@ def tracked_shape(recording: Recording) -> Lips | None:
 
 def hue_shape(recording: Recording) -> Lips | None:
     """The `polar_moments` of each frame in which the tracker finds the mouth."""
+    from annotation.media.crops import read_crops
+    from models_app.learning.talking.hue import polar_moments, redness
+
     folder, mesh = recording.folder, read_points(recording.folder)
     if mesh is None or read_poses(folder) is None:
         return None
@@ -38,24 +37,4 @@ def hue_shape(recording: Recording) -> Lips | None:
 
 
 LIP_FEATURES = {"shape": tracked_shape, "hue": hue_shape}
-
-
-def redness(picture: np.ndarray) -> np.ndarray:
-    """1 - (h - h0)^2 / w^2, and 0 beyond w, with hue running from 0 round to 1."""
-    hue = cv2.cvtColor(picture.astype(np.float32), cv2.COLOR_RGB2HSV)[..., 0] / 360
-    away = (hue - LIP_HUE + 0.5) % 1 - 0.5
-    return np.maximum(1 - (away / HUE_WIDTH) ** 2, 0)
-
-
-def polar_moments(red: np.ndarray) -> np.ndarray:
-    """The mean, then the variance, of the radius along 18 rays from the centre of gravity."""
-    sums = cv2.moments(red)
-    if not sums["m00"]:
-        return np.zeros(2 * ANGLES)
-    centre = sums["m10"] / sums["m00"], sums["m01"] / sums["m00"]
-    radii = np.arange(red.shape[1] // 2)
-    flags = cv2.INTER_LINEAR | cv2.WARP_FILL_OUTLIERS
-    rays = cv2.warpPolar(red, (len(radii), ANGLES), centre, len(radii), flags)
-    shares = rays / np.maximum(rays.sum(axis=1, keepdims=True), 1e-6)
-    mean = shares @ radii
-    return np.concatenate([mean, shares @ radii**2 - mean**2])
+DEFAULT_LIPS = "shape"

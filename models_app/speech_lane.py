@@ -1,0 +1,81 @@
+"""Suggesting code 50: from a clip's phonemes, or else from its lips, as the study's other clips teach."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+from django.db.models import F, QuerySet, Window
+from django.db.models.functions import RowNumber
+
+from annotation.domain import facs
+from annotation.domain.labels import Labels
+from annotation.models import Clip, Study
+from annotation.speech import Source
+from models_app import examples
+from models_app.learning.contract import Arrays, Example, Model, Recording, Training, suggested_labels
+from models_app.learning.talking.detector import Detector, Lesson, train_detector
+from models_app.learning.talking.lane import heard, without_pauses
+from models_app.learning.talking.lips import DEFAULT_LIPS, LIP_FEATURES
+
+# The network is small, and more than this teaches it nothing new.
+MOST_CLIPS, MOST_SECONDS = 120, 3600
+
+
+class SpeechLane(Model):
+    """The detector is learned when a clip first needs it, and not kept, so it outlives nobody's consent."""
+
+    def __init__(self, study: Study) -> None:
+        super().__init__([facs.SPEECH])
+        self.study = study
+        self.features = DEFAULT_LIPS
+
+    @cached_property
+    def detector(self) -> Detector | None:
+        return train_detector(lessons(teaching_clips(self.study), self.features))
+
+    def predict_proba(self, recording: Recording) -> np.ndarray:
+        probability = np.full(recording.clock.frame_count, np.nan, np.float32)
+        if (speaking := heard(recording.speech, recording.clock)) is not None:
+            if facs.SPEECH in self.study.aus:
+                probability[:] = without_pauses(speaking > 0, recording.clock)
+        elif self.detector and (lips := LIP_FEATURES[self.features](recording)):
+            probability[:] = self.detector.probability(lips)
+        return probability[:, None]
+
+    def suggest(self, recording: Recording, probabilities: np.ndarray) -> Labels:
+        speaking = without_pauses(probabilities[:, 0] >= 0.5, recording.clock)
+        return suggested_labels(self.aus, speaking[:, None], probabilities)
+
+    def prepare(self, recording: Recording) -> None:
+        """Few clips need features."""
+
+    def fit(self, examples: Sequence[Example], training: Training) -> None:
+        """No labels are used."""
+
+    def to_arrays(self) -> Arrays:
+        return {}
+
+    def load_arrays(self, arrays: Mapping[str, np.ndarray]) -> None:
+        """Nothing is stored."""
+
+
+def teachers(study: Study) -> QuerySet[Clip]:
+    """The clips with words or phones that fit their sound, of subjects who allow training."""
+    clips = study.clips.filter(subject__allows_training=True, speech__misfit="", problem="")
+    return clips.exclude(speech__source=Source.NONE).exclude(sha256="")
+
+
+def teaching_clips(study: Study) -> list[Clip]:
+    """As many different people as there are: everyone's first clip, then everyone's second."""
+    turn = Window(RowNumber(), partition_by=F("subject"), order_by="pk")
+    clips = list(teachers(study).defer("transcript").annotate(turn=turn).order_by("turn", "pk")[:MOST_CLIPS])
+    return clips[: np.searchsorted(np.cumsum([clip.duration for clip in clips]), MOST_SECONDS) + 1]
+
+
+def lessons(clips: Iterable[Clip], features: str) -> list[Lesson]:
+    return [
+        Lesson(recording.subject, lips, speaking)
+        for recording in examples.recordings_of(list(clips))
+        if (speaking := heard(recording.speech, recording.clock)) is not None
+        and (lips := LIP_FEATURES[features](recording))
+    ]
