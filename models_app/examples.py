@@ -101,7 +101,7 @@ def labelled(submissions: QuerySet[Submission], ready: Progress | None = None) -
 
 def make_ready(clips: Sequence[Clip], progress: Progress) -> None:
     """Track and align what is missing, also in the clips that show these subjects' range."""
-    ranging = _first_clips({clip.subject_id for clip in clips})
+    ranging = first_clips({clip.subject_id for clip in clips})
     ingest.finish_ingest({*clips, *ranging}, part(progress, 0, 0.8))
     speech.align_missing(clips, part(progress, 0.8, 1))
 
@@ -109,7 +109,7 @@ def make_ready(clips: Sequence[Clip], progress: Progress) -> None:
 def recordings_of(clips: Sequence[Clip]) -> list[Recording]:
     subjects = Subject.everything.select_related("neutral_clip").in_bulk({clip.subject_id for clip in clips})
     folders: dict[int, tuple] = dict.fromkeys(subjects, ())
-    for clip in _first_clips(subjects):
+    for clip in first_clips(subjects):
         folders[clip.subject_id] += (clip.folder,)
     speeches = {}
     for first in range(0, len(clips), CLIPS_A_QUERY):
@@ -128,7 +128,7 @@ def recordings_of(clips: Sequence[Clip]) -> list[Recording]:
     ]
 
 
-def _first_clips(subject_ids: Iterable[int]) -> QuerySet[Clip]:
+def first_clips(subject_ids: Iterable[int]) -> QuerySet[Clip]:
     clips = Clip.objects.filter(subject__in=list(subject_ids)).exclude(sha256="")
     place = Window(RowNumber(), partition_by=F("subject"), order_by="pk")
     return clips.annotate(place=place).filter(place__lte=CLIPS_FOR_RANGE).order_by("pk")
