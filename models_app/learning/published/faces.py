@@ -15,7 +15,7 @@ EYE_SPAN, EYE_ROW = 70, 35
 
 BLOCK = 15
 # Where a block's centre may fall, in eye spans: below the eyes, and right of the middle.
-MOUTH_ROWS, MOUTH_COLUMNS = (0.68, 0.9), (-0.28, 0.28)
+MOUTH_ROWS, MOUTH_COLUMNS = (0.74, 0.96), (-0.28, 0.28)
 
 
 def read_faces(folder: ClipFolder) -> Iterator[np.ndarray]:
