@@ -1,5 +1,6 @@
 from annotation.models.clips import Clip, Tag
 from annotation.models.codings import Coding, Edit, Exposure, StoredInterval, Submission
+from annotation.models.dataset_index import IndexEntry
 from annotation.models.jobs import Job
 from annotation.models.lab import Decision, Draw, Link, Plan
 from annotation.models.logins import FailedLogin
@@ -18,6 +19,7 @@ __all__ = [
     "Edit",
     "Exposure",
     "FailedLogin",
+    "IndexEntry",
     "Job",
     "KeyChoice",
     "LabelUpload",
