@@ -50,19 +50,41 @@ def share_out(
     access.require(user, study, access.LEADS)
     if not coders:
         raise UserError("Choose at least one coder.")
-    if not (0 <= check_share <= 1 and 0 <= unassisted_share <= 1):
-        raise UserError("A share must lie between 0 and 100%.")
-    plan, _ = Plan.objects.select_for_update().get_or_create(study=study)
-    if check_share > plan.check_share or unassisted_share > plan.unassisted_share:
-        draws.forget_undrawn(study)
-    plan.check_share, plan.unassisted_share = check_share, unassisted_share
-    plan.save()
+    plan = _locked_plan(study)
+    _set_shares(plan, check_share, unassisted_share)
     plan.coders.set(coder_called(study, name) for name in coders)
     if afresh:
         work_in(study).filter(UNTOUCHED, assigned=True).exclude(kind=Coding.Kind.PRACTICE).delete()
     draws.draw_new(plan)
     _Dealer(plan).deal(draws.codable(study))
     return plan
+
+
+@transaction.atomic
+def set_unassisted_share(user: Actor, study: Study, share: float) -> Plan:
+    """Draw clips to be coded without suggestions. It needs no sharing out, so it serves someone alone."""
+    access.require(user, study, access.LEADS)
+    catch_up(study)
+    plan = _locked_plan(study)
+    _set_shares(plan, plan.check_share, share)
+    draws.draw_new(plan)
+    # Clips that were passed over are drawn again, and one of them may have become a check.
+    _Dealer(plan).deal(draws.codable(study).filter(is_check=True))
+    return plan
+
+
+def _locked_plan(study: Study) -> Plan:
+    nothing_drawn = {"check_share": 0, "unassisted_share": 0}
+    return Plan.objects.select_for_update().get_or_create(nothing_drawn, study=study)[0]
+
+
+def _set_shares(plan: Plan, check_share: float, unassisted_share: float) -> None:
+    if not (0 <= check_share <= 1 and 0 <= unassisted_share <= 1):
+        raise UserError("A share must lie between 0 and 100%.")
+    if check_share > plan.check_share or unassisted_share > plan.unassisted_share:
+        draws.forget_undrawn(plan.study)
+    plan.check_share, plan.unassisted_share = check_share, unassisted_share
+    plan.save()
 
 
 def catch_up(study: Study, clip: Clip | None = None) -> None:

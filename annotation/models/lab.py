@@ -18,7 +18,7 @@ class Link(models.Model):
 
 
 class Plan(models.Model):
-    """How a study's clips are shared out. A study has none until a lead asks for it."""
+    """How a study's clips are drawn and shared out. A study has none until a lead asks for it."""
 
     study = models.OneToOneField(Study, models.CASCADE, related_name="+")
     coders = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="+")

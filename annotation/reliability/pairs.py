@@ -65,6 +65,12 @@ class Comparison(NamedTuple):
         return any(entry.assisted_by or entry.had_been_shown for entry in self)
 
 
+def shown_before() -> Exists:
+    """True of a submission whose coder had been shown labels or suggestions for the clip."""
+    own = Exposure.objects.filter(clip=OuterRef("coding__clip"), user=OuterRef("coding__user"))
+    return Exists(own.filter(at__lt=OuterRef("at")))
+
+
 def comparisons(user: Actor, study: Study, filters: Filters) -> list[Comparison]:
     """Every two coders of each clip, the primary coder first."""
     firsts = Submission.objects.filter(is_first=True, coding__kind__in=COMPARED_KINDS)
@@ -76,16 +82,13 @@ def comparisons(user: Actor, study: Study, filters: Filters) -> list[Comparison]
         clips = clips.filter(subject__code=filters.subject)
     if filters.tag:
         clips = clips.filter(tags__name=filters.tag.lower())
-    shown = Exposure.objects.filter(
-        clip=OuterRef("coding__clip"), user=OuterRef("coding__user"), at__lt=OuterRef("at")
-    )
     rows = (
         firsts.filter(coding__in=access.whole_view(user, study, clips))
         .order_by("coding__clip", "coding__kind", "coding")
         .values_list(
             *("pk", "coding", "coding__clip", "coding__clip__subject", "coding__clip__duration"),
             *("coding__coder", "coding__origin", "at", "coding__assisted_by"),
-            Case(When(coding__imported=False, then=Exists(shown)), default=False),
+            Case(When(coding__imported=False, then=shown_before()), default=False),
         )
     )
     by_clip = groupby(map(Entry._make, rows), lambda entry: entry.clip)

@@ -44,14 +44,12 @@ class PlanForm(forms.Form):
 
 def _plan_form(request: Request, study: Study, plan: Plan | None) -> PlanForm:
     everyone = assignment.coders_of(study)
-    ticked = (
-        plan.coders.all()
-        if plan
-        else everyone.filter(pk__in=study.memberships.filter(role=Role.CODER).values("user"))
-    )
+    ticked = plan.coders.all() if plan else None
     shares = {
-        name: f"{getattr(plan or Plan(), name) * 100:g}" for name in ("check_share", "unassisted_share")
+        "check_share": f"{(plan if plan and ticked else Plan()).check_share * 100:g}",
+        "unassisted_share": f"{(plan or Plan()).unassisted_share * 100:g}",
     }
+    ticked = ticked or everyone.filter(pk__in=study.memberships.filter(role=Role.CODER).values("user"))
     form = PlanForm(request.POST or None, initial={"coders": [user.username for user in ticked], **shares})
     form.fields["coders"].choices = [(user.username,) * 2 for user in everyone]  # type: ignore[attr-defined]
     return form
@@ -73,7 +71,7 @@ def progress_page(request: Request, study: str) -> HttpResponse:
     )
     context = {
         "study": found,
-        "plan": plan,
+        "shared_out": plan and plan.coders.exists(),
         "form": form,
         "progress": totals,
         "page": page,

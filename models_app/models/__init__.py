@@ -1,3 +1,4 @@
+from models_app.models.proof import Effort, LearningCurve
 from models_app.models.trained import Evaluation, TrainedModel
 
-__all__ = ["Evaluation", "TrainedModel"]
+__all__ = ["Effort", "Evaluation", "LearningCurve", "TrainedModel"]

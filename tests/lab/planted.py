@@ -67,7 +67,7 @@ class Planted:
         other.save()
         submitted(other, "earlier", [("25", 5, 30)])
         study.subjects.update(allows_sharing=True)
-        study.clips.update(state="ready")
+        study.clips.update(sha256="0" * 64, duration=self.clip.frame_count / 60)
         self.people = {
             "blind coder": member(study, "blindcoder"),
             "blind lead": member(study, "blindlead", "lead"),

@@ -1,0 +1,1 @@
+"""What suggestions save a lab, measured on its own work."""

@@ -1,0 +1,73 @@
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+from django.views.decorators.http import require_POST
+
+from annotation import access, editing
+from annotation.domain.errors import UserError
+from annotation.lab import assignment
+from annotation.models import Plan
+from annotation.views import Request, errors_on, page_of
+from annotation.views.assignment import PercentField
+from models_app.proof import curve, figures, measuring, report
+from models_app.proof.ratios import FEWEST_FOR_INTERVAL
+
+
+class ShareForm(forms.Form):
+    share = PercentField(label="Percent of clips coded without suggestions")
+
+
+def proof_page(request: Request, study: str) -> HttpResponse:
+    found = access.study_for(request.user, study, access.READERS)
+    plan = assignment.plan_of(found)
+    form = ShareForm(request.POST or None, initial={"share": f"{(plan or Plan()).unassisted_share * 100:g}"})
+    if form.is_valid():
+        with errors_on(form):
+            assignment.set_unassisted_share(request.user, found, **form.cleaned_data)
+            messages.success(request, "Saved. Clips are drawn now, and as more arrive.")
+            return redirect("proof", study)
+    measuring_job = measuring.catch_up(request.user, found)
+    proof = report.proof(request.user, found)
+    context = {
+        "study": found,
+        "proof": proof,
+        "plots": figures.plots(proof),
+        "form": form,
+        "draws": plan and (plan.unassisted_share or plan.check_share),
+        "page": page_of(request, report.unseen_codings(request.user, found), 10),
+        "enough_seen": report.ENOUGH_SEEN,
+        "fewest": FEWEST_FOR_INTERVAL,
+        "measuring": measuring_job,
+        "curve_job": access.visible_jobs(request.user)
+        .filter(study=found, kind="learning_curve")
+        .order_by("pk")
+        .last(),
+    }
+    return render(request, "proof/page.html", context)
+
+
+@require_POST
+def draw_curve(request: Request, study: str) -> HttpResponse:
+    try:
+        curve.draw_later(request.user, access.study_for(request.user, study, access.LEADS))
+    except UserError as error:
+        messages.error(request, str(error))
+        return redirect("proof", study)
+    return redirect(reverse("proof", args=[study], fragment="curve"))
+
+
+@require_POST
+def send_back(request: Request, coding_id: int) -> HttpResponse:
+    coding = assignment.coding_to_manage(request.user, coding_id)
+    editing.reopen(request.user, coding)
+    messages.success(request, f"{coding.clip} is back in {coding.coder}'s queue.")
+    return redirect("proof", coding.clip.study.name)
+
+
+urlpatterns = [
+    path("studies/<str:study>/proof/", proof_page, name="proof"),
+    path("studies/<str:study>/proof/curve/", draw_curve, name="draw-curve"),
+    path("codings/<int:coding_id>/send-back/", send_back, name="send-back"),
+]
