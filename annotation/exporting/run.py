@@ -8,7 +8,7 @@ from annotation.access import Actor
 from annotation.domain.errors import UserError
 from annotation.domain.progress import Progress, quiet
 from annotation.exporting import folders
-from annotation.exporting.selection import Selection, clips_in_order, select
+from annotation.exporting.selection import Selection, in_order, select
 from annotation.formats.cells import MODEL
 from annotation.media.files import written_whole
 from annotation.models import Study
@@ -70,7 +70,7 @@ def _selection(user: Actor, study: Study, wanted: Wanted) -> Selection:
     selection = Selection(study, []) if wanted.format == "phonemes" else select(user, study, wanted.source)
     if wanted.format in ("phonemes", "textgrid", "eaf"):
         coded = dict(selection.clips)
-        return Selection(study, [(clip, coded.get(clip, [])) for clip in clips_in_order(study)])
+        return Selection(study, [(clip, coded.get(clip, [])) for clip in in_order(study.clips.all())])
     if wanted.format == "dataset" and not selection.clips:
         raise UserError(f"{study} has no curated labels yet.")
     return selection

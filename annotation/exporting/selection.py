@@ -80,15 +80,15 @@ def select(user: Actor, study: Study, source: str, clips: QuerySet[Clip] | None 
     stored = Submission.objects.filter(coding__in=chosen, is_current=True).values_list(*fields)
     ordered = sorted(stored, key=lambda row: (row[0], _ORDER.index(row[1]), row[2]))
     by_clip = {pk: list(rows) for pk, rows in groupby(ordered, lambda row: row[0])}
-    held = [clip for clip in clips_in_order(study) if clip.pk in by_clip]
+    held = [clip for clip in in_order(study.clips.all() if clips is None else clips) if clip.pk in by_clip]
     return Selection(
         study, [(clip, [_exported(clip, *row[1:]) for row in by_clip[clip.pk]]) for clip in held]
     )
 
 
-def clips_in_order(study: Study) -> list[Clip]:
+def in_order(clips: QuerySet[Clip]) -> list[Clip]:
     """Sorted here, since databases differ in how they order text."""
-    clips = study.clips.select_related("subject").defer("transcript", "subject__attributes")
+    clips = clips.select_related("subject").defer("transcript", "subject__attributes")
     return sorted(clips, key=lambda clip: (clip.subject.code, clip.name))
 
 

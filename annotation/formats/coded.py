@@ -1,7 +1,7 @@
 """One coding on its way out to a file."""
 
-from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,7 +13,10 @@ from annotation.domain.speech import Speech
 
 CONSENSUS = "consensus"
 """The coder of an adjudicated coding, in files."""
+BATCH_FRAMES = 50_000
 _NOT_CODED = STATES.index(NOT_CODED)
+
+T = TypeVar("T")
 
 
 class Exported(NamedTuple):
@@ -67,6 +70,20 @@ class Framed(NamedTuple):
             heard = _code_50(self.suggested or self.coding)
         coded = _code_50(self.coding)
         return np.where(coded < 0, heard, coded).astype(np.int8)
+
+
+def in_batches(clips: Iterable[T], frames_in: Callable[[T], int]) -> Iterator[list[T]]:
+    """Enough clips at a time for array operations to pay, and few enough for the memory."""
+    batch: list[T] = []
+    frames = 0
+    for clip in clips:
+        if frames >= BATCH_FRAMES:
+            yield batch
+            batch, frames = [], 0
+        batch.append(clip)
+        frames += frames_in(clip)
+    if batch:
+        yield batch
 
 
 def _code_50(coding: Exported) -> np.ndarray:

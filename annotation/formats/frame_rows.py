@@ -14,10 +14,9 @@ from annotation.domain.labels import NOT_CODED, PRESENT, PROVENANCES, STATES, UN
 from annotation.domain.phones import labels_at
 from annotation.domain.speech import Speech
 from annotation.formats import cells
-from annotation.formats.coded import Exported, Framed
+from annotation.formats.coded import Exported, Framed, in_batches
 from annotation.formats.csvfile import csv_text, disarmed
 
-BATCH_FRAMES = 50_000
 _FRAME_STATES = (*STATES, cells.ABSENT)
 _PRESENT, _NOT_CODED, _ABSENT = map(_FRAME_STATES.index, (PRESENT, NOT_CODED, cells.ABSENT))
 _AS_TEXT = {PRESENT: "1", cells.ABSENT: "0", UNSCORABLE: UNSCORABLE, NOT_CODED: ""}
@@ -47,23 +46,13 @@ def details_in(codings: Sequence[Exported]) -> frozenset[tuple[str, str]]:
 
 
 def batches(clips: Iterable[Framed], layout: Layout) -> Iterator[pa.RecordBatch]:
-    group: list[Framed] = []
-    frames = 0
-    for clip in clips:
-        if frames >= BATCH_FRAMES:
-            yield _batch(group, layout)
-            group, frames = [], 0
-        group.append(clip)
-        frames += clip.clock.frame_count
-    if group:
-        yield _batch(group, layout)
+    return (_batch(group, layout) for group in in_batches(clips, lambda clip: clip.clock.frame_count))
 
 
 def no_rows(layout: Layout) -> pa.RecordBatch:
     """Only the header."""
-    return _batch([Framed(Exported.of("", "", "", "", Labels(1)), FrameClock.steady(1, 1))], layout).slice(
-        0, 0
-    )
+    blank = Framed(Exported.of("", "", "", "", Labels(1)), FrameClock.steady(1, 1))
+    return _batch([blank], layout).slice(0, 0)
 
 
 def _batch(group: list[Framed], layout: Layout) -> pa.RecordBatch:

@@ -1,0 +1,1 @@
+"""The dataset page: what a study's curated labels hold, and finding frames among them."""
