@@ -12,12 +12,13 @@ from annotation.access import Actor
 from annotation.domain.labels import Interval, Labels, spans_of
 from annotation.domain.progress import Progress
 from annotation.models import Clip, Coding, Job, Study
+from annotation.releases import making
 from annotation.sample.script import CODER, Take, make_take
 
 SUBJECTS, CLIPS_EACH, CODED_EACH = 4, 3, 2
 DESCRIPTION = (
     "Everything here is synthetic: drawn faces, a buzzing voice, and labels known by construction. "
-    "The second coder's slips were made at random. Each subject's last clip is left for you to code."
+    "The second coder's slips were made at random. Each subject's last clip is pre-filled for you to correct."
 )
 
 
@@ -42,6 +43,10 @@ def fill(study: Study, progress: Progress) -> None:
         if not clip.tags.exists():
             with transaction.atomic():
                 _describe(clip, take, coded=number < CODED_EACH, twice=number == 0)
+    if not study.releases.exists():
+        with transaction.atomic():
+            making.start(None, study, "v1", "A release of the synthetic sample.")
+            jobs.after("sample_made", study=study)
 
 
 def _clip(study: Study, code: str, name: str, take: Take) -> Clip:
@@ -61,7 +66,7 @@ def _describe(clip: Clip, take: Take, coded: bool, twice: bool) -> None:
     clip.tags.set(studies.tags_called(clip.study, ["synthetic"]))
     speech.store_speech(clip, take.speech, speech.Source.SYNTHETIC)
     if coded and not clip.codings.exclude(kind=Coding.Kind.SUGGESTION).exists():
-        first = Coding(clip=clip, coder=CODER, kind=Coding.Kind.PRIMARY), take.labels
+        first = Coding(clip=clip, coder=CODER, kind=Coding.Kind.PRIMARY, gold=not twice), take.labels
         second = Coding(clip=clip, coder=f"{CODER}-2", kind=Coding.Kind.SECOND), _with_slips(take)
         editing.store_imported(None, [first, second] if twice else [first])
 

@@ -105,7 +105,7 @@ CELERY_BROKER_URL = os.environ.get("FACSLAB_BROKER_URL") or f"sqla+sqlite:///{LO
 JOB_PROCESSES = min(os.cpu_count() or 1, 8)
 JOB_STALE_SECONDS = float(os.environ.get("FACSLAB_JOB_STALE_SECONDS", "30"))
 # The jobs that follow an event. This is how models_app hears of it without annotation importing it.
-JOBS_AFTER = {"clip_analysed": ["suggest"], "coding_submitted": ["retrain"]}
+JOBS_AFTER = {"clip_analysed": ["suggest"], "coding_submitted": ["retrain"], "sample_made": ["sample_models"]}
 
 MODEL_HOLDINGS = "models_app.holdings"
 
