@@ -15,6 +15,10 @@ from annotation.domain.labels import NOT_CODED, UNSCORABLE
 from annotation.models import Clip, Coding, Protocol, Study
 from annotation.models.codings import OPEN_STATUSES, OWN_KINDS, CodingQuerySet
 
+_VIEW_OF_REGION = {"Upper face": "eyes", "Eyes": "eyes", "Lower face": "mouth"}
+# These also show in the cheeks, the nose or the forehead.
+_ACROSS_THE_FACE = ("1", "2", "6", "9", "11", "12", "13")
+
 
 @dataclass(frozen=True)
 class Visit:
@@ -53,12 +57,31 @@ def extensions(visit: Visit) -> dict[str, Any]:
     return {name: data for name, data in offered.items() if data is not None}
 
 
+def describe_au(code: str) -> dict[str, str]:
+    name, region = facs.CODES[code]
+    view = "face" if code in _ACROSS_THE_FACE else _VIEW_OF_REGION.get(region, "face")
+    return {"code": code, "name": name, "region": region, "view": view}
+
+
 def rules_of(study: Study) -> dict[str, Any]:
     """Shown live: the masks that submitting applies, and the codes that exclude each other."""
     masks = [{"by": code, "aus": aus, "state": UNSCORABLE} for code, aus in facs.HIDDEN_BY.items()]
     if study.protocol == Protocol.STANDARD:
         masks.insert(0, {"by": facs.SPEECH, "aus": facs.MASKED_BY_SPEECH, "state": NOT_CODED})
     return {"masks": masks, "exclusions": facs.EXCLUSIONS}
+
+
+def neighbours(clip: Clip) -> tuple[Clip | None, Clip | None]:
+    """The clips before and after this one in the study's list."""
+    own = clip.subject.clips.select_related("study", "subject")
+    others = clip.study.clips.select_related("subject")
+
+    def nearest(beyond: str, sign: str) -> Clip | None:
+        in_subject = own.filter(**{f"name__{beyond}": clip.name}).order_by(f"{sign}name")
+        further = others.filter(**{f"subject__code__{beyond}": clip.subject.code})
+        return in_subject.first() or further.order_by(f"{sign}subject__code", f"{sign}name").first()
+
+    return nearest("lt", "-"), nearest("gt", "")
 
 
 def next_clip(user: User, clip: Clip) -> Clip | None:

@@ -9,7 +9,6 @@ from annotation import access, opening, workbench
 from annotation.api import Endpoint, media
 from annotation.api.coding_shapes import CodingSerializer, LabelledCodingSerializer
 from annotation.api.notes import NoteSerializer
-from annotation.domain import facs
 from annotation.models import KeyChoice, Role
 
 MAX_KEYS = 500
@@ -58,7 +57,7 @@ class OpenEditor(Endpoint):
             "user": user.username,
             "clip": {"id": clip.pk, "key": clip.key, "study": clip.study.name},
             "media": described,
-            "aus": [{"code": code, **facs.CODES[code]._asdict()} for code in clip.study.aus],
+            "aus": [workbench.describe_au(code) for code in clip.study.aus],
             "rules": workbench.rules_of(clip.study),
             "coding": coding and LabelledCodingSerializer(coding, context={"request": request}).data,
             "codings": CodingSerializer(workbench.labelled_codings(user, clip), many=True).data,

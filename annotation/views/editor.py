@@ -6,7 +6,7 @@ from django.shortcuts import render
 from django.urls import path
 from django.views.decorators.csrf import ensure_csrf_cookie
 
-from annotation import access
+from annotation import access, workbench
 from annotation.models import Role
 from annotation.views import Request
 
@@ -24,9 +24,13 @@ def _modules() -> list[str]:
 @ensure_csrf_cookie
 def editor(request: Request, study: str, subject: str, clip: str) -> HttpResponse:
     found = access.study_for(request.user, study)
+    shown = access.clip_in(found, subject, clip)
+    before, after = workbench.neighbours(shown)
     context = {
         "study": found,
-        "clip": access.clip_in(found, subject, clip),
+        "clip": shown,
+        "before": before,
+        "after": after,
         "is_lead": access.role_of(request.user, found) == Role.LEAD,
         "modules": _modules(),
     }

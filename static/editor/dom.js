@@ -27,6 +27,11 @@ export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
+/** Show whether a command's button is on. @param {string} command @param {boolean} pressed */
+export function showPressed(command, pressed) {
+  document.querySelector(`[data-command="${command}"]`)?.setAttribute("aria-pressed", String(pressed));
+}
+
 /** Size a canvas in CSS pixels, and get a blank context that draws in them.
  * @param {HTMLCanvasElement} canvas @param {number} width @param {number} height */
 export function blankContext(canvas, width, height) {

@@ -59,12 +59,12 @@ export class Editor {
     this.notes = new Notes(`${this.coding?.url}notes/`, opening.notes, () => this.emit("notes"));
     this.commands = new Commands(
       opening.keys,
-      () => this.seeking,
+      () => this.seeking ?? this.coding?.stepping ?? null,
       (error) => this.say(error.message),
     );
     this.footage = new Footage(api, opening.media, () => this.emit("view"));
     this.stills = new Stills(api, clock.count, () => this.stillArrived());
-    this.lens = new Lens(this.footage);
+    this.lens = new Lens(this.footage, () => this.opening.aus.find(({ code }) => code === this.au)?.view);
     this.player = new Player(this);
     this.picture = new Picture(this);
     this.filmstrip = new Filmstrip(this);
@@ -214,6 +214,7 @@ export class Editor {
 
   requireEditable() {
     if (this.editable) return;
+    if (this.coding?.busy) throw new Error("Earlier changes are still being saved. Try again in a moment.");
     throw new Error(
       this.coding?.stored.status === "submitted"
         ? "This coding is submitted. Reopen it to change it."

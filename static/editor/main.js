@@ -1,3 +1,4 @@
+import { followAddress } from "./address.js";
 import { get, request } from "./api.js";
 import { readColors } from "./colors.js";
 import { addCodingCommands } from "./commands/coding.js";
@@ -8,11 +9,12 @@ import { addSuggestionCommands } from "./commands/suggestions.js";
 import { byId } from "./dom.js";
 import { Editor } from "./editor.js";
 import { openClip } from "./opening.js";
-import { addDivider, addTransport, addViewControls } from "./panels/controls.js";
+import { addTransport, addViewControls } from "./panels/controls.js";
 import { addInspector } from "./panels/inspector.js";
+import { addLayout } from "./panels/layout.js";
 import { addPasses } from "./panels/passes.js";
 import { addStanding } from "./panels/standing.js";
-import { FIRST_WIDTH, stillsUrl } from "./picture/stills.js";
+import { openingUrls } from "./picture/stills.js";
 import { addAuLanes } from "./timeline/aus.js";
 import { addOverview } from "./timeline/overview.js";
 import { addRuler } from "./timeline/ruler.js";
@@ -22,27 +24,10 @@ import { addSpeechLanes } from "./timeline/speech.js";
 const PARTS = [
   ...[addCodingCommands, addSuggestionCommands, addMovingCommands, addSeeingCommands, addSessionCommands],
   ...[addOverview, addRuler, addSoundLanes, addSpeechLanes, addAuLanes],
-  ...[addTransport, addViewControls, addDivider, addInspector, addStanding, addPasses],
+  ...[addTransport, addViewControls, addInspector, addStanding, addPasses, addLayout],
 ];
 const FIRST_SECONDS_SHOWN = 10;
 const NEXT_CLIP_DELAY_MS = 2000;
-
-/** `#frame=N&au=25` names a place in the clip. @param {Editor} editor */
-function goToAddress(editor) {
-  const place = new URLSearchParams(location.hash.slice(1));
-  if (editor.aus.includes(place.get("au") ?? "")) editor.focusLane(place.get("au") ?? "");
-  return editor.goTo(Number.parseInt(place.get("frame") ?? "") || 0);
-}
-
-/** Keep the frame in the address, so that a reload or a copied link comes back to it. @param {Editor} editor */
-function followInAddress(editor) {
-  let timer = 0;
-  editor.on("frame", () => {
-    clearTimeout(timer);
-    timer = setTimeout(() => history.replaceState(null, "", `#frame=${editor.frame}`), 400);
-  });
-  addEventListener("hashchange", () => goToAddress(editor));
-}
 
 /** @param {Editor} editor */
 async function installExtensions(editor) {
@@ -54,15 +39,17 @@ async function installExtensions(editor) {
     await editor.commands.attempt(async () => (await module).default(editor, data));
 }
 
-/** Have the browser fetch the next clip's first frame. Opening it would start its coding. @param {Editor} editor */
-function prefetchNextClip({ opening }) {
+/** Into the browser's cache, where the request that needs it finds it. @param {string} url */
+const fetchAhead = (url) =>
+  request(url)
+    .then((response) => response.blob())
+    .catch(() => {});
+
+/** Only its media: opening the next clip would start its coding. @param {Editor} editor */
+async function prefetchNextClip({ opening, stills }) {
   if (!opening.next) return;
   const api = `/api/clips/${opening.next.id}/`;
-  for (const url of [`${api}clock/`, stillsUrl(api, 0, 1, FIRST_WIDTH)])
-    request(url).then(
-      (response) => response.blob(),
-      () => {},
-    );
+  for (const url of [`${api}clock/`, ...openingUrls(api, stills.width)]) await fetchAhead(url);
 }
 
 async function start() {
@@ -77,10 +64,9 @@ async function start() {
   });
   for (const event of ["labels", "notes", "player", "view", "keys"]) editor.emit(event);
   commands.listen();
-  followInAddress(editor);
   Object.assign(window, { editor });
 
-  await goToAddress(editor);
+  await followAddress(editor);
   commands.attempt(async () => (await coding?.recover()) && editor.say("Edits from a closed tab have now been saved."));
   const speech = commands.attempt(async () => editor.setSpeech(await get(`${footage.api}speech/`)));
   await Promise.all([speech, footage.watch(), installExtensions(editor)]);

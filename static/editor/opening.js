@@ -5,7 +5,7 @@
  * @import { Mask } from "./labels/rules.js"
  * @import { Media } from "./picture/footage.js"
  * @import { Note } from "./saving/notes.js"
- * @typedef {{code: string, name: string, region: string}} Au
+ * @typedef {{code: string, name: string, region: string, view: string}} Au `view` is the one that shows it best
  *
  * @typedef {object} StoredCoding
  * @property {number} id

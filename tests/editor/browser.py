@@ -13,7 +13,7 @@ NUMBER_ROW = """() => {
     const row = canvas.getContext("2d").getImageData(0, Math.floor(canvas.height / 20), canvas.width, 1);
     return [Number(canvas.dataset.frame), Array.from(row.data)];
 }"""
-AT_REST = "() => !editor.seeking && !editor.commands.waiting.length"
+AT_REST = "() => !editor.commands.busy() && !editor.commands.waiting.length"
 
 
 def chromium_program():

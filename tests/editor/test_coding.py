@@ -152,7 +152,7 @@ def test_a_clip_that_someone_else_coded_is_coded_blind_or_shown(desk, clip, talk
         factories.submitted(coded, "ana", [("25", 0, 5)])
 
     page = desk.open(clip)
-    page.click("text=Code it blind")
+    page.click("#code-blind")
     page.wait_for_selector("#submit")
     press(page, "1", "1")
     wait_saved(page)

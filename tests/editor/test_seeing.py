@@ -45,7 +45,7 @@ def test_zooming_keeps_the_point_under_the_pointer(desk, clip):
 
 def test_the_neutral_frame_is_chosen_once_and_shown_in_the_subjects_other_clips(desk, clip, talking):
     page = desk.open(clip, "#frame=2")
-    page.click("text=Use this frame")
+    press(page, "Shift+F", "Enter")
     page.wait_for_selector("#message:has-text('neutral frame')")
 
     desk.open(clip_with(clip.study, talking, "c2"))
@@ -59,10 +59,11 @@ def test_the_neutral_frame_is_chosen_once_and_shown_in_the_subjects_other_clips(
 
 def test_a_box_on_the_picture_picks_the_face(desk, clip):
     page = desk.open(clip, "#frame=4")
-    page.click("text=Pick face")
+    page.click("text=Adjust")
+    page.click("text=Pick the face with a box")
     box = page.locator("#picture").bounding_box()
     drag(page, *((box["x"] + share * box["width"], box["y"] + share * box["height"]) for share in (0.1, 0.9)))
-    page.wait_for_selector("text=Tracking the face…")
+    page.wait_for_selector("#tracking")
     clip.refresh_from_db()
     expected = {"frame": 4, "x": 0.1 * clip.width, "y": 0.1 * clip.height, "width": 0.8 * clip.width}
     assert {name: clip.face_box[name] for name in expected} == pytest.approx(expected, abs=2)

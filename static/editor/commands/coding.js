@@ -8,7 +8,7 @@ import { ausOf } from "../labels/labels.js";
 import { auKeys } from "./keys.js";
 
 export const SIDES = {
-  "": "Both",
+  "": "Both sides",
   L: "Left",
   R: "Right",
   U: "One side",

@@ -2,6 +2,8 @@
 
 const MODIFIERS = ["Shift", "Control", "Alt", "AltGraph", "Meta", "CapsLock"];
 const SYMBOLS = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", Escape: "Esc", Delete: "Del" };
+/** Cyrillic keyboards have letters on these keys. @type {Record<string, string>} */
+const PUNCTUATION = { Comma: ",", Period: "." };
 
 /** @typedef {Pick<KeyboardEvent, "key" | "code" | "shiftKey" | "ctrlKey" | "metaKey" | "altKey">} Press */
 
@@ -13,6 +15,7 @@ function baseName({ key, code, altKey }) {
   if (/^[a-z]$/i.test(key)) return key.toUpperCase();
   // Cyrillic and Greek keyboards show a Latin letter too, and a Mac's Alt turns letters into symbols.
   if (/^Key[A-Z]$/.test(code) && (altKey || /^[^ -~]$/.test(key))) return code.slice(-1);
+  if (code in PUNCTUATION && /^\p{L}$/u.test(key)) return PUNCTUATION[code];
   return key === " " ? "Space" : key.length === 1 ? key.toUpperCase() : key;
 }
 

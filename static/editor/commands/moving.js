@@ -23,8 +23,8 @@ export function addMovingCommands(editor) {
   move("go-to", "Go to a frame by number", ["Ctrl+G"], () => byId("frame-number").select());
   move("lane-above", "Lane above", ["ArrowUp"], () => shiftLane(editor, -1));
   move("lane-below", "Lane below", ["ArrowDown"], () => shiftLane(editor, 1));
-  move("zoom-in", "Zoom the timeline in", ["+", "="], zoom(1.6));
-  move("zoom-out", "Zoom the timeline out", ["-"], zoom(1 / 1.6));
+  move("zoom-in", "Zoom the timeline in", ["+", "=", "Ctrl+ArrowUp"], zoom(1.6));
+  move("zoom-out", "Zoom the timeline out", ["-", "Ctrl+ArrowDown"], zoom(1 / 1.6));
   move("zoom-fit", "Fit the selection or the clip", ["Ctrl+F"], () =>
     viewport.centre(...(editor.selection ?? [0, clock.count - 1]), 0),
   );

@@ -19,13 +19,14 @@ const MOST_WAITING = 6;
 /** The keys that a focused control needs for itself. @param {Element} target @param {string} key */
 function belongsToControl(target, key) {
   if (target.closest("dialog, textarea, input:not([type=range], [type=checkbox])")) return true;
+  if (key === "Escape" && document.querySelector(":popover-open")) return true;
   if (target.matches("select, [type=range], [role=separator]") && key.startsWith("Arrow")) return true;
   return target.matches("button, a, summary, select, input") && ["Enter", "Space"].includes(key);
 }
 
 export class Commands {
   /** @param {Record<string, string>} chosen the user's own key for each command's id
-   * @param {() => Promise<void> | null} busy the picture's pending move
+   * @param {() => Promise<void> | null} busy what keys must wait for
    * @param {(error: Error) => void} report */
   constructor(chosen, busy, report) {
     this.chosen = chosen;

@@ -1,6 +1,7 @@
 /** @import { Editor } from "../editor.js" */
 import { send } from "../api.js";
-import { byId } from "../dom.js";
+import { openDialog } from "../dialogs/dialog.js";
+import { byId, h } from "../dom.js";
 import { pickFace, stopPicking, trackAgain } from "../picture/facebox.js";
 
 export const VIEWS = { frame: "Whole frame", face: "Face", mouth: "Mouth", eyes: "Eyes" };
@@ -20,19 +21,15 @@ export function addSeeingCommands(editor) {
   for (const [view, name] of Object.entries(VIEWS))
     see(`view-${view}`, `View: ${name.toLowerCase()}`, [], () => setView(editor, view));
   see("sheet", "Sheet of frames", ["G"], () => sheet.toggle(!sheet.open));
-  see("large", "Large picture", ["Shift+M"], () => document.body.classList.toggle("large"));
   const flicker = (/** @type {boolean} */ flickering) => neutral.show({ flickering });
   editor.commands.group("See", { release: () => flicker(false) })("flicker", "Neutral frame, while held", ["F"], () =>
     flicker(true),
   );
-  see("neutral-beside", "Neutral frame beside the picture", ["Shift+F"], () =>
-    neutral.show({ beside: !neutral.beside }),
-  );
-  see("set-neutral", "Make this the neutral frame", [], async () => {
-    await send("PUT", `${footage.api}neutral/`, { frame: editor.frame });
-    await footage.refresh();
-    editor.say(`Frame ${editor.frame} is now this subject’s neutral frame.`);
+  see("neutral-beside", "Neutral frame beside the picture", ["Shift+F"], () => {
+    if (sheet.open) sheet.toggle(false);
+    return footage.media.neutral ? neutral.show({ beside: !neutral.beside }) : offerNeutral(editor);
   });
+  see("set-neutral", "Make this the neutral frame", [], () => setNeutral(editor));
   see("pick-face", "Pick the subject’s face with a box", [], () => pickFace(editor));
   see("find-face", "Find the face automatically", [], () => trackAgain(editor, "DELETE"));
   editor.commands.group("See", { when: () => !!picture.tool })("stop-picking", "Stop picking", ["Escape"], () =>
@@ -51,6 +48,25 @@ export function addSeeingCommands(editor) {
     for (const id of ["brightness", "contrast"]) byId(id).value = 1;
     editor.setView(lens.view);
   });
+}
+
+/** @param {Editor} editor */
+async function setNeutral(editor) {
+  const { footage, frame } = editor;
+  await send("PUT", `${footage.api}neutral/`, { frame });
+  await footage.refresh();
+  editor.say(`Frame ${frame} is now this subject’s neutral frame. Hold ${editor.commands.keyLabel("flicker")} to see it.`);
+}
+
+/** @param {Editor} editor */
+function offerNeutral(editor) {
+  editor.player.stop();
+  const use = async () => {
+    await setNeutral(editor);
+    editor.picture.neutral.show({ beside: true });
+  };
+  const text = "Choose a frame on which the face is at rest. It then serves for all of this subject’s clips.";
+  openDialog("No neutral frame yet", [h("p", {}, text)], { [`Use frame ${editor.frame}`]: use }, { kind: "aside" });
 }
 
 /** @param {Editor} editor @param {string} view */

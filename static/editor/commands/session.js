@@ -1,4 +1,5 @@
 /** @import { Editor } from "../editor.js" */
+import { leaveFor } from "../address.js";
 import { send } from "../api.js";
 import { ask } from "../dialogs/dialog.js";
 import { showHistory } from "../dialogs/history.js";
@@ -10,6 +11,10 @@ export function addSessionCommands(editor) {
   const { coding, opening } = editor;
   const always = editor.commands.group("This coding");
   always("keys", "All keys", ["?", "F1"], () => showKeys(editor));
+  for (const [way, key] of Object.entries({ before: "Alt+PageUp", after: "Alt+PageDown" })) {
+    const url = document.querySelector(`[data-command="clip-${way}"]`)?.getAttribute("data-url");
+    always(`clip-${way}`, `Open the clip ${way} this one`, [key], () => url && leaveFor(editor, url));
+  }
   if (opening.may_code_blind) {
     always("code-blind", "Code this clip blind", [], async () => {
       await send("POST", `${editor.footage.api}blind/`);

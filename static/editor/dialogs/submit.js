@@ -2,16 +2,19 @@
  * @import { Editor } from "../editor.js"
  * @import { Coding } from "../saving/coding.js"
  */
+import { leaveFor } from "../address.js";
 import { h } from "../dom.js";
 import { isSuggested } from "../labels/intervals.js";
 import { counted } from "../numbers.js";
 import { openDialog } from "./dialog.js";
 
-/** Submit, asking first only if some lane was never touched.
+const MEANINGS = "Absent means that you looked and it never occurs; not coded, that you did not look.";
+
+/** Submit, asking first only if some lane was never touched, or a suggestion would take out other codes.
  * @param {Editor} editor @param {Coding} coding @param {boolean} goOn whether to open the next clip */
 export async function submit(editor, coding, goOn) {
   const { opening } = editor;
-  if (goOn && opening.next && !coding.stored.editable) return location.assign(opening.next.url);
+  if (goOn && opening.next && !coding.stored.editable) return leaveFor(editor, opening.next.url);
   editor.requireEditable();
   editor.player.stop();
   editor.marking.endAll();
@@ -21,13 +24,14 @@ export async function submit(editor, coding, goOn) {
     await editor.activity.report();
     await coding.request("submit", { absent });
     editor.emit("submitted");
-    if (goOn && opening.next) location.assign(opening.next.url);
+    if (goOn && opening.next) leaveFor(editor, opening.next.url);
     else editor.say(opening.next ? "Submitted." : "Submitted. No other clip is waiting for you.");
   };
   const untouched = opening.aus.filter(
     ({ code }) => !coding.labels.lane(code).length && !coding.labels.coded.has(code),
   );
-  if (!untouched.length) return send([]);
+  const masking = suggestedMasks(editor);
+  if (!untouched.length && !masking.length) return send([]);
 
   const rows = untouched.map(({ code, name }) => {
     const choice = (/** @type {string} */ text, /** @type {boolean} */ checked) =>
@@ -49,17 +53,24 @@ export async function submit(editor, coding, goOn) {
     return h("button", { type: "button", onclick }, `All ${text.toLowerCase()}`);
   };
   const content = [
-    h(
-      "p",
-      {},
-      `${counted(untouched.length, "lane")} without a mark. Absent means that you looked and it never occurs; not coded, that you did not look.`,
-    ),
+    ...masking.map((text) => h("p", { class: "notice warn" }, text)),
+    rows.length > 0 && h("p", {}, `${counted(rows.length, "lane")} without a mark. ${MEANINGS}`),
     ...rows,
     rows.length > 2 && h("div", { class: "choice" }, h("span"), setAll("Absent"), setAll("Not coded")),
     ...cautions(editor).map((text) => h("p", { class: "muted" }, text)),
   ];
   const dialog = openDialog("Submit this coding", content, { Submit: () => send(absent()) });
   /** @type {HTMLElement} */ (dialog.querySelector(".primary")).focus();
+}
+
+/** @param {Editor} editor */
+function suggestedMasks({ opening, labels, rules }) {
+  return rules.masks.flatMap(({ by, aus, state }) => {
+    const count = labels.lane(by).filter(isSuggested).length;
+    const lost = aus.filter((au) => opening.aus.some(({ code }) => code === au));
+    const left = `${counted(count, "suggestion")} of code ${by} that you left in will count as accepted`;
+    return count && lost.length ? [`${left}: AU ${lost.join(", ")} will be ${state} there.`] : [];
+  });
 }
 
 /** @param {Editor} editor */

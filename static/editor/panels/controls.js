@@ -1,14 +1,8 @@
 /** @import { Editor } from "../editor.js" */
 import { timeText } from "../clock.js";
 import { VIEWS } from "../commands/seeing.js";
-import { byId, drag, fill, h, setText } from "../dom.js";
-import { clamp } from "../numbers.js";
+import { byId, fill, h, setText, showPressed } from "../dom.js";
 import { SPEEDS } from "../picture/player.js";
-
-/** @param {string} command @param {boolean} pressed */
-function press(command, pressed) {
-  document.querySelector(`[data-command="${command}"]`)?.setAttribute("aria-pressed", String(pressed));
-}
 
 /** The controls for playing. @param {Editor} editor */
 export function addTransport(editor) {
@@ -31,9 +25,10 @@ export function addTransport(editor) {
   });
   editor.on("player", () => {
     speed.value = player.speed;
-    press("play", player.direction > 0);
-    press("play-back", player.direction < 0);
-    press("loop", player.looping);
+    document.body.classList.toggle("playing", player.showsVideo);
+    showPressed("play", player.direction > 0);
+    showPressed("play-back", player.direction < 0);
+    showPressed("loop", player.looping);
   });
 }
 
@@ -48,37 +43,10 @@ export function addViewControls(editor) {
   for (const id of ["brightness", "contrast"]) byId(id).addEventListener("input", adjust);
   editor.on("view", () => {
     adjust();
-    for (const view of Object.keys(VIEWS)) press(`view-${view}`, view === lens.view);
-    press("sheet", sheet.open);
-    press("neutral-beside", picture.neutral.beside);
+    for (const view of Object.keys(VIEWS)) showPressed(`view-${view}`, view === lens.view);
+    showPressed("sheet", sheet.open);
+    showPressed("neutral-beside", picture.neutral.beside);
     byId("find-face").hidden = !footage.media.face_box;
-    setText(byId("tracking"), footage.tracking ? "Tracking the face…" : "");
-  });
-
-  // The view is kept from clip to clip, once the face is there to hold steady.
-  let wanted = sessionStorage.getItem("facslab.view");
-  editor.on("view", () => {
-    if (!footage.poses) return;
-    const view = wanted;
-    wanted = null;
-    if (view) editor.setView(view);
-    else sessionStorage.setItem("facslab.view", lens.view);
-  });
-}
-
-/** The bar between the picture and the timeline shares out the height. */
-export function addDivider() {
-  const [divider, timeline] = [byId("divider"), byId("timeline")];
-  /** @param {number} height */
-  const resize = (height) => (timeline.style.maxHeight = `${clamp(height, 120, innerHeight - 200)}px`);
-  new ResizeObserver(() => (divider.ariaValueNow = Math.round((100 * timeline.offsetHeight) / innerHeight))).observe(
-    timeline,
-  );
-  divider.addEventListener("pointerdown", (/** @type {PointerEvent} */ event) => {
-    event.preventDefault();
-    drag(event, ({ clientY }) => resize(innerHeight - clientY));
-  });
-  divider.addEventListener("keydown", (/** @type {KeyboardEvent} */ { key }) => {
-    if (key === "ArrowUp" || key === "ArrowDown") resize(timeline.offsetHeight + (key === "ArrowUp" ? 24 : -24));
+    byId("tracking").hidden = !footage.tracking;
   });
 }

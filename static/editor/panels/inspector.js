@@ -13,11 +13,14 @@ export function addInspector(editor) {
     side.blur();
     editor.commands.attempt(() => setStyle(editor, { side: side.value }));
   });
+  byId("start-au").addEventListener("click", () =>
+    editor.commands.inTurn(() => editor.commands.run(`au-${editor.au}`)),
+  );
   const update = oncePerPaint(() => {
     showScore(editor);
     showEvent(editor);
   });
-  for (const event of ["frame", "labels", "lane", "marking", "selection", "pass", "keys"]) editor.on(event, update);
+  for (const event of ["frame", "labels", "lane", "marking", "selection", "pass", "keys", "view"]) editor.on(event, update);
   for (const event of ["labels", "pass"]) editor.on(event, () => showSuggestions(editor));
   editor.on("notes", () => showNotes(editor));
 }
@@ -59,13 +62,19 @@ function showEvent(editor) {
   const span = (/** @type {number} */ first, /** @type {number} */ last) =>
     `${first}–${last} (${counted(last - first + 1, "frame")})`;
   const account = () => {
-    if (au && editor.marking.has(au)) return `Started at ${editor.marking.starts.get(au)}. Press ${key} to end it.`;
+    if (au && editor.marking.has(au)) return `Started at ${editor.marking.starts.get(au)}. Go to its last frame.`;
     if (selection) return `Selected ${span(...selection)}`;
     if (i)
       return `${present ? (isSuggested(i) ? "Suggested" : "Present") : `Marked ${i.state}`} ${span(i.onset, i.offset)}`;
-    return au && key && editor.editable ? `Press ${key} to start it on this frame.` : "No mark on this frame.";
+    return au && editor.editable && editor.sheet.open ? "Drag across the tiles to paint it." : "No mark on this frame.";
   };
   setText(byId("event-account"), account());
+
+  const start = byId("start-au");
+  const action = au && editor.marking.has(au) ? "End it on this frame" : selection ? "Mark the selection" : "Start it on this frame";
+  setText(start.firstChild, action);
+  setText(start.lastChild, key);
+  if (start.disabled !== !au) start.disabled = !au;
 
   const usable = editor.editable && !!au && !!(present || selection);
   if (byId("event-controls").disabled === usable) byId("event-controls").disabled = !usable;

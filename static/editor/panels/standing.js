@@ -10,10 +10,11 @@ import { counted } from "../numbers.js";
 export function addStanding(editor) {
   const { coding } = editor;
   showOthers(editor);
-  if (!coding) return;
+  if (!coding) return offerLabels(editor);
+  showWhose(editor, coding);
   let refused = false;
   const update = () => {
-    showSaving(editor, coding);
+    showSaving(coding);
     showActions(editor, coding);
     if (coding.outbox.state === "refused" && !refused) askAboutRefusal(coding);
     refused = coding.outbox.state === "refused";
@@ -26,15 +27,15 @@ export function addStanding(editor) {
   });
 }
 
-/** @param {Editor} editor @param {Coding} coding */
-function showSaving({ opening }, coding) {
+/** @param {Coding} coding */
+function showSaving(coding) {
   const { outbox, stored } = coding;
   const waiting = counted(outbox.entries.length, "edit");
   const login = h("a", { href: byId("saving").dataset.login, target: "_blank" }, "Log in");
   const decide = h("button", { type: "button", onclick: () => askAboutRefusal(coding) }, "Decide");
   const resting = stored.status === "submitted" ? "✓ Submitted" : stored.editable ? "✓ Saved" : "Read-only";
   const texts = {
-    saved: [stored.coder === opening.user ? resting : `${resting} · ${stored.coder}`],
+    saved: [resting],
     saving: ["Saving…"],
     offline: [`⚠ No connection: ${waiting} kept here`],
     "signed out": [`⚠ Logged out: ${waiting} kept here. `, login],
@@ -48,6 +49,7 @@ function showSaving({ opening }, coding) {
 
 /** @param {Editor} editor @param {Coding} coding */
 function showActions({ opening }, { stored }) {
+  document.body.classList.toggle("editable", stored.editable);
   byId("submit").hidden = !stored.editable;
   byId("submit-next").hidden = !stored.editable || !opening.next;
   byId("submit").classList.toggle("primary", !opening.next);
@@ -77,29 +79,41 @@ function askAboutRefusal(coding) {
   );
 }
 
+/** @param {{coder: string, kind: string}} coding */
+const nameOf = ({ coder, kind }) =>
+  kind === "suggestion" ? `Suggestions by ${coder}` : kind === "consensus" ? "The consensus" : `Coding by ${coder}`;
+
+/** @param {Editor} editor @param {Coding} coding */
+function showWhose({ opening }, { stored }) {
+  byId("whose").hidden = stored.coder === opening.user;
+  const badge = stored.origin === "model" && h("span", { class: "badge" }, "model-labelled");
+  fill(byId("whose"), h("b", {}, nameOf(stored)), " ", badge);
+}
+
 /** @param {Editor} editor */
 function showOthers({ opening, coding }) {
   const others = opening.codings.filter(({ id }) => id !== coding?.stored.id);
-  const links = others.map(({ id, coder, kind, status }) =>
-    h(
-      "a",
-      { href: `?coding=${id}` },
-      kind === "suggestion" ? `Suggestions by ${coder}` : `${coder} (${kind}, ${status})`,
-    ),
-  );
+  const links = others.map((other) => {
+    const facts = other.kind !== "suggestion" && h("small", { class: "muted" }, other.status);
+    return h("a", { href: `?coding=${other.id}` }, h("span", {}, nameOf(other)), facts);
+  });
   fill(byId("other-codings"), ...links);
-  byId("others").hidden = !others.length || (!coding && others.length < 2);
-  document.body.classList.toggle("uncoded", !coding);
-  if (coding) return;
-  byId("code-blind").hidden = !opening.may_code_blind;
-  byId("show-labels").hidden = !others.length;
-  byId("show-labels").href = links[0]?.href ?? "";
-  const offer =
-    opening.may_code_blind && others.length ? " Once you have seen their labels you cannot code it blind." : "";
-  setText(
-    byId("uncoded-reason"),
-    (others.length || opening.may_code
-      ? "Someone else has labels for this clip."
-      : "This clip has no labels to show you.") + offer,
-  );
+  byId("others").hidden = others.length < (coding ? 1 : 2);
+}
+
+/** Without a coding on screen. An address with a query is a comparison, which brings its own labels.
+ * @param {Editor} editor */
+function offerLabels({ opening }) {
+  const { codings, may_code, may_code_blind } = opening;
+  const shown = codings.find(({ kind }) => kind === "consensus") ?? codings[0];
+  document.body.classList.add("uncoded");
+  byId("uncoded").hidden = !!location.search;
+  byId("code-blind").hidden = !may_code_blind;
+  byId("show-labels").hidden = !shown;
+  byId("show-labels").href = `?coding=${shown?.id}`;
+  setText(byId("uncoded-title"), shown || may_code ? "Someone else has this clip" : "There are no labels to show you");
+  const blind = shown
+    ? "Their labels are hidden, since you can code it blind only until you have seen them."
+    : "You can code it as well, without seeing their labels.";
+  setText(byId("uncoded-reason"), may_code_blind ? blind : "You can look through it and play it.");
 }

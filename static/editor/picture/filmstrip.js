@@ -3,7 +3,7 @@ import { blankContext, byId, pointIn } from "../dom.js";
 import { clamp, range } from "../numbers.js";
 import { CAPTION, drawTile } from "./tiles.js";
 
-const GAP = 5;
+const GAP = 6;
 const MOST_WIDTH = 150;
 
 /** The frames before and after the present one. They run down the side, where the window has room to spare. */
@@ -19,23 +19,24 @@ export class Filmstrip {
     });
   }
 
+  /** Its width does not depend on the view, so that the picture stays in place. */
   layout() {
-    const { picture } = this.editor;
-    const lens = this.editor.lens.forTiles;
-    const room = picture.room[1];
-    const reach = clamp(Math.round((room / 95 - 1) / 2), 1, 4);
-    const height = Math.floor(Math.min(room / (2 * reach + 1) - GAP - CAPTION, MOST_WIDTH / lens.aspect));
-    return { reach, pitch: height + GAP + CAPTION, width: Math.round(height * lens.aspect) };
+    const { aspect } = this.editor.lens.forTiles;
+    const room = this.editor.picture.room[1];
+    const across = clamp(Math.round(room / 5), 60, MOST_WIDTH);
+    const reach = clamp(Math.round((room / (across / aspect + GAP + CAPTION) - 1) / 2), 1, 4);
+    const height = Math.floor(Math.min(room / (2 * reach + 1) - GAP - CAPTION, across / aspect));
+    return { reach, across, pitch: height + GAP + CAPTION, width: Math.round(height * aspect) };
   }
 
   draw() {
     const { editor } = this;
-    const { reach, pitch, width } = this.layout();
-    const g = blankContext(this.canvas, width + GAP, (2 * reach + 1) * pitch);
     if (editor.player.showsVideo) return;
+    const { reach, across, pitch, width } = this.layout();
+    const g = blankContext(this.canvas, across + GAP, (2 * reach + 1) * pitch);
     range(editor.frame - reach, editor.frame + reach).forEach((frame, n) => {
-      if (frame === editor.clock.limit(frame))
-        drawTile(editor, g, frame, [GAP / 2, n * pitch + GAP / 2, width, pitch - GAP]);
+      const corner = [Math.round((across + GAP - width) / 2), n * pitch + GAP / 2];
+      if (frame === editor.clock.limit(frame)) drawTile(editor, g, frame, [...corner, width, pitch - GAP]);
     });
   }
 }

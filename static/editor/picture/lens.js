@@ -5,9 +5,10 @@ const MOST_ZOOM = 16;
 
 /** What is shown of each frame. */
 export class Lens {
-  /** @param {Footage} footage */
-  constructor(footage) {
+  /** @param {Footage} footage @param {() => string | undefined} viewOfAu the view that suits the focused AU */
+  constructor(footage, viewOfAu) {
     this.footage = footage;
+    this.viewOfAu = viewOfAu;
     this.view = "frame";
     this.zoom = 1;
     /** The middle of what is shown, in shares of the view's width and height from its centre. */
@@ -19,10 +20,10 @@ export class Lens {
     Object.assign(this, { view, zoom: 1, pan: [0, 0] });
   }
 
-  /** A whole frame is too small to read in a tile, so tiles then show the face. */
+  /** A whole frame is too small to read in a tile, so tiles then show where the focused AU acts. */
   get forTiles() {
     if (this.view !== "frame" || this.zoom > 1 || !this.footage.poses) return this;
-    return Object.assign(new Lens(this.footage), { view: "face" });
+    return Object.assign(new Lens(this.footage, this.viewOfAu), { view: this.viewOfAu() ?? "face" });
   }
 
   get aspect() {

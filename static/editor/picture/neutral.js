@@ -17,7 +17,7 @@ export class Neutral {
   /** @param {Partial<Pick<Neutral, "beside" | "flickering">>} how */
   show(how) {
     if (!this.editor.footage.media.neutral && (how.beside || how.flickering)) {
-      throw new Error("This subject has no neutral frame yet. Go to one and choose “Use this frame”.");
+      throw new Error("This subject has no neutral frame yet. Go to one and choose Neutral.");
     }
     Object.assign(this, how);
     this.editor.emit("view");

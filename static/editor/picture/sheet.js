@@ -5,7 +5,7 @@ import { clamp, range } from "../numbers.js";
 import { CAPTION, drawTile } from "./tiles.js";
 
 const TILES = 40;
-const GAP = 5;
+const GAP = 6;
 
 /** Consecutive frames in a grid, on which the focused AU is painted by dragging. */
 export class Sheet {
@@ -33,6 +33,7 @@ export class Sheet {
     this.first = editor.frame - TILES / 2;
     this.canvas.hidden = !open;
     document.body.classList.toggle("sheet-open", open);
+    editor.player.stop();
     editor.emit("view");
     editor.prefetch();
   }

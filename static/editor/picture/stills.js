@@ -4,11 +4,17 @@ import { range } from "../numbers.js";
 const JPEG_BYTES = 96e6;
 const BITMAP_BYTES = 200e6;
 const RUN = 12;
-export const FIRST_WIDTH = 960;
+const FIRST_WIDTH = 960;
 const WIDTHS = [FIRST_WIDTH, 1280, 1920];
 
 /** @param {string} api the clip's address in the API @param {number} first @param {number} count @param {number} width */
-export const stillsUrl = (api, first, count, width) => `${api}stills/?first=${first}&count=${count}&width=${width}`;
+const stillsUrl = (api, first, count, width) => `${api}stills/?first=${first}&count=${count}&width=${width}`;
+
+/** What a clip asks for first when it opens at its start. @param {string} api @param {number} width */
+export const openingUrls = (api, width) => [
+  stillsUrl(api, 0, 1, FIRST_WIDTH),
+  width === FIRST_WIDTH ? stillsUrl(api, 1, RUN - 1, width) : stillsUrl(api, 0, RUN, width),
+];
 
 /** Each JPEG follows its length. @param {ArrayBuffer} body */
 function* jpegsIn(body) {
@@ -65,7 +71,7 @@ export class Stills {
    * @param {number} pixels */
   needWidth(pixels) {
     const width = WIDTHS.find((enough) => enough >= pixels) ?? WIDTHS[WIDTHS.length - 1];
-    if (width <= this.width) return;
+    if (width === this.width) return;
     this.width = width;
     this.work();
   }

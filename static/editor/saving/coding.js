@@ -9,6 +9,8 @@ import { Labels, isEmpty } from "../labels/labels.js";
 import { Outbox } from "./outbox.js";
 import { Stacks } from "./stacks.js";
 
+const ignore = () => {};
+
 /** The coding on screen. A change shows at once and is saved in the background. */
 export class Coding {
   /** @param {Opening} opening @param {StoredCoding} stored @param {(event: string) => void} emit */
@@ -24,6 +26,8 @@ export class Coding {
     this.steps = [];
     /** The log up to `stored`, fetched at the first undo. @type {Logged[] | null} */
     this.earlier = null;
+    /** An undo that waits for the log. Later keys wait for it. @type {Promise<void> | null} */
+    this.stepping = null;
     this.busy = false;
   }
 
@@ -44,8 +48,11 @@ export class Coding {
   async step(kind) {
     const next = () => new Stacks([...(this.earlier ?? []), ...this.steps]).next[kind].at(-1);
     // Steps made here can be undone without the server.
-    if (!next() && !this.earlier)
-      this.earlier = (await this.log()).filter((edit) => edit.revision <= this.stored.revision);
+    if (!next() && !this.earlier) {
+      const reading = this.log().finally(() => (this.stepping = null));
+      this.stepping = reading.then(ignore, ignore);
+      this.earlier = (await reading).filter((edit) => edit.revision <= this.stored.revision);
+    }
     const change = next();
     if (change) this.apply(this.labels.rebased(change), kind);
     return change;

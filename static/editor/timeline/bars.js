@@ -73,7 +73,8 @@ function drawBar(g, view, i, color, left, right) {
   const apex = i.apex === null ? Infinity : (view.x(i.apex) + view.x(i.apex + 1)) / 2;
   if (apex < right) g.fill(new Path2D(`M${apex} ${middle - 4}l4 4l-4 4l-4 -4z`));
   if (right - left < 12) return;
-  const names = i.state === PRESENT ? [scoreText(i) + (isSuggested(i) ? "?" : ""), i.intensity] : [i.state];
+  const doubt = isSuggested(i) ? "?" : "";
+  const names = i.state === PRESENT ? [scoreText(i) + doubt, i.intensity + doubt] : [i.state];
   const start = Math.max(left, 0) + 3;
   const name = names.find((text) => start + g.measureText(text).width < Math.min(right - 1, apex - 4));
   if (!name) return;

@@ -2,7 +2,7 @@
 import { blankContext, byId, drag, oncePerPaint, pointIn } from "../dom.js";
 import { PRESENT } from "../labels/intervals.js";
 
-const HEIGHT = 14;
+const HEIGHT = 10;
 
 /** The whole clip in one bar: where its events are, and a window on what the lanes show. @param {Editor} editor */
 export function addOverview(editor) {
@@ -25,7 +25,7 @@ export function addOverview(editor) {
     const most = Math.max(3, ...counts);
     const g = blankContext(byId("overview-events"), width, HEIGHT);
     g.fillStyle = editor.colors.faint(editor.colors.muted, 0.55);
-    counts.forEach((count, x) => count && g.fillRect(x, HEIGHT, 1, (-count / most) * (HEIGHT - 3)));
+    counts.forEach((count, x) => count && g.fillRect(x, HEIGHT, 1, (-count / most) * (HEIGHT - 2)));
   });
   for (const event of ["labels", "pass", "colors"]) editor.on(event, draw);
   new ResizeObserver(draw).observe(bar);

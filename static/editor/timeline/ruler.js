@@ -46,6 +46,7 @@ export function addRuler(editor) {
       zoom("zoom-out", "−", "Zoom the timeline out"),
       zoom("zoom-in", "+", "Zoom the timeline in"),
       zoom("zoom-fit", "Fit", "Fit the selection or the clip"),
+      editor.footage.media.has_sound && h("button", { type: "button", "data-command": "sound-lanes" }, "Sound lanes"),
     ),
     height: 24,
     pinned: true,

@@ -65,12 +65,13 @@ function drawWaveform(g, view, { start, end, data }) {
 export function addSoundLanes(editor) {
   const peaks = new Strip(editor, "waveform", async (response) => new Int8Array(await response.arrayBuffer()));
   const spectra = new Strip(editor, "spectrogram", async (response) => createImageBitmap(await response.blob()));
-  const shared = { pinned: true, passive: true, when: () => editor.footage.media.has_sound };
+  const when = () => editor.timeline.showsSound && editor.footage.media.has_sound;
+  const shared = { pinned: true, passive: true, when };
   editor.timeline.addLane({
     ...shared,
     id: "waveform",
     label: "Waveform",
-    height: 26,
+    height: innerHeight > 900 ? 30 : 20,
     draw(g, view) {
       const piece = peaks.around(view);
       if (piece) drawWaveform(g, view, piece);
@@ -80,7 +81,7 @@ export function addSoundLanes(editor) {
     ...shared,
     id: "sound",
     label: "Spectrogram",
-    height: innerHeight > 900 ? 56 : 32,
+    height: innerHeight > 900 ? 52 : 30,
     draw(g, view) {
       const piece = spectra.around(view);
       if (piece)

@@ -33,6 +33,7 @@ export class Timeline {
     this.rows = new Map();
     /** @type {((g: CanvasRenderingContext2D, view: View, au: string) => void)[]} */
     this.underlays = [];
+    this.showsSound = true;
     this.redraw = oncePerPaint(() => this.draw());
     this.viewport = new Viewport(editor.clock, this.redraw);
     /** @type {HTMLElement} */

@@ -1,0 +1,40 @@
+/** @import { Editor } from "../editor.js" */
+import { byId, drag, showPressed } from "../dom.js";
+import { clamp } from "../numbers.js";
+
+const STORAGE_KEY = "facslab.layout";
+
+/** How the window is shared between the picture and the timeline. This browser remembers it. @param {Editor} editor */
+export function addLayout(editor) {
+  const [divider, timeline] = [byId("divider"), byId("timeline")];
+  /** @type {{large: boolean, sound: boolean, height: number | null}} */
+  const layout = { large: false, sound: true, height: null, ...JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "{}") };
+  /** @param {Partial<typeof layout>} changes */
+  const change = (changes) => {
+    Object.assign(layout, changes);
+    localStorage.setItem(STORAGE_KEY, JSON.stringify(layout));
+    document.body.classList.toggle("large", layout.large);
+    timeline.style.maxHeight = layout.height ? `clamp(100px, ${layout.height}px, 100vh - 240px)` : "";
+    editor.timeline.showsSound = layout.sound;
+    if (!editor.timeline.focusable().includes(editor.lane)) editor.focusLane(editor.aus[0]);
+    showPressed("large", layout.large);
+    showPressed("sound-lanes", layout.sound);
+    editor.redraw();
+  };
+  const see = editor.commands.group("See");
+  see("large", "Large picture", ["Shift+M"], () => change({ large: !layout.large, sound: layout.large, height: null }));
+  see("sound-lanes", "Show or hide the sound and words", ["Alt+S"], () => change({ sound: !layout.sound }));
+  change({});
+
+  /** @param {number} height */
+  const resize = (height) => change({ height: clamp(height, 1, innerHeight) });
+  const announce = () => (divider.ariaValueNow = Math.round((100 * timeline.offsetHeight) / innerHeight));
+  new ResizeObserver(announce).observe(timeline);
+  divider.addEventListener("pointerdown", (/** @type {PointerEvent} */ event) => {
+    event.preventDefault();
+    drag(event, ({ clientY }) => resize(innerHeight - clientY));
+  });
+  divider.addEventListener("keydown", (/** @type {KeyboardEvent} */ { key }) => {
+    if (key === "ArrowUp" || key === "ArrowDown") resize(timeline.offsetHeight + (key === "ArrowUp" ? 24 : -24));
+  });
+}
