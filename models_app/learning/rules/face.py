@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models_app.learning.contract import NeutralFrame, Recording
+from models_app.learning.contract import Recording
 from models_app.learning.rules.geometry import COLUMN
-from models_app.learning.rules.measures import Measures, read_measures
+from models_app.learning.rules.measures import read_measures
 from models_app.learning.rules.neutral import neutral_frame
 
 # For each part of the face: its columns in `Measures.anchors`, and the least change of each distance that
@@ -29,10 +29,11 @@ WIDENING_A_DEGREE = 0.04
 STRAYING = (4.0, 12.0)
 TURNING = (30.0, 50.0)
 
+WHOLE_CLIP = slice(None)
+
 
 @dataclass(frozen=True, eq=False)
 class Face:
-    neutral: NeutralFrame
     distances: np.ndarray
     at_rest: np.ndarray
     # For each frame: by what factor the dead bands are widened, the angle from the neutral pose, and how far
@@ -56,19 +57,19 @@ class Face:
         return _falling(self.strayed[:, anchors].max(axis=1), *STRAYING) * _falling(self.turn, *TURNING)
 
 
-def read_face(recording: Recording) -> Face | None:
+def read_face(recording: Recording, frames: slice = WHOLE_CLIP) -> Face | None:
     """None when the clip is not tracked, or no face is seen in the subject's clips."""
     measures, neutral = read_measures(recording.folder), neutral_frame(recording)
     resting = neutral and read_measures(neutral.folder)
     if not (measures and neutral and resting):
         return None
-    rest = Measures(*(part[neutral.frame] for part in resting))
-    turn = np.degrees(np.arccos(np.clip(measures.heading @ rest.heading, -1, 1)))
     flutter = measures.flutter[~np.isnan(measures.flutter)]
     noise = max(1, np.median(flutter) / USUAL_FLUTTER) if len(flutter) else 1
+    measures, rest = measures.at(frames), resting.at(neutral.frame)
+    turn = np.degrees(np.arccos(np.clip(measures.heading @ rest.heading, -1, 1)))
     strayed = np.abs(measures.anchors - rest.anchors)
     widening = noise * (1 + WIDENING_A_DEGREE * turn)
-    return Face(neutral, measures.distances, _lips_closed(rest.distances), widening, turn, strayed)
+    return Face(measures.distances, _lips_closed(rest.distances), widening, turn, strayed)
 
 
 def _lips_closed(distances: np.ndarray) -> np.ndarray:

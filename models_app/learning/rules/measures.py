@@ -33,6 +33,15 @@ class Measures(NamedTuple):
     motion: np.ndarray
     # The size of the tracker's error in this frame, from second differences.
     flutter: np.ndarray
+    # The gap between the lips around this frame. Between two syllables the tracker can miss a narrow one.
+    parting: np.ndarray
+
+    @property
+    def seen(self) -> np.ndarray:
+        return ~np.isnan(self.motion)
+
+    def at(self, frames: int | slice | np.ndarray) -> "Measures":
+        return Measures(*(np.asarray(part[frames]) for part in self))
 
 
 def read_measures(folder: ClipFolder) -> Measures | None:
@@ -40,8 +49,9 @@ def read_measures(folder: ClipFolder) -> Measures | None:
     mesh = read_points(folder)
     if mesh is None:
         return None
-    table = cached(folder, "measures-1", lambda: _measure(mesh, folder))
-    lengths, anchors, heading, rest = np.split(table, np.cumsum([len(COLUMN), 7, 3]), axis=1)
+    # Each measure is stored whole, so that reading one of them touches few pages of a long clip's file.
+    table = cached(folder, "measures-2", lambda: np.asfortranarray(_measure(mesh, folder)), mapped=True)
+    lengths, anchors, heading, rest = np.split(np.asarray(table), np.cumsum([len(COLUMN), 7, 3]), axis=1)
     return Measures(lengths, anchors, heading, *rest.T)
 
 
@@ -54,7 +64,8 @@ def _measure(mesh: np.ndarray, folder: ClipFolder) -> np.ndarray:
     motion = geometry.smoothed(drift, clock, MOTION_SECONDS) / MOTION_SECONDS
     bends = np.diff(raw[:, _SLOW], n=2, axis=0, prepend=np.nan, append=np.nan)
     flutter = np.sqrt(np.mean(bends**2, axis=1) / 6)
-    return np.column_stack([steady, motion, flutter]).astype(np.float32)
+    parting = geometry.smoothed(lengths[:, COLUMN["NO"]], clock, MOTION_SECONDS)
+    return np.column_stack([steady, motion, flutter, parting]).astype(np.float32)
 
 
 def _rows(mesh: np.ndarray) -> np.ndarray:

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from annotation.domain.clock import FrameClock
 from models_app.learning.contract import Arrays, Example, Model, Recording, Training
 from models_app.learning.method import Method
 from models_app.learning.rules import paper, phonetics
-from models_app.learning.rules.face import read_face
+from models_app.learning.rules.face import WHOLE_CLIP, read_face
 from models_app.learning.rules.measures import read_measures
 from models_app.learning.rules.reading import Reading
 
@@ -21,8 +22,9 @@ class Rules(Model):
     def offers(self, au: str) -> bool:
         return au in paper.RULES
 
-    def read(self, recording: Recording) -> Reading:
-        return Reading(paper.RULES, recording.clock, read_face(recording), mouth_hidden=recording.occluded)
+    def read(self, recording: Recording, frames: slice = WHOLE_CLIP) -> Reading:
+        face, clock = read_face(recording, frames), _clock_of(recording, frames)
+        return Reading(paper.RULES, clock, face, mouth_hidden=recording.occluded)
 
     def predict_proba(self, recording: Recording) -> np.ndarray:
         reading = self.read(recording)
@@ -51,6 +53,15 @@ class Priors(Rules):
     def offers(self, au: str) -> bool:
         return au in phonetics.RULES and phonetics.RULES[au].checked
 
-    def read(self, recording: Recording) -> Reading:
-        gestures = phonetics.activations(recording.speech, recording.clock)
-        return Reading(phonetics.RULES, recording.clock, read_face(recording), gestures, recording.occluded)
+    def read(self, recording: Recording, frames: slice = WHOLE_CLIP) -> Reading:
+        face, clock = read_face(recording, frames), _clock_of(recording, frames)
+        gestures = phonetics.activations(recording.speech, clock)
+        if measures := read_measures(recording.folder):
+            # A voice can go on when its owner has left the picture, and only what is seen can be coded.
+            gestures[~measures.at(frames).seen] = np.nan
+        return Reading(phonetics.RULES, clock, face, gestures, recording.occluded)
+
+
+def _clock_of(recording: Recording, frames: slice) -> FrameClock:
+    first, after, _ = frames.indices(recording.clock.frame_count)
+    return FrameClock(recording.clock.edges[first : after + 1])

@@ -22,13 +22,13 @@ RULES = rulebook(
     Rule("8", "KL above 30% and CK longer and CM longer", unless="12 13 15 18 20 23 24 35"),
     Rule("12", "IB shorter and CI longer or JB1 shorter and CJ longer", shortest=SLOW, checked=True),
     Rule("13", "IB shorter and CI shorter or JB1 shorter and CJ shorter", shortest=SLOW),
-    # Rounding and a dropped jaw lower the corners too.
-    Rule("15", "IB longer or JB1 longer", unless="18 26 27", shortest=SLOW),
+    # Rounding and parting the lips lower the corners too.
+    Rule("15", "IB longer or JB1 longer", unless="18 25 26 27", shortest=SLOW),
     Rule("18", f"IJ above {CHEEKS_SUCKED} and IJ shorter and KL not shorter", unless="28"),
     Rule("20", "IJ longer and IB steady and JB1 steady"),
     Rule("23", "KL above 30% and KL shorter and IJ not shorter and IB not longer and JB1 not longer"),
     # The paper also asks for a narrower mouth, which pressed lips did not show.
-    Rule("24", f"KL above 30% and KL shorter and IJ above {CHEEKS_SUCKED}", unless="12 13 15"),
+    Rule("24", f"KL above 30% and KL shorter and IJ above {CHEEKS_SUCKED}", unless="12 13 15", shortest=0.03),
     # In 1978 a dropped jaw ruled out 25. Today they are scored together.
     Rule("25", "KL longer", shortest=0.03),
     Rule("26", "CM longer", unless="27"),

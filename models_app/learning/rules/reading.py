@@ -10,7 +10,7 @@ from models_app.learning.rules import phonetics
 from models_app.learning.rules.face import Face
 from models_app.learning.rules.language import Rule, Rulebook
 
-# Where the face is not seen, the phones must add more log odds than this for an AU to be suggested.
+# Where the mouth is hidden or the face is not yet tracked, the phones must outweigh these log odds.
 UNSEEN = -1.25
 # A frame whose duration overrules its own evidence gets a probability this far from even.
 OVERRULED = 0.05

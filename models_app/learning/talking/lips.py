@@ -7,17 +7,17 @@ from annotation.media.views import read_poses
 from models_app.learning.caching import cached
 from models_app.learning.contract import Recording
 from models_app.learning.rules.face import read_face
-from models_app.learning.rules.geometry import COLUMN
+from models_app.learning.rules.geometry import COLUMN, DISTANCES
 from models_app.learning.talking.detector import Lips
 
 CROP_WIDTH = 64
-_SHAPE = [COLUMN[name] for name in ("NO", "KL", "IJ", "CM", "CK", "KN", "OL")]
+_LOWER_FACE = [COLUMN[name] for name, ends in DISTANCES.items() if set(ends) & set("HIJKLMNO")]
 
 
 def tracked_shape(recording: Recording) -> Lips | None:
-    """How the mouth's distances differ from the subject's neutral face. None without a tracked face."""
+    """How the lower face's distances differ from the subject's neutral face. None without a tracked face."""
     face = read_face(recording)
-    return face and Lips((face.distances - face.at_rest)[:, _SHAPE], recording.clock)
+    return face and Lips((face.distances - face.at_rest)[:, _LOWER_FACE], recording.clock)
 
 
 def hue_shape(recording: Recording) -> Lips | None:
