@@ -123,8 +123,10 @@ def finish(study: Study, progress: Progress = quiet, queues: Sequence[str] = (jo
     started = timezone.now()
     ours = Job.objects.filter(study=study, queue__in=queues)
     active = ours.filter(state__in=ACTIVE_STATES)
-    while (waiting := due(queues, study=study).count()) or ours.filter(state=Job.State.RUNNING).exists():
-        processes = min(settings.JOB_PROCESSES, waiting)
+    while active.exists():
+        # A job that waits for more clips to arrive need wait no longer.
+        active.filter(due_at__gt=timezone.now()).update(due_at=timezone.now())
+        processes = min(settings.JOB_PROCESSES, due(queues, study=study).count())
         if connection.in_atomic_block:
             drain(queues, study=study)
             continue

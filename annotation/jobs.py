@@ -76,8 +76,6 @@ def _wake(queue: str) -> None:
 def after(event: str, *, study: Study | None = None, clip: Clip | None = None) -> None:
     """Add the jobs that settings.JOBS_AFTER names for this event."""
     for kind in settings.JOBS_AFTER[event]:
-        if not any(find_spec(f"{p}.{kind}") for p in _TASK_PACKAGES):  # TEMPORARY
-            continue
         enqueue(kind, study=study, clip=clip, delay=getattr(task(kind), "DELAY", 0))
 
 

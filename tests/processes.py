@@ -60,7 +60,7 @@ class Installation:
 
     def run(self, *arguments, stdin="", check=True):
         command = [sys.executable, MANAGE, *map(str, arguments)]
-        done = subprocess.run(command, env=self.env, input=stdin, capture_output=True, text=True)
+        done = subprocess.run(command, env=self.env, input=stdin, capture_output=True, text=True, timeout=600)
         assert not (check and done.returncode), done.stderr
         return done
 

@@ -17,7 +17,7 @@ from annotation.domain.progress import Progress
 from annotation.exporting import downloads
 from annotation.importing import uploads as label_uploads
 from annotation.media import stills
-from annotation.models import Clip, Job, Study, Subject
+from annotation.models import Clip, IndexEntry, Job, Study, Subject
 from annotation.models.jobs import ACTIVE_STATES
 from annotation.releases import using as releases
 from annotation.safekeeping import backups, copies
@@ -28,6 +28,7 @@ def erase(thing: bin.Thing, progress: Progress) -> None:
     _stop_work_on(thing, clips)
     if not isinstance(thing, Clip):
         _erase_derived(thing)
+    IndexEntry.objects.filter(subject__in=clips.values("subject")).delete()
     stills.release_files()
     listed = list(clips)
     for done, clip in enumerate(listed):

@@ -90,7 +90,7 @@ def _applied(database: BaseDatabaseWrapper) -> list[tuple[str, str]]:
 def _copy_tables(source: BaseDatabaseWrapper, target: BaseDatabaseWrapper) -> None:
     # The models as the source's migrations left them, which before an upgrade are not today's.
     apps = MigrationLoader(source).project_state(_applied(source)).apps
-    models = list(apps.get_models(include_auto_created=True))
+    models = [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
     with transaction.atomic(using=target.alias), target.cursor() as cursor:
         for statement in target.ops.sql_flush(no_style(), [model._meta.db_table for model in models]):
             cursor.execute(statement)
