@@ -1,6 +1,6 @@
 """Suggesting code 50: from a clip's phonemes, or else from its lips, as the study's other clips teach."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ from django.db.models.functions import RowNumber
 
 from annotation.domain import facs
 from annotation.domain.labels import Labels
+from annotation.domain.progress import Progress, quiet
 from annotation.models import Clip, Study
 from annotation.speech import Source
 from models_app import examples
@@ -16,6 +17,7 @@ from models_app.learning.contract import Arrays, Example, Model, Recording, Trai
 from models_app.learning.talking.detector import Detector, Lesson, train_detector
 from models_app.learning.talking.lane import heard, without_pauses
 from models_app.learning.talking.lips import DEFAULT_LIPS, LIP_FEATURES
+from models_app.models import LipCheck
 
 # The network is small, and more than this teaches it nothing new.
 MOST_CLIPS, MOST_SECONDS = 120, 3600
@@ -27,7 +29,11 @@ class SpeechLane(Model):
     def __init__(self, study: Study) -> None:
         super().__init__([facs.SPEECH])
         self.study = study
-        self.features = DEFAULT_LIPS
+
+    @cached_property
+    def features(self) -> str:
+        check = LipCheck.objects.filter(study=self.study).first()
+        return check.better if check else DEFAULT_LIPS
 
     @cached_property
     def detector(self) -> Detector | None:
@@ -72,10 +78,11 @@ def teaching_clips(study: Study) -> list[Clip]:
     return clips[: np.searchsorted(np.cumsum([clip.duration for clip in clips]), MOST_SECONDS) + 1]
 
 
-def lessons(clips: Iterable[Clip], features: str) -> list[Lesson]:
-    return [
-        Lesson(recording.subject, lips, speaking)
-        for recording in examples.recordings_of(list(clips))
-        if (speaking := heard(recording.speech, recording.clock)) is not None
-        and (lips := LIP_FEATURES[features](recording))
-    ]
+def lessons(clips: Sequence[Clip], features: str, progress: Progress = quiet) -> list[Lesson]:
+    found = []
+    for done, recording in enumerate(examples.recordings_of(clips)):
+        progress(done / len(clips), "Reading the lips")
+        speaking = heard(recording.speech, recording.clock)
+        if speaking is not None and (lips := LIP_FEATURES[features](recording)):
+            found.append(Lesson(recording.subject, lips, speaking))
+    return found

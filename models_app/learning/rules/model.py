@@ -22,6 +22,9 @@ class Rules(Model):
     def offers(self, au: str) -> bool:
         return au in paper.RULES
 
+    def is_checked(self, au: str) -> bool:
+        return au in phonetics.RULES and phonetics.RULES[au].checked
+
     def read(self, recording: Recording, frames: slice = WHOLE_CLIP) -> Reading:
         face, clock = read_face(recording, frames), _clock_of(recording, frames)
         return Reading(paper.RULES, clock, face, mouth_hidden=recording.occluded)
@@ -51,7 +54,7 @@ class Priors(Rules):
     """The checked rules, joined with what the phones say of the lips and jaw."""
 
     def offers(self, au: str) -> bool:
-        return au in phonetics.RULES and phonetics.RULES[au].checked
+        return self.is_checked(au)
 
     def read(self, recording: Recording, frames: slice = WHOLE_CLIP) -> Reading:
         face, clock = read_face(recording, frames), _clock_of(recording, frames)

@@ -1,9 +1,9 @@
-"""When someone is speaking, as stretches of frames."""
+"""When someone is speaking, frame by frame."""
 
 import numpy as np
 
 from annotation.domain.clock import FrameClock
-from annotation.domain.labels import Span, spans_of
+from annotation.domain.labels import spans_of
 from annotation.domain.phones import labels_at, spoken
 from annotation.domain.speech import Speech
 
@@ -17,19 +17,10 @@ def heard(speech: Speech | None, clock: FrameClock) -> np.ndarray | None:
     return np.where(np.array(labels_at(spoken(segments), clock.middles)) != "", 1, -1) if segments else None
 
 
-def utterances(speaking: np.ndarray, clock: FrameClock) -> list[Span]:
-    """The runs of true frames, joined across short pauses."""
-    joined: list[Span] = []
-    for first, last in spans_of(speaking):
-        if joined and clock.edges[first] - clock.edges[joined[-1][1] + 1] < SHORTEST_PAUSE:
-            first = joined.pop()[0]
-        joined.append((first, last))
-    return joined
-
-
 def without_pauses(speaking: np.ndarray, clock: FrameClock) -> np.ndarray:
-    """True in each frame of an utterance."""
-    within = np.zeros_like(speaking)
-    for first, last in utterances(speaking, clock):
-        within[first : last + 1] = True
+    """True in each frame of an utterance: the true frames, and the short pauses between them."""
+    within = speaking.copy()
+    for first, last in spans_of(~speaking):
+        start, end = clock.seconds_of(first, last)
+        within[first : last + 1] = first > 0 and last + 1 < len(within) and end - start < SHORTEST_PAUSE
     return within

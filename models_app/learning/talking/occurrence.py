@@ -1,26 +1,26 @@
 """How often an AU occurs while people speak, and while they are silent."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from annotation.domain.clock import FrameClock
 from annotation.domain.labels import Labels, Span, spans_of
-from models_app.learning.talking.lane import utterances
+from models_app.learning.talking.lane import without_pauses
 
 # An AU leans to one side when it takes up this many times as much of that side's time.
 LEANING = 2
 FEWEST_INTERVALS = 5
 
 
-@dataclass
-class Tally:
+class Tally(NamedTuple):
     """Of the intervals and the seconds in which an AU was scored, those in which it was present."""
 
-    intervals: int = 0
-    intervals_with: int = 0
-    seconds: float = 0
-    seconds_with: float = 0
+    intervals: int
+    intervals_with: int
+    seconds: float
+    seconds_with: float
 
     @property
     def share_of_intervals(self) -> float | None:
@@ -30,23 +30,16 @@ class Tally:
     def share_of_time(self) -> float | None:
         return self.seconds_with / self.seconds if self.seconds else None
 
-    def count(self, values: np.ndarray, spans: list[Span], clock: FrameClock) -> None:
-        """Add these intervals of a clip, given the AU's `Labels.frames`."""
-        first, last = np.array(spans, int).reshape(-1, 2).T
-        totals = np.zeros((2, len(clock.edges)))
-        np.cumsum(np.diff(clock.edges) * [values >= 0, values > 0], axis=1, out=totals[:, 1:])
-        scored, present = totals[:, last + 1] - totals[:, first]
-        self.intervals += int(np.count_nonzero(scored))
-        self.intervals_with += int(np.count_nonzero(present))
-        self.seconds += float(scored.sum())
-        self.seconds_with += float(present.sum())
 
-
-@dataclass
-class Occurrence:
+class Occurrence(NamedTuple):
     au: str
-    speaking: Tally = field(default_factory=Tally)
-    silent: Tally = field(default_factory=Tally)
+    speaking: Tally
+    silent: Tally
+
+    @classmethod
+    def of(cls, au: str, counts: Sequence[Sequence[float]]) -> "Occurrence":
+        """From one AU's row of `count_clip`, or a sum of them."""
+        return cls(au, *(Tally(round(side[0]), round(side[1]), *side[2:]) for side in counts))
 
     @property
     def verdict(self) -> str:
@@ -62,16 +55,19 @@ class Occurrence:
         return "mostly in silence" if silent >= LEANING * speaking else "in both"
 
 
-def count_clip(
-    occurrences: list[Occurrence], labels: Labels, speaking: np.ndarray, clock: FrameClock
-) -> None:
-    """`speaking` is 1 in speech, 0 in silence, and -1 in frames that count as neither."""
-    spoken = utterances(speaking > 0, clock)
-    silent = speaking == 0
-    for first, last in spoken:
-        silent[first : last + 1] = False
-    pauses = spans_of(silent)
-    for occurrence in occurrences:
-        values = labels.frames(occurrence.au)
-        occurrence.speaking.count(values, spoken, clock)
-        occurrence.silent.count(values, pauses, clock)
+def count_clip(aus: Sequence[str], labels: Labels, speaking: np.ndarray, clock: FrameClock) -> np.ndarray:
+    """AUs, by speaking then silent, by the fields of `Tally`.
+
+    `speaking` is 1 in speech, 0 in silence, and -1 in frames that count as neither.
+    """
+    values = np.array([labels.frames(au) for au in aus]).reshape(len(aus), clock.frame_count)
+    running = np.zeros((2, len(aus), len(clock.edges)))
+    np.cumsum(np.diff(clock.edges) * [values >= 0, values > 0], axis=2, out=running[..., 1:])
+    spoken = without_pauses(speaking > 0, clock)
+    return np.stack([_tallies(running, spans_of(side)) for side in (spoken, ~spoken & (speaking == 0))], 1)
+
+
+def _tallies(running: np.ndarray, intervals: list[Span]) -> np.ndarray:
+    first, last = np.array(intervals, int).reshape(-1, 2).T
+    seconds = running[..., last + 1] - running[..., first]
+    return np.concatenate([np.count_nonzero(seconds, axis=2), seconds.sum(axis=2)]).T
