@@ -15,11 +15,8 @@ def recognises(row: Sequence[str], source: Source) -> bool:
     """The first heading is 0 or empty, and the others are rising AU numbers."""
     first, *rest = [cell.strip() for cell in row] or [""]
     filled = [cell for cell in rest if cell]
-    if (
-        len(filled) < 2
-        or column_name(first) not in ("0", "", "frame")
-        or not all(map(cells.is_whole, filled))
-    ):
+    heads_frames = cells.frame(first) == 0 if cells.is_whole(first) else column_name(first) in ("", "frame")
+    if len(filled) < 2 or not heads_frames or not all(map(cells.is_whole, filled)):
         return False
     numbers = [cells.frame(cell) for cell in filled]
     return numbers[0] > 0 and numbers == sorted(set(numbers))

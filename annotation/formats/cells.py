@@ -25,8 +25,17 @@ def is_missing(text: str) -> bool:
     return text.lower() in _MISSING
 
 
+def _whole(text: str) -> int | None:
+    if match := _WHOLE.fullmatch(text):
+        return int(match[1])
+    # R writes 100000 as 1e+05.
+    if "e" in text.lower() and _NUMBER.fullmatch(text) and abs(value := number(text)) < 1e9:
+        return int(value) if value.is_integer() else None
+    return None
+
+
 def is_whole(text: str) -> bool:
-    return bool(_WHOLE.fullmatch(text.strip()))
+    return _whole(text.strip()) is not None
 
 
 def is_time(text: str) -> bool:
@@ -34,8 +43,8 @@ def is_time(text: str) -> bool:
 
 
 def frame(text: str) -> int:
-    if match := _WHOLE.fullmatch(text):
-        return int(match[1])
+    if (whole := _whole(text)) is not None:
+        return whole
     advice = " If the table holds times, choose their unit (--unit)." if is_time(text) else ""
     raise UserError(f"{quoted(text)} is not a frame number.{advice}" if text else "the frame is missing.")
 
@@ -74,13 +83,16 @@ def scores(text: str) -> tuple[facs.Score, ...]:
 
 
 def code_in(heading: str) -> facs.Score | None:
-    """The AU that a column or tier is named for: `AU12`, `L12`, `AU 12 lip corner puller`."""
+    """The AU that a column or tier is named for: `AU12`, `L12`, `AU12 left`, `AU 12 lip corner puller`."""
     named = re.fullmatch(r"(?i)(AU[ _]?M?[0-9]+)[ :_(-]+([a-z -]+)\)?", heading.strip())
     try:
         score = facs.parse_score(named[1] if named else heading)
     except UserError:
         return None
-    return score if not named or named[2].lower().strip() in (facs.CODES[score.au].name, *"abcde") else None
+    rest = named[2].lower().strip() if named else ""
+    if rest in ("l", "r", "left", "right"):
+        return score._replace(side=rest[0].upper())
+    return score if rest in ("", facs.CODES[score.au].name, *"abcde") else None
 
 
 def _one_of(what: str, words: Mapping[str, str], shown: tuple[str, ...]) -> Callable[[str], str]:

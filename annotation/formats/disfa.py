@@ -15,7 +15,8 @@ NAME = re.compile(r"(?i)(.+)_au([0-9]{1,2})")
 
 
 def recognises(row: Sequence[str], source: Source) -> bool:
-    return bool(NAME.fullmatch(source.name.stem)) and len(row) == 2 and all(map(cells.is_whole, row))
+    is_pair = len(row) >= 2 and not "".join(row[2:]).strip() and all(map(cells.is_whole, row[:2]))
+    return is_pair and bool(NAME.fullmatch(source.name.stem))
 
 
 def read(first: Sequence[str], rows: Iterator[list[str]], number: int, source: Source) -> Understood:

@@ -1,5 +1,6 @@
 """What a reader understood of a file, before its clips are looked up and anything is stored."""
 
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
@@ -90,12 +91,20 @@ def codings_in(table: Table, default: Whose) -> Iterator[tuple[Whose, np.ndarray
 
 
 def _filled_in(table: Table, name: str, default: Whose) -> Callable[[str], str]:
+    """`Ana` in one row and `ana` in the next are one coder, who gets the spelling of most rows."""
+    spellings = table.commonest_first(table.find(name)) if name == "coder" else []
+    usual = {_folded(text): text for text in reversed(spellings)}
+
     def parse(text: str) -> str:
         if not text and not getattr(default, name) and name in table.names:
             raise UserError(f"the {name} is missing.")
-        return text or getattr(default, name)
+        return usual.get(_folded(text), text) or getattr(default, name)
 
     return parse
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
 
 
 def stated_protocol(table: Table) -> str:

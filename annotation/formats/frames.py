@@ -1,7 +1,7 @@
 """Per-frame tables: a row for each frame, with a column for each AU or one column of whole scores."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -36,6 +36,7 @@ def read(header: Sequence[str], rows: Iterator[list[str]], number: int, source: 
         index, cells.position(unit, first_frame), np.int32 if unit == "frames" else float
     )
     values = _from_columns(table) or _from_scores(table)
+    unread = [cells.quoted(heading) for heading in table.header if _is_unread(heading, values)]
     return Understood(
         "Per-frame table",
         lanes.drafts_of(table, positions, values, Whose.chosen(choices)),
@@ -43,7 +44,15 @@ def read(header: Sequence[str], rows: Iterator[list[str]], number: int, source: 
         unit,
         first_frame if unit == "frames" else None,
         protocol=drafts.stated_protocol(table),
+        notes=[f"Columns that were not understood: {', '.join(unread[:12])}."] if unread else [],
     )
+
+
+def _is_unread(heading: str, aus: Collection[str]) -> bool:
+    """Whether the column seems to be about an AU, and yet is left out."""
+    beside = re.fullmatch(r"(?i)(.+)[ _](intensity|side|state|provenance)", heading)
+    score = cells.code_in(beside[1] if beside else heading)
+    return bool(re.match(r"(?i)AU[ _]?[0-9]", heading)) and not (score and score.au in aus)
 
 
 def _from_columns(table: Table) -> dict[str, np.ndarray]:

@@ -8,6 +8,7 @@ from annotation.domain.errors import UserError
 from annotation.formats import (
     au_tiers,
     bp4d,
+    cells,
     csvfile,
     disfa,
     eaf,
@@ -27,7 +28,8 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 HEADER_WITHIN_ROWS = 30
 MOST_COLUMNS = 5000
 # Those with a header come first, since a row of data could pass for one of the others.
-_TABLES = (openface, pyfeat, intervals, frames, bp4d, subjects, disfa, elan_text)
+_WITHOUT_HEADER = (disfa, elan_text)
+_TABLES = (openface, pyfeat, intervals, frames, bp4d, subjects, *_WITHOUT_HEADER)
 
 
 def read_file(path: Path, source: Source) -> list[Understood]:
@@ -64,5 +66,14 @@ def _table(rows: Iterator[list[str]], source: Source) -> Understood | None:
     for kind in _TABLES:
         for number, row in enumerate(head, 1):
             if kind.recognises(row, source):
-                return kind.read(row, chain(head[number:], rows), number, source)
+                first = _first_of_data(head, number) if kind in _WITHOUT_HEADER else number
+                return kind.read(head[first - 1], chain(head[first:], rows), first, source)
     return None
+
+
+def _first_of_data(head: list[list[str]], number: int) -> int:
+    """A damaged first row must be reported, and not passed over as a title."""
+    for earlier, row in enumerate(head[: number - 1], 1):
+        if len(row) == len(head[number - 1]) and any(cells.is_time(cell.strip()) for cell in row):
+            return earlier
+    return number

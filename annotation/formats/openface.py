@@ -14,7 +14,11 @@ _COLUMN = re.compile(r"au([0-9]{2})([cr])")
 
 
 def recognises(row: Sequence[str], source: Source) -> bool:
-    return any(re.fullmatch(r"(?i)AU[0-9]{2}_[cr]", cell.strip()) for cell in row)
+    """In other tables, `AU12_R` is the right side."""
+    names = list(map(column_name, row))
+    if "success" in names or "confidence" in names:
+        return any(map(_COLUMN.fullmatch, names))
+    return any(re.fullmatch(r"(?i:AU)[0-9]{2}_[cr]", cell.strip()) for cell in row)
 
 
 def read(header: Sequence[str], rows: Iterator[list[str]], number: int, source: Source) -> Understood:

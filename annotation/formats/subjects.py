@@ -7,6 +7,7 @@ from annotation.formats.table import Table, column_name, row_error
 
 # A table with one of these was meant to hold labels, and must not be taken for attributes.
 _OF_LABELS = {"clip", "coder", "aus", "onset", "offset", "frame"}
+_SUMMARY_ROWS = ("total", "sum", "mean", "average")
 
 
 def recognises(row: Sequence[str], source: Source) -> bool:
@@ -22,8 +23,12 @@ def read(header: Sequence[str], rows: Iterator[list[str]], number: int, source: 
         raise row_error(number, "two columns have the same heading.")
     columns = [table.values(table.header.index(heading), str) for heading in headings]
     subjects: dict[str, dict[str, str]] = {}
+    notes = []
     for row, subject, *values in zip(table.numbers, table.values(code, str), *columns, strict=True):
+        if subject.lower() in _SUMMARY_ROWS:
+            notes.append(f"Row {row}, “{subject}”, is left out.")
+            continue
         if not subject or subject in subjects:
             raise row_error(row, f"subject {subject[:40]} has two rows." if subject else "it has no subject.")
         subjects[subject] = {heading: value for heading, value in zip(headings, values, strict=True) if value}
-    return Understood("Subject table", subjects=subjects)
+    return Understood("Subject table", subjects=subjects, notes=notes)

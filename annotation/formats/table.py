@@ -12,6 +12,7 @@ from annotation.domain.errors import UserError
 from annotation.formats.csvfile import restored
 
 _BATCH = 2000
+MOST_CELLS = 100_000_000
 # What people call the columns that facslab knows.
 _NAMES = {
     "subject": "subjects subjectid subjectcode participant participantid",
@@ -53,6 +54,8 @@ class Table:
         numbers = [np.empty(0, np.int32)]
         numbered = self._filled(rows, first_row, list(header))
         while batch := list(islice(numbered, _BATCH)):
+            if len(numbers) * len(batch) * len(kept) > MOST_CELLS:
+                raise UserError(f"The table has more than {MOST_CELLS:,} cells. Split it into smaller files.")
             numbers.append(np.array([number for number, _ in batch], np.int32))
             cells = list(zip(*(row for _, row in batch), strict=False))
             for index in kept:
@@ -100,6 +103,12 @@ class Table:
                 number = self.numbers[np.argmax(self._columns[index].codes == code)]
                 raise UserError(f"Row {number}, column “{self.header[index][:40]}”: {error}") from error
         return parsed
+
+    def commonest_first(self, index: int | None) -> list[str]:
+        if index is None:
+            return []
+        texts, codes = self._columns[index]
+        return [texts[code] for code in np.argsort(-np.bincount(codes), kind="stable")]
 
     def values(self, index: int | None, parse: Callable[[str], Any], dtype: Any = object) -> np.ndarray:
         """One parsed value a row."""

@@ -8,7 +8,7 @@ from charset_normalizer import from_path
 
 from annotation.domain.errors import UserError
 
-MOST_BYTES = 1_000_000_000
+MOST_BYTES = 500_000_000
 
 
 @contextmanager
@@ -33,4 +33,8 @@ def read_text(path: Path) -> str:
     match = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
     if match is None:
         raise UserError("The file is not text that can be read. Save it as UTF-8.")
-    return str(match)
+    text = str(match)
+    if (at := text.find("\0")) >= 0:
+        line = text.count("\n", 0, at) + 1
+        raise UserError(f"The file is not text that can be read: line {line} holds a null character.")
+    return text

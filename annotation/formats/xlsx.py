@@ -1,18 +1,22 @@
-"""Excel workbooks. openpyxl parses their XML with defusedxml, which refuses entities."""
+"""Excel workbooks."""
 
 import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from annotation.domain.errors import UserError
+from annotation.formats.safe_xml import Inspection
 from annotation.formats.text import check_size
 
-MOST_UNPACKED_BYTES = 200_000_000
-MOST_ROWS = 1_048_576  # Excel's own limit; openpyxl makes up an empty row for each number that is skipped
-MOST_CELLS = 20_000_000
+MOST_UNPACKED_BYTES = 100_000_000
+MOST_SHEETS = 200
+# Elements and attributes. A cell takes about five.
+MOST_XML, MOST_XML_AT_ONCE = 6_000_000, 500_000
+# openpyxl makes up the empty rows and cells that a sheet skips.
+MOST_ROWS, MOST_CELLS = 1_048_576, 20_000_000
 
 
 def sheets(path: Path) -> Iterator[Iterator[list[str]]]:
@@ -21,13 +25,28 @@ def sheets(path: Path) -> Iterator[Iterator[list[str]]]:
 
     check_size(path, MOST_UNPACKED_BYTES)
     with path.open("rb") as file:
-        with _as_workbook(), zipfile.ZipFile(file) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_BYTES:
-                raise _too_large()
+        with _as_workbook():
+            _inspect(file)
             book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
         for sheet in book.worksheets:
             if sheet.sheet_state == "visible":
                 yield _rows(sheet)
+
+
+def _inspect(file: IO[bytes]) -> None:
+    inspection = Inspection(_too_large(), MOST_XML, MOST_XML_AT_ONCE, records=("row", "si"))
+    with zipfile.ZipFile(file) as archive:
+        members = archive.infolist()
+        if sum(member.file_size for member in members) > MOST_UNPACKED_BYTES:
+            raise _too_large()
+        # Python unpacks the other methods without regard to the size that the archive states.
+        if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
+            raise zipfile.BadZipFile
+        for member in members:
+            with archive.open(member) as part:
+                inspection.look_through(part)
+    if inspection.outside["sheet"] > MOST_SHEETS:
+        raise _too_large()
 
 
 def _rows(sheet: Any) -> Iterator[list[str]]:

@@ -60,6 +60,8 @@ def _joined(first: Incoming, second: Incoming) -> Incoming:
     """Files may share out a coding by AU, as DISFA's do."""
     both = frozenset(first.labels.aus) & frozenset(second.labels.aus)
     if only(first.labels, both) != only(second.labels, both) or first.origin != second.origin:
+        if first.file == second.file:
+            raise UserError(f"it names {first.clip} in two ways, or on two sheets, with different labels.")
         raise UserError(
             f"it differs from {first.file} on what {first.coder} coded in {first.clip}. "
             "If they are by different coders, import them one by one (--coder)."

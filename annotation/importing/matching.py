@@ -63,7 +63,7 @@ class ClipFinder:
         return []
 
     def _of_file(self, subject: str, read: Read) -> list[Key]:
-        """`s1/take2.eaf`, `take2.eaf` and `s1_take2.eaf` are all for s1/take2, as is `s1.eaf` if s1 has one."""
+        """`s1/take2.eaf`, `take2.eaf` and `s1_take2.eaf` are for s1/take2, as is `s1.eaf` if s1 has one."""
         file = read.file
         subject = subject or file.name.parent.name
         if not subject and _loosely(file.path.parent.name) in self.by_subject:

@@ -3,7 +3,7 @@
 import contextlib
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from annotation.domain.errors import UserError
@@ -29,6 +29,8 @@ SAMPLES = {
     "elan.txt": "AU1\t\t0.1\t0.5\tB\nFACS\t\t00:00:00.600\t00:00:00.900\t2+4\n",
     "columns.txt": "Begin Time - ss.msec\tEnd Time - ss.msec\tAU1\n0.1\t0.5\tx\n",
     "a.eaf": EAF,
+    "a.TextGrid": 'File type = "ooTextFile"\n"TextGrid"\n0 2 <exists> 1\n'
+    '"IntervalTier" "AU12@a" 0 2 2\n0 0.5 "L12B apex 3"\n0.5 2 "unscorable"\n',
 }
 PIECES = [
     *',;\t\n"\0-+.:09<&é²',
@@ -46,7 +48,6 @@ PIECES = [
 DAMAGE = st.lists(st.tuples(st.floats(0, 1), st.integers(0, 6), st.sampled_from(PIECES)), max_size=4)
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
 @given(DAMAGE)
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_damaged_file_is_read_or_refused(tmp_path_factory, name, damage):

@@ -60,6 +60,21 @@ def test_disfa_counts_from_one_and_gives_intensities(tmp_path):
     assert frames(file, None, "12", first_frame=0) == [-1, 0, 1, 1, 0]
 
 
+@pytest.mark.parametrize(
+    ("name", "text"), [("s_au12.txt", "n/a,0\n2,1\n"), ("a.txt", "AU12\t\t?\t0.4\tB\nAU12\t\t0.5\t0.6\tC\n")]
+)
+def test_a_damaged_first_row_is_not_passed_over_as_a_title(tmp_path, name, text):
+    with pytest.raises(UserError, match="Row 1"):
+        understood(tmp_path / name, text)
+    assert understood(tmp_path / name, "Sitting 2\n" + text.partition("\n")[2]).aus == {"12"}
+
+
+def test_a_column_may_name_a_side_and_one_that_is_left_out_is_mentioned(tmp_path):
+    file = tmp_path / "a.csv"
+    assert labels_in(file, "frame,AU12_R,AU4 maybe\n0,1,1\n").intervals[0] == Interval("12", 0, 0, side="R")
+    assert understood(file).notes == ["Columns that were not understood: “AU4 maybe”."]
+
+
 def test_bp4d_leaves_nines_not_coded(tmp_path):
     file = tmp_path / "F001_T1.csv"
     assert frames(file, "0,1,2,3,4\n2,1,9,9,0\n3,9,9,9,0\n4,0,9,9,1\n", "1") == [-1, 1, -1, 0, -1]

@@ -1,15 +1,12 @@
 import csv
 import io
-import zipfile
 
-import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotation.domain.errors import UserError
 from annotation.domain.labels import Interval
-from annotation.formats import xlsx
 from annotation.formats.coded import Exported
 from annotation.formats.csvfile import csv_text, disarmed, restored
 from annotation.formats.intervals import write_intervals
@@ -40,6 +37,8 @@ def test_every_au_that_the_table_names_counts_as_coded_in_each_coding(file):
         "Study 3\n\n" + CLEAN.replace("\n", "\n,,,,,\n"),
         CLEAN.replace(HEADER, "Subject ID,Video,Rater,Action Unit,Start frame,End frame"),
         CLEAN.replace(",25,14,", ",au 25,14.0,"),
+        CLEAN.replace(",14,20", ",1.4e+01,2E1"),
+        CLEAN.replace("Zoë,12", "ZOE\u0308,12"),
         CLEAN.replace(",12,3,3", f",AU12,3,3\n{HEADER}"),
     ],
 )
@@ -94,6 +93,7 @@ def test_an_error_names_the_row(file, row, message):
     ("content", "message"),
     [
         ("au,start,end\n25,3,9\n", "could be frames or times"),
+        ("au,onset,offset\n25,3,9\0\n", "line 2 holds a null character"),
         ("subject,clip,au,onset\n", "no column “offset”"),
         ("au,onset,offset,state\n25,0,9,absent\n25,9,12,\n", "Row 3.*overlaps.*absent.*row 2"),
         ("subject,clip,coder,what,from,to\ns,c,a,25,1,2\n", "No header that facslab knows"),
@@ -126,44 +126,8 @@ def test_no_cell_can_run_as_a_formula_and_each_reads_back(text):
     )
 
 
-def workbook(path):
-    book = openpyxl.Workbook()
-    book.active.append(["Notes for the team"])
-    sheet = book.create_sheet()
-    for row in (["Labels"], HEADER.split(","), [1, "c1", "ana", 25, 14, 20.0]):
-        sheet.append(row)
-    book.save(path)
-    return path
-
-
-def with_sheet(path, change):
-    with zipfile.ZipFile(path) as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
-    members["xl/worksheets/sheet2.xml"] = change(members["xl/worksheets/sheet2.xml"])
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in members.items():
-            archive.writestr(name, data)
-    return path
-
-
-def test_a_workbook_is_read_from_the_sheet_that_holds_labels(tmp_path):
-    assert labels_in(workbook(tmp_path / "a.xlsx")).events("25") == [(14, 20)]
-
-
-def test_a_workbook_cannot_declare_entities(tmp_path):
-    path = with_sheet(workbook(tmp_path / "a.xlsx"), lambda xml: b'<!DOCTYPE a [<!ENTITY e "x">]>' + xml)
-    with pytest.raises(UserError, match="not an Excel workbook"):
-        understood(path)
-
-
-def test_a_workbook_that_unpacks_to_too_much_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(xlsx, "MOST_UNPACKED_BYTES", 100_000)
-    with pytest.raises(UserError, match="too large"):
-        understood(with_sheet(workbook(tmp_path / "a.xlsx"), lambda xml: xml + b" " * 200_000))
-
-
 def test_subjects_come_with_their_attributes(file):
-    assert understood(file, "Subject;Age;Site\ns1;31;\ns2;40;Oslo\n").subjects == {
+    assert understood(file, "Subject;Age;Site\ns1;31;\ns2;40;Oslo\nTotal;71;\n").subjects == {
         "s1": {"Age": "31"},
         "s2": {"Age": "40", "Site": "Oslo"},
     }

@@ -89,7 +89,7 @@ def test_an_elan_file_cannot_read_another_file(tmp_path):
     xml = (
         f'<!DOCTYPE a [<!ENTITY e SYSTEM "{other.as_uri()}">]><ANNOTATION_DOCUMENT>&e;</ANNOTATION_DOCUMENT>'
     )
-    with pytest.raises(UserError, match=r"not an ELAN file.*DTD"):
+    with pytest.raises(UserError, match="has a DTD"):
         understood(tmp_path / "a.eaf", xml)
 
 
