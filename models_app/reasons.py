@@ -25,7 +25,7 @@ def _suggestions(user: User, clip: Clip) -> Coding | None:
 
 
 def _rules_behind(suggestions: Coding) -> Rules:
-    """A trained model's suggestions have no rules behind them, and get the default rules as a second opinion."""
+    """A trained model has no rules behind it, and gets the default ones as a second opinion."""
     row = next((row for row in ROWS if row.name == suggestions.coder), NO_LABEL_DEFAULT)
     rules = row.build(suggestions.coded_aus)
     assert isinstance(rules, Rules)

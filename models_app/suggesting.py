@@ -57,4 +57,5 @@ def is_renewing(clip: Clip) -> bool:
     """Whether new suggestions for the clip are on their way."""
     active = Job.objects.filter(kind="suggest", study=clip.study_id, state__in=ACTIVE_STATES)
     taken = active.filter(clip=None).values_list("arguments", flat=True)
-    return active.filter(clip=clip).exists() or any(clip.pk in found.get("clips", ()) for found in taken)
+    own = clip.jobs.filter(kind__in=("prepare_clip", "track_face", "suggest"), state__in=ACTIVE_STATES)
+    return own.exists() or any(clip.pk in found.get("clips", ()) for found in taken)

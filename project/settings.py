@@ -112,8 +112,10 @@ MODEL_HOLDINGS = "models_app.holdings"
 # The editor loads static/editor/extensions/NAME.js when the function returns data for it.
 EDITOR_EXTENSIONS: dict[str, str] = {
     "speech": "annotation.speech.editor.extension",
+    "reasons": "models_app.reasons.for_editor",
     "doubt": "models_app.chances.for_editor",
     "side-by-side": "annotation.lab.side_by_side.extension",
+    "resting": "models_app.reasons.resting_for_editor",
 }
 
 # Accounts and the network

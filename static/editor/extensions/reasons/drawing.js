@@ -1,0 +1,41 @@
+/** @import { Measured } from "./store.js" */
+
+// Fixed, since they lie on video and not on the page.
+const HOLDS = "#7dffb0";
+const FAILS = "#ffd27d";
+const OUTLINE = "#13181c";
+const TICK = 4;
+
+/** Each distance as a line with end marks, and its change from neutral in a column beside the face.
+ * @param {CanvasRenderingContext2D} g @param {(x: number, y: number) => number[]} place
+ * @param {Measured[]} measured @param {string} font */
+export function drawDistances(g, place, measured, font) {
+  const placed = measured.map(({ lines }) => lines.map(([a, b, c, d]) => [...place(a, b), ...place(c, d)]));
+  const ends = placed.flat().flatMap(([a, b, c, d]) => [[a, b], [c, d]]);
+  Object.assign(g, { font: `600 12px ${font}`, textBaseline: "middle", lineJoin: "round", lineCap: "round" });
+  const left = Math.max(...ends.map(([x]) => x)) + 24;
+  const top = Math.min(...ends.map(([, y]) => y));
+  measured.forEach(({ name, holds, millimetres, neutral_millimetres: neutral }, n) => {
+    const color = holds ? HOLDS : FAILS;
+    const change = millimetres - neutral;
+    const text = `${name} ${change < 0 ? "−" : "+"}${Math.abs(change).toFixed(1)} mm`;
+    const width = g.measureText(text).width + 10;
+    const x = Math.min(left, g.canvas.clientWidth - width);
+    for (const line of placed[n]) drawLine(g, line, color);
+    g.fillStyle = `${OUTLINE}d0`;
+    g.fillRect(x, top + 20 * n - 9, width, 18);
+    g.fillStyle = color;
+    g.fillText(text, x + 5, top + 20 * n);
+  });
+}
+
+/** @param {CanvasRenderingContext2D} g @param {number[]} line @param {string} color */
+function drawLine(g, [x1, y1, x2, y2], color) {
+  const angle = Math.atan2(y2 - y1, x2 - x1);
+  const [dx, dy] = [-TICK * Math.sin(angle), TICK * Math.cos(angle)];
+  const path = new Path2D(`M${x1} ${y1}L${x2} ${y2}`);
+  for (const [x, y] of [[x1, y1], [x2, y2]])
+    path.addPath(new Path2D(`M${x - dx} ${y - dy}L${x + dx} ${y + dy}`));
+  Object.assign(g, { strokeStyle: OUTLINE, lineWidth: 3 }).stroke(path);
+  Object.assign(g, { strokeStyle: color, lineWidth: 1.5 }).stroke(path);
+}

@@ -1,0 +1,74 @@
+/**
+ * The neutral frame that was found when nobody has chosen one, and word of suggestions that arrive late.
+ *
+ * @import { Editor } from "../editor.js"
+ * @typedef {{clip: number, clip_name: string, frame: number, chosen: boolean}} Resting
+ */
+import { get, send } from "../api.js";
+import { fill, h } from "../dom.js";
+
+const POLL_MS = 2000;
+
+/** @param {Editor} editor @param {{url: string}} setup */
+export default function install(editor, { url }) {
+  const { footage, commands } = editor;
+  const panel = editor.addPanel("Neutral frame");
+  /** @type {Resting | null} */
+  let resting = null;
+  let timer = 0;
+  let known = "";
+
+  async function ask(wasRenewing = false) {
+    clearTimeout(timer);
+    const { neutral, renewing } = await get(url);
+    resting = neutral;
+    const awaited = renewing && isUntouched(editor);
+    if (awaited) timer = setTimeout(() => ask(true).catch(() => {}), POLL_MS);
+    fill(panel, ...described(editor, resting), news(editor, awaited, wasRenewing));
+    editor.emit("view");
+  }
+
+  editor.on("view", () => {
+    const { media } = footage;
+    const found = resting?.chosen === false ? resting : null;
+    const chosen = media.neutral && "chosen" in media.neutral ? null : media.neutral;
+    media.neutral = chosen ?? found;
+    const state = JSON.stringify([chosen, media.version]);
+    if (state === known) return;
+    if (known) editor.emit("measured-anew");
+    known = state;
+    // Opening a clip does not wait for this, nor fail for it.
+    ask().catch(() => fill(panel, h("p", { class: "muted" }, "The server cannot be reached.")));
+  });
+  commands.group("See")("find-neutral", "Find the neutral frame automatically", [], async () => {
+    await send("DELETE", `${footage.api}neutral/`);
+    await footage.refresh();
+  });
+  editor.emit("view");
+}
+
+/** Only such a coding is filled again when it is opened. @param {Editor} editor */
+function isUntouched({ coding, editable }) {
+  return editable && coding?.stored.status === "not started" && !coding.stored.blind && !coding.steps.length;
+}
+
+/** @param {Editor} editor @param {Resting | null} resting */
+function described({ commands, editable }, resting) {
+  if (!resting) return [h("p", { class: "muted" }, "None yet: no face has been tracked.")];
+  const { frame, clip_name: name, chosen } = resting;
+  const buttons = [commands.button("set-neutral", "Use this frame")];
+  if (chosen) buttons.push(commands.button("find-neutral", "Find automatically"));
+  return [
+    h("p", { id: "resting", class: "muted" }, `Frame ${frame} of ${name}, ${chosen ? "chosen by a coder" : "found automatically"}.`),
+    editable && h("div", { class: "row" }, ...buttons),
+  ];
+}
+
+/** @param {Editor} editor @param {boolean} awaited @param {boolean} wasRenewing */
+function news(editor, awaited, wasRenewing) {
+  if (awaited) return h("p", { class: "muted", role: "status" }, "New suggestions are on their way…");
+  if (!wasRenewing || !isUntouched(editor)) return null;
+  editor.say("New suggestions are ready. Reload the page to get them.");
+  const load = h("button", { type: "button", class: "primary", onclick: () => location.reload() }, "Load the new suggestions");
+  return h("div", { class: "row" }, load);
+}
