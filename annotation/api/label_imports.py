@@ -51,7 +51,7 @@ class Imports(ImportEndpoint):
 
     @extend_schema(request=LabelFilesSerializer, responses={202: LabelImportSerializer})
     def post(self, request: Request, study: str) -> Response:
-        """Send label files. Nothing is stored yet. When the job is done, `preview` has what was understood."""
+        """Send label files. Nothing is stored yet: after the job, `preview` says what was understood."""
         found, body = self.study(), self.body(LabelFilesSerializer)
         return self.answer(uploads.receive(self.user, found, body.pop("files"), body), 202)
 

@@ -7,6 +7,7 @@ tiers end in `@coder`. The tier `about` says who coded, with what origin and und
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -51,12 +52,12 @@ def understand(format: str, tiers: Iterable[Tier], choices: Choices, zero: Zero)
     for tier in tiers:
         name, _, coder = tier.name.partition("@")
         code = cells.code_in(name)
-        if code or _HOLDS_SCORES.search(name) or _all_say_au(tier):
+        if _HOLDS_SCORES.search(name) or _all_say_au(tier) or (code and _fits(tier, code)):
             marks.setdefault(coder, []).extend(_marks(tier, code))
             named[coder] |= {code.au} if code else set()
         elif name == "about" and tier.segments and (match := _ABOUT.fullmatch(tier.segments[0].label)):
             found.protocol, about[coder] = match[1], (match[3], match[2])
-        else:
+        elif tier.name not in ("words", "phones"):
             others.append(cells.quoted(tier.name))
     for coder, theirs in marks.items():
         aus = frozenset(named[coder] | {mark.interval.au for mark in theirs})
@@ -71,6 +72,15 @@ def understand(format: str, tiers: Iterable[Tier], choices: Choices, zero: Zero)
 
 def _all_say_au(tier: Tier) -> bool:
     return bool(tier.segments) and all(re.match(r"(?i)AU ?[0-9]", s.label) for s in tier.segments)
+
+
+def _fits(tier: Tier, code: facs.Score) -> bool:
+    """A tier called `2` or `L1` may as well be a speaker's or a language's. Its labels tell."""
+    for segment in tier.segments[:20]:
+        with suppress(UserError):
+            _marks(Tier(tier.name, (segment,)), code)
+            return True
+    return not tier.segments
 
 
 def _marks(tier: Tier, code: facs.Score | None) -> list[_Mark]:

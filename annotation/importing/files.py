@@ -37,9 +37,9 @@ def read_labels(files: Sequence[LabelFile], choices: Choices, progress: Progress
     reads = read_files(files, choices, progress)
     empty = [read for read in reads if not read.found.drafts and not read.found.subjects]
     if empty and len(empty) == len(reads):
-        raise UserError(
-            f"{reads[0].file.name}: it holds no AU labels. {' '.join(reads[0].found.notes)}".strip()
-        )
+        file, found = reads[0]
+        advice = ["For its words and phones, put it beside its video."] * (found.format == "TextGrid")
+        raise UserError(" ".join([f"{file.name}: it holds no AU labels.", *found.notes, *advice]))
     for read in empty:
         read.found.notes = [f"Files without AU labels: {len(empty):,}, such as {empty[0].file.name}."]
     return reads

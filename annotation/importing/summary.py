@@ -1,6 +1,6 @@
 """A plan in words and numbers, for the command's report, the preview page and the API."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -13,12 +13,13 @@ from annotation.models import Clip
 
 SHOWN = 12
 _SHOWN_INTERVALS = 400
+_HOW_READ = ("format", "unit", "first_frame", "threshold")
 
 
 def summarise(plan: Plan) -> dict[str, Any]:
+    notes = dict.fromkeys(note for _, found in plan.reads for note in found.notes)
     return {
-        "file_count": len(plan.reads),
-        "files": [_file(read) for read in plan.reads[:SHOWN]],
+        "files": _files(plan.reads),
         "codings": _tally(step.action for step in plan.steps),
         "subjects": _tally(step.action for step in plan.subjects),
         "clips": len({step.incoming.clip.pk for step in plan.steps}),
@@ -29,9 +30,7 @@ def summarise(plan: Plan) -> dict[str, Any]:
             for subject, action, attributes in plan.subjects[:SHOWN]
         ],
         "clashes": plan.clashes[:SHOWN],
-        "notes": list(dict.fromkeys([*(n for _, found in plan.reads for n in found.notes), *plan.notes]))[
-            :SHOWN
-        ],
+        "notes": [*list(notes)[:SHOWN], *plan.notes],
     }
 
 
@@ -40,16 +39,20 @@ def _tally(actions: Iterable[str]) -> dict[str, int]:
     return {action: counts[action] for action in ACTIONS if counts[action]}
 
 
-def _file(read: Read) -> dict[str, Any]:
-    found = read.found
-    return {
-        "name": str(read.file.name),
-        "format": found.format,
-        "aus": facs.in_order(found.aus),
-        "unit": found.unit,
-        "first_frame": found.first_frame,
-        "threshold": found.threshold,
-    }
+def _files(reads: Iterable[Read]) -> list[dict[str, Any]]:
+    """Files that were read in the same way are listed as one: the first, and how many `more`."""
+    alike = defaultdict(list)
+    for read in reads:
+        alike[tuple(getattr(read.found, name) for name in _HOW_READ)].append(read)
+    return [
+        {
+            "name": str(same[0].file.name),
+            "more": len({read.file for read in same}) - 1,
+            "aus": facs.in_order(au for read in same for au in read.found.aus),
+            **dict(zip(_HOW_READ, how, strict=True)),
+        }
+        for how, same in alike.items()
+    ]
 
 
 def _sample(step: Step) -> dict[str, Any]:
@@ -88,9 +91,8 @@ def in_words(summary: dict[str, Any]) -> list[str]:
     for file in summary["files"]:
         counted = f", frames counted from {file['first_frame']}" if file["first_frame"] is not None else ""
         timed = f", times in {file['unit']}" if file["unit"] not in ("", "frames") else ""
-        lines.append(f"{file['name']}: {file['format']}{counted}{timed}.")
-    if more := summary["file_count"] - len(summary["files"]):
-        lines.append(f"And {more:,} more files.")
+        more = f" and {file['more']:,} more" if file["more"] else ""
+        lines.append(f"{file['name']}{more}: {file['format']}{counted}{timed}.")
     return [*lines, *outcome(summary), *summary["notes"]]
 
 

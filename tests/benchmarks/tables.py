@@ -1,4 +1,4 @@
-"""Importing and exporting a large study: python -m tests.benchmarks.tables [CLIPS]
+"""Importing, exporting and exploring a large study: python -m tests.benchmarks.tables [CLIPS]
 
 Each clip has 500 frames and 100 events, so the default of 20,000 clips is 10 million frames and 2 million
 rows. Each command runs as its own process. pandas then writes the frame table from memory, for comparison.
@@ -12,10 +12,19 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from annotation.domain.phones import PHONES
 from tests.processes import Installation
 
 FRAMES, EVENTS_AN_AU = 500, 10
 AUS = ("6", "12", "17", "18", "20", "22", "24", "25", "26", "27")
+PAGES = [
+    "/studies/large/dataset/",
+    "/studies/large/dataset/?tag=challenging",
+    "/studies/large/dataset/frames/?q=AU24 during B, P or M",
+    "/studies/large/dataset/frames/?q=25 %2B 26&page=500",
+    "/api/studies/large/dataset/",
+    "/api/studies/large/dataset/frames/?q=AU24 during B, P or M",
+]
 
 
 def make_study(clip_count, table):
@@ -33,11 +42,15 @@ def make_study(clip_count, table):
         )
         for n in range(clip_count)
     )
-    phones = [("AH0", n / 8, (n + 1) / 8) for n in range(120)]
-    words = [("word", n / 2, (n + 1) / 2) for n in range(30)]
-    speeches = (ClipSpeech(clip=clip, source=Source.FILE, words=words, phones=phones) for clip in clips)
-    ClipSpeech.objects.bulk_create(speeches, batch_size=500)
+    studies.tag_clips(None, study, study.clips.filter(name__endswith="7"), "challenging")
     random = np.random.default_rng(0)
+
+    def phones():
+        return [(phone, n / 8, (n + 1) / 8) for n, phone in enumerate(random.choice(PHONES, 120).tolist())]
+
+    words = [("word", n / 2, (n + 1) / 2) for n in range(30)]
+    speeches = (ClipSpeech(clip=clip, source=Source.FILE, words=words, phones=phones()) for clip in clips)
+    ClipSpeech.objects.bulk_create(speeches, batch_size=500)
     with table.open("w") as file:
         file.write("subject,clip,coder,au,onset,offset\n")
         for clip in clips:
@@ -46,6 +59,44 @@ def make_study(clip_count, table):
             for au in AUS:
                 ends = np.sort(random.choice(FRAMES, 2 * EVENTS_AN_AU, replace=False)).reshape(-1, 2)
                 file.writelines(f"{clip.subject},{clip.name},ana,{au},{a},{b}\n" for a, b in ends.tolist())
+
+
+def time_pages():
+    from django.db import connection
+    from django.test import Client
+    from django.test.utils import CaptureQueriesContext
+
+    from annotation import editing
+    from annotation.exploring import index
+    from annotation.models import Coding, Study
+    from tests import factories
+
+    study = Study.objects.get()
+    started = time.process_time()
+    index.rebuild(study)
+    print(f"Counting every clip for the dataset page: {time.process_time() - started:.1f} CPU s")
+    client = Client(headers={"host": "localhost"})
+    client.force_login(factories.member(study, "lead", "lead"))
+
+    def show(title, address, before=lambda: None):
+        times = []
+        for _ in range(20):
+            before()
+            with CaptureQueriesContext(connection) as queries:
+                started = time.perf_counter()
+                assert client.get(address).status_code == 200
+                times.append(1000 * (time.perf_counter() - started))
+        median, p95 = np.percentile(times[1:], [50, 95])
+        print(f"{title:62} median {median:4.0f} ms, p95 {p95:4.0f} ms, {len(queries)} queries", flush=True)
+
+    for address in PAGES:
+        show(address, address)
+    coding = Coding.objects.first()
+    show(
+        "The dataset page after a submission",
+        PAGES[0],
+        lambda: editing.store_imported(None, [(coding, coding.labels())]),
+    )
 
 
 def measure(installation, title, *arguments):
@@ -87,6 +138,8 @@ def main(clip_count=20_000):
             )
             for format in ("frames", "intervals", "phonemes", "dataset")
         }
+        timed = installation.run("shell", "-v0", "-c", "from tests.benchmarks.tables import *; time_pages()")
+        print(timed.stdout, end="")
         theirs = pandas_seconds(root / "frames")
         print(
             f"pandas' to_csv of the frames: {theirs:.1f} CPU s, {theirs / cpu['frames']:.1f} times the export"

@@ -52,6 +52,7 @@ def test_tiers_are_named_for_an_au_or_hold_scores(tmp_path):
         Tier("AU 12 lip corner puller", (Segment("", 0, 0.08), Segment("c", 0.2, 0.28))),
         Tier("Upper face", (Segment("1B+2", 0.4, 0.48),)),
         Tier("trial", (Segment("4", 0, 1),)),
+        Tier("L2", (Segment("bonjour", 0, 1),)),
     ]
     assert labels_in(write(tmp_path / "a.eaf", tiers)).intervals == (
         Interval("1", 10, 11, intensity="B"),
@@ -59,7 +60,7 @@ def test_tiers_are_named_for_an_au_or_hold_scores(tmp_path):
         Interval("12", 5, 6, intensity="C"),
         Interval("2", 10, 11),
     )
-    assert understood(tmp_path / "a.eaf").notes == ["Tiers without AUs: “trial”."]
+    assert understood(tmp_path / "a.eaf").notes == ["Tiers without AUs: “trial”, “L2”."]
 
 
 @pytest.mark.parametrize(
