@@ -15,10 +15,10 @@ from annotation.domain.errors import Conflict, UserError
 from annotation.domain.names import clean_name
 from annotation.domain.progress import Progress
 from annotation.models import Clip, Job, Study, Upload
+from annotation.speech import files, overview
 
 PIECE_BYTES = 8 * 2**20
 LARGEST_VIDEO = 500 * 10**9
-LARGEST_COMPANION = 100 * 10**6
 COMPANION_SUFFIXES = (*speech.SPEECH_SUFFIXES, *speech.TRANSCRIPT_SUFFIXES)
 
 
@@ -66,8 +66,10 @@ def _check(upload: Upload) -> None:
         raise UserError("Give the file's name without its folder.")
     if not upload.size:
         raise UserError(f"“{upload.name}” is empty.")
-    if upload.size > (largest := LARGEST_VIDEO if is_video else LARGEST_COMPANION):
-        raise UserError(f"“{upload.name}” is larger than {largest / 1e9:g} GB.")
+    if is_video and upload.size > LARGEST_VIDEO:
+        raise UserError(f"“{upload.name}” is larger than {LARGEST_VIDEO // 10**9} GB.")
+    if not is_video and upload.size > files.MOST_BYTES:
+        raise UserError(f"“{upload.name}” is larger than {files.MOST_BYTES // 10**6} MB.")
 
 
 def add_piece(upload: Upload, offset: int, piece: bytes) -> None:
@@ -133,7 +135,8 @@ def _add_companion(upload: Upload) -> tuple[Clip, str]:
             f"There is no clip {upload.subject}/{upload.clip_name} for “{upload.name}” to go with."
         )
     # Without the file, an earlier attempt stored it and died before saying so.
-    return clip, speech.store_file(clip, path, upload.name, upload.user) if path.exists() else ""
+    unused = speech.store_file(clip, path, upload.name, upload.user) if path.exists() else ""
+    return clip, unused or overview.advice(clip)
 
 
 def discard(upload: Upload) -> None:

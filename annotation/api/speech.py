@@ -93,7 +93,7 @@ class File(OfClip):
     def post(self, request: Request, clip_id: int) -> Response:
         """Take in a .TextGrid, an .mlf or a transcript."""
         note = files.store_upload(self.user, self.clip, **self.body(shapes.SpeechFileSerializer))
-        return Response({"note": note})
+        return Response({"note": note or overview.advice(self.clip)})
 
 
 class Answer(OfClip):

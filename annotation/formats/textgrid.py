@@ -16,6 +16,7 @@ from annotation.formats.text import read_text
 _HEADER = re.compile(r'\s*File type\s*=\s*"ooTextFile[^"]*"[^"]*"TextGrid"')
 # Praat itself reads only quoted texts, flags and free-standing numbers; all else is comment.
 _VALUE = re.compile(r'"[^"]*(?:""[^"]*)*"|<exists>|(?<![^\s=])[-+]?\.?\d[^\s"]*|!.*')
+MOST_TIERS = 1000
 _KINDS = {
     "words": "words?|ort|ort-mau",
     "phones": "phones?|phonemes?|mau|segments?",
@@ -42,6 +43,8 @@ def read_tiers(path: Path) -> list[Tier]:
 
 def _parse(values: list[str]) -> list[dict[str, Any]]:
     """Give praatio the short form, since its long form drops minus signs and refuses exponents."""
+    if max(int(values[3]), values.count('"IntervalTier"') + values.count('"TextTier"')) > MOST_TIERS:
+        raise UserError(f"A TextGrid can have up to {MOST_TIERS:,} tiers.")
     short = "\n".join(['File type = "ooTextFile short"', '"TextGrid"', "", *values, ""])
     tiers = textgrid_io.parseTextgridStr(short, includeEmptyIntervals=True)["tiers"]
     # praatio stops quietly where a file breaks off, so hold it to the counts that the file gives.
@@ -71,7 +74,6 @@ def write_tiers(path: Path, tiers: Iterable[Tier], start: float, end: float) -> 
         for name, segments in tiers
     ]
     text = textgrid_io.getTextgridAsStr({"tiers": grid, **span}, "long_textgrid", includeBlankSpaces=True)
-
     path.write_text(text, encoding="utf-8", newline="\n")
 
 

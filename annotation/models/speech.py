@@ -63,6 +63,10 @@ class ClipSpeech(models.Model):
     def is_asking(self) -> bool:
         return bool(self.question and not self.answer)
 
+    @property
+    def choices(self) -> str:
+        return ", ".join(answer[:40] for answer in list(self.readings)[:10])
+
 
 class SpeechEdit(models.Model):
     """One entry in the history of a clip's speech."""

@@ -21,14 +21,14 @@ from annotation.speech.store import changing, replace
 
 SPEECH_SUFFIXES = (".textgrid", ".mlf")
 TRANSCRIPT_SUFFIXES = (".txt", ".lab")
-MOST_BYTES = 100_000_000
+MOST_BYTES = 50_000_000
 
 WHICH_SPEAKER = "The file has several speakers. Which one is in the picture?"
 WHICH_RATE = "An HTK label file does not say its sampling rate. At how many Hz did p2fa align it?"
 
 
 def store_beside(clip: Clip, video: Path, overwrite: bool = False) -> list[str]:
-    """Take in the transcript and the phones that lie beside a video. Returns notes for the user."""
+    """Take in the transcript and the phones that lie beside a video. Returns why any was not used."""
     notes = []
     for suffixes in (TRANSCRIPT_SUFFIXES, SPEECH_SUFFIXES):
         if path := next(_named_like(video, suffixes), None):
@@ -47,7 +47,7 @@ def _named_like(video: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
 def store_file(
     clip: Clip, path: Path, name: str, user: Actor = None, answer: str = "", overwrite: bool = False
 ) -> str:
-    """Take in one file, of the kind that its `name` says. Returns a note for the user, if there is any.
+    """Take in one file, of the kind that its `name` says. If it was not used, returns why.
 
     `answer` is the speaker or the sampling rate, for a file that leaves that open.
     """
@@ -91,7 +91,7 @@ def _store_readings(
     with changing(clip) as state:
         differs = state.edited or state.source != Source.FILE
         if digest == state.file_digest and not answer and not (overwrite and differs):
-            return _question(state)
+            return ""
         if state.edited and not overwrite:
             return f"{name} was not used, because it would overwrite edits to the words and phones."
         state.file_digest, state.question, state.answer, state.wanted_at = digest, question, "", None
@@ -100,7 +100,7 @@ def _store_readings(
             _use(state, next(iter(readings.values())), user, f"Read from {name}")
         elif answer:
             _answer(state, answer, user)
-    return _question(state) or state.misfit or state.mapping_problem
+    return ""
 
 
 def _digest(text: str) -> str:
@@ -139,12 +139,6 @@ def _read_mlf(clip: Clip, path: Path) -> tuple[str, dict[str, Speech]]:
     return WHICH_RATE, readings
 
 
-def _question(state: ClipSpeech) -> str:
-    if not state.is_asking:
-        return ""
-    return f"{state.question} Answer on the Phonemes page: {', '.join(list(state.readings)[:10])}."
-
-
 def _use(state: ClipSpeech, speech: Speech, user: Actor, summary: str) -> None:
     replace(state, speech, Source.FILE, user, summary)
     end = max((segment.end for segment in spoken((*speech.words, *speech.phones))), default=0)
@@ -152,11 +146,13 @@ def _use(state: ClipSpeech, speech: Speech, user: Actor, summary: str) -> None:
         state.misfit = (
             f"The file has speech up to {end:.1f} s, but the clip lasts {state.clip.duration:.1f} s."
         )
+    elif state.clip.has_sound and not speech.phones:
+        state.misfit = "The file has words but no phones. Align the clip to get them."
 
 
 def _answer(state: ClipSpeech, answer: str, user: Actor) -> None:
     if answer not in state.readings:
-        raise UserError(f"The answer must be one of: {', '.join(list(state.readings)[:10])}.")
+        raise UserError(f"The answer must be one of: {state.choices}.")
     _use(state, speech_from(state.readings[answer]), user, f"Read from a file, choosing {answer}")
     state.answer = answer
 

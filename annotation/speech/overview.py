@@ -8,6 +8,7 @@ from annotation.models import Clip, Study
 from annotation.models.speech import Source
 from annotation.speech.aligning import MISSING
 from annotation.speech.dictionary import unknown_words
+from annotation.speech.store import state_of
 
 _FLAGGED = Q(speech__misfit__gt="") | Q(speech__mapping_problem__gt="")
 _TRANSCRIPT_CHANGED = Q(speech__aligned_text__gt="", transcript__gt="") & ~Q(
@@ -20,6 +21,7 @@ _STATES = {
     "no sound": Q(speech=None) | Q(speech__source=Source.NONE),
     "flagged": _FLAGGED | _TRANSCRIPT_CHANGED,
     "edited": Q(speech__edited=True),
+    "no speech": Q(speech__source=Source.GUESSED, speech__aligned_text=""),
     "a guess": Q(speech__source=Source.GUESSED),
     "aligned": Q(speech__source=Source.ALIGNED),
     "from a file": Q(speech__source=Source.FILE),
@@ -52,6 +54,12 @@ def standing(clip: Clip) -> dict[str, str]:
     return dict(with_state(Clip.objects.filter(pk=clip.pk)).values("state", "note").get())  # type: ignore[misc]
 
 
+def advice(clip: Clip) -> str:
+    """The clip's note, for someone who is not on its Phonemes page."""
+    state, note = state_of(clip), standing(clip)["note"]
+    return f"{note} Answer on the Phonemes page: {state.choices}." if state.is_asking else note
+
+
 def counts(study: Study) -> dict[str, int]:
     """How many clips are in each state that any is in."""
     found = dict(with_state(study.clips.all()).values_list("state").annotate(Count("pk")))  # type: ignore[misc]
@@ -61,6 +69,6 @@ def counts(study: Study) -> dict[str, int]:
 def problems(study: Study) -> Iterator[str]:
     """A line for each thing that someone should look at."""
     for clip in clips_in_state(study).exclude(Q(note="")):
-        yield f"{clip}: {clip.note}"  # type: ignore[attr-defined]
+        yield f"{clip}: {advice(clip)}"
     for word, guess, *_ in unknown_words(study):
         yield f"“{word}” is in no dictionary, so it was taken for {guess or 'any sound'}."

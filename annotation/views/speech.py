@@ -96,8 +96,7 @@ def _act_on_clip(request: Request, clip: Clip) -> None:
         if "everywhere" in sent and (count := files.answer_study(user, clip.study, sent["answer"])):
             messages.success(request, f"The same answer was given for {count:,} more.")
     elif "file" in request.FILES:
-        note = files.store_upload(user, clip, request.FILES.getlist("file")[0], overwrite=overwrite)
-        if note and not store.state_of(clip).is_asking and note != overview.standing(clip)["note"]:
+        if note := files.store_upload(user, clip, request.FILES.getlist("file")[0], overwrite=overwrite):
             messages.warning(request, note)
     elif "align" in sent:
         aligning.align_again(user, clip, sent.get("transcript"), overwrite)

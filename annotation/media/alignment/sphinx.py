@@ -1,8 +1,11 @@
 """pocketsphinx on one short stretch of sound. Times here are in steps of 10 ms."""
 
 import math
+import re
+import tempfile
 from collections.abc import Iterator, Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,6 +33,10 @@ _SETTINGS = {
 }
 _SKIP_CHANCE = 1e-10
 _ENTRY = "_"
+# Most guessed words are wrong, and they are shown under a participant's face as if said.
+_NEVER_GUESSED = re.compile(
+    r"(?m)^\S*(fuck|shit|cunt|nigg|fagg|bitch|whore|slut|asshole|bastard|pussy|retard)\S* .*\n"
+)
 
 
 class Phone(NamedTuple):
@@ -67,9 +74,12 @@ def _aligner() -> Any:
 
 @cache
 def _recogniser() -> Any:
-    from pocketsphinx import Decoder
+    from pocketsphinx import Config, Decoder
 
-    return Decoder(loglevel="FATAL", fwdflat=False, maxhmmpf=5000)
+    with tempfile.TemporaryDirectory() as scratch:
+        words = Path(scratch, "words.dict")
+        words.write_text(_NEVER_GUESSED.sub("", Path(Config()["dict"]).read_text("utf-8")), "utf-8")
+        return Decoder(dict=str(words), loglevel="FATAL", fwdflat=False, maxhmmpf=5000)
 
 
 def look_up(word: str) -> str | None:

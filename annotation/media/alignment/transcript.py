@@ -3,10 +3,11 @@
 import re
 import unicodedata
 
-# Notes such as [laughs] or p2fa's {NS} are not words.
-_NOTE = re.compile(r"\[[^\[\]]*\]|\{[^{}]*\}|<[^<>]*>")
+# Notes such as [laughs] or p2fa's {NS} are not words. They are short, so a stray bracket hides no speech.
+_NOTE = re.compile(r"\[[^\[\]\n]{0,80}\]|\{[^{}\n]{0,80}\}|<[^<>\n]{0,80}>")
 _TOKEN = re.compile(
-    r"(?P<currency>[$£€])?(?P<number>[0-9]+(?:,[0-9]{3}(?![0-9]))*(?:\.[0-9]+)?)(?P<suffix>(?:st|nd|rd|th|'?s)\b)?"
+    r"(?P<currency>[$£€])?(?P<number>[0-9]+(?:,[0-9]{3}(?![0-9]))*(?:\.[0-9]+)?)"
+    r"(?P<suffix>(?:st|nd|rd|th|'?s)\b)?"
     r"|(?P<word>[^\W\d_]+(?:'[^\W\d_]+)*)"
     r"|(?P<sign>[&%+@=])"
 )

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from annotation.media.crops import warp
-from annotation.media.tracking.networks import Network, split_mesh
+from annotation.media.tracking.networks import Network, split_mesh, swallow_greeting
 from annotation.media.tracking.weights import Weights
 from annotation.media.views import placing
 
@@ -77,6 +77,7 @@ class FaceFinder:
     """For one thread at a time."""
 
     def __init__(self, weights: Weights) -> None:
+        swallow_greeting(weights.detector)
         split = split_mesh(weights.mesh)
         self._detector = Network(weights.detector)
         self._trunk = Network(split.trunk)

@@ -4,8 +4,11 @@ The mesh with accurate lips and eyes has operations that only MediaPipe's runtim
 than cut three patches out of a feature map, so the network is split around them into plain parts.
 """
 
+import os
+import threading
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import flatbuffers
@@ -13,6 +16,8 @@ import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
 from flatbuffers import flexbuffers
+
+_redirecting = threading.Lock()
 
 
 class Network:
@@ -28,6 +33,17 @@ class Network:
         np.multiply(image, np.float32(scale), out=self._input()[0])
         self._interpreter.invoke()
         return [self._interpreter.get_tensor(output)[0] for output in self._outputs]
+
+
+@cache
+def swallow_greeting(model: bytes) -> None:
+    """LiteRT announces itself once on standard error, in the middle of a progress bar, and has no switch."""
+    with _redirecting, Path(os.devnull).open("wb") as nowhere, os.fdopen(os.dup(2), "wb") as kept:
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            Network(model)
+        finally:
+            os.dup2(kept.fileno(), 2)
 
 
 class Refiner(NamedTuple):
