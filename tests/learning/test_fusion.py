@@ -9,7 +9,7 @@ from models_app.learning.contract import Example, NeutralFrame, Recording, Train
 from models_app.learning.fusion import sample
 from models_app.learning.fusion.appearance import looks
 from models_app.learning.fusion.decoding import events
-from models_app.learning.fusion.face import MOUTH, baselines
+from models_app.learning.fusion.face import MOUTH, resting
 from models_app.learning.methods import FUSION
 from models_app.learning.scoring import HeldOut
 from tests.learning.labelling import f1, labels_from, shuffled
@@ -113,7 +113,7 @@ def test_it_can_tell_which_aus_it_cannot_learn(examples):
 def test_a_coders_neutral_frame_decides_what_rest_is(examples):
     recording, open_frame = examples[0].recording, int(np.argmax(examples[0].labels.frames("27") > 0))
     chosen = replace(recording, neutral=NeutralFrame(recording.folder, open_frame + 1))
-    assert baselines(chosen, MOUTH).resting[0] > baselines(recording, MOUTH).resting[0] + 1
+    assert resting(chosen, MOUTH)[0] > resting(recording, MOUTH)[0] + 1
 
 
 def test_appearance_is_the_same_in_a_mirror_and_in_dimmer_light():

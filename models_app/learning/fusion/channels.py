@@ -12,7 +12,7 @@ import numpy as np
 from annotation.domain import phones
 from annotation.domain.clock import FrameClock
 from models_app.learning.contract import Recording
-from models_app.learning.fusion.face import EYES, MOUTH, Region, baselines, read_region
+from models_app.learning.fusion.face import EYES, MOUTH, Region, nearby_mean, read_region, resting
 from models_app.learning.published import features
 from models_app.learning.published.mfcc import COEFFICIENTS
 
@@ -44,13 +44,14 @@ class Channel(NamedTuple):
 
 
 def _face(region: Region, recording: Recording, frames: np.ndarray) -> list[np.ndarray] | None:
-    """Each part against the subject's rest, as it is, and against their average; then the motion."""
+    """Each part against the subject's rest, against the seconds around, and as it is; then the motion."""
     rows = None if recording.occluded and region is MOUTH else read_region(recording.folder, region)
     if rows is None:
         return None
-    values, (resting, average) = rows[frames].astype(np.float32), baselines(recording, region)
+    values = rows[frames].astype(np.float32)
+    bases = resting(recording, region), nearby_mean(recording, region, rows, frames), np.float32(0)
     ends = np.cumsum(region.parts)[:-1]
-    parts = [part for base in (resting, 0, average) for part in np.split(values - base, ends, axis=1)]
+    parts = [part for base in bases for part in np.split(values - base, ends, axis=1)]
     now = values[:, : ends[0]]
     moved = [
         _around(rows[:, : ends[0]], recording.clock, frames, seconds) - now for seconds in MOTION_SECONDS
@@ -89,13 +90,15 @@ def _around(rows: np.ndarray, clock: FrameClock, frames: np.ndarray, seconds: fl
     return rows[np.floor(place).astype(int)] * (1 - share) + rows[np.ceil(place).astype(int)] * share
 
 
-_FACE_BLOCKS = (
-    *(Block(components, weight) for weight in (1, 0.4, 0.4) for components in (0, 12, 30, 30, 12)),
-    Block(0, 0.5),
-)
+def _face_channel(region: Region) -> Channel:
+    counts = (0, 12, 30, 30, 12, 40)[: len(region.parts)]
+    parts = (Block(components, weight) for weight in (1, 0.6, 0.4) for components in counts)
+    return Channel((*parts, Block(0, 0.5)), partial(_face, region))
+
+
 CHANNELS = {
-    "mouth": Channel(_FACE_BLOCKS, partial(_face, MOUTH)),
-    "eyes": Channel(_FACE_BLOCKS, partial(_face, EYES)),
+    "mouth": _face_channel(MOUTH),
+    "eyes": _face_channel(EYES),
     "phonemes": Channel((Block(0, 1.2),), _phones),
     "sound": Channel((Block(0, 0.4),), _sound),
 }

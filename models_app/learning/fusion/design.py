@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import eigh
 
 from models_app.learning.contract import Arrays, Recording
 from models_app.learning.fusion.channels import CHANNELS, Block
@@ -70,14 +71,13 @@ class Encoder:
 
 def _affine(values: np.ndarray, block: Block, standardise: bool) -> np.ndarray:
     """An offset row above a matrix. What comes out has mean zero, and the block's weight as spread."""
-    from sklearn.decomposition import PCA
-
     mean, spread = values.mean(axis=0), values.std(axis=0)
     # Values that hardly vary in training would otherwise be blown up in the next subject.
     scale = 1 / np.maximum(spread, 0.02 * np.median(spread) + 1e-4) if standardise else np.ones_like(spread)
     matrix = np.diag(scale)
     if 0 < block.components < min(values.shape) and spread.any():
-        pca = PCA(block.components, svd_solver="covariance_eigh").fit((values - mean) * scale)
-        matrix = scale[:, None] * pca.components_.T / (pca.explained_variance_ + 1e-3) ** WHITENING
+        scaled, largest = (values - mean) * scale, (len(scale) - block.components, len(scale) - 1)
+        variances, axes = eigh(scaled.T @ scaled / len(scaled), subset_by_index=largest)
+        matrix = scale[:, None] * axes / (np.abs(variances) + 1e-3) ** WHITENING
     matrix *= block.weight / max(((values - mean) @ matrix).std(), 0.1)
     return np.vstack([-mean @ matrix, matrix]).astype(np.float32)

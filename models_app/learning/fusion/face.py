@@ -1,11 +1,12 @@
-"""The mouth and the eyes of each frame, and what they are like in this subject at rest and on average."""
+"""The mouth and the eyes of each frame, and what they are like in this subject at rest and lately."""
 
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import convolve1d
 
 from annotation.media import stored
 from annotation.media.folder import ClipFolder
@@ -14,16 +15,19 @@ from annotation.media.views import read_poses
 from models_app.learning.caching import cached
 from models_app.learning.contract import NeutralFrame, Recording
 from models_app.learning.fusion import appearance, shape
+from models_app.learning.fusion.lip_network import lip_network
 
 FRAMES_A_BATCH = 256
 SAMPLED_FRAMES_A_CLIP = 1000
 # One neutral frame would carry its noise and its light into every other. So rest is the median of the
 # stiller half of this share of frames: those most like the coder's choice, or else with the closest lips.
 RESTING_SHARE = 0.25
+# Light and pose drift, so a frame is also compared with the mean of this many seconds on either side.
+NEARBY_SECONDS = 3
 
 
 class Region(NamedTuple):
-    """`parts` gives the widths of lengths, outline, shading, edges and redness, which lie side by side."""
+    """`parts` has the widths of lengths, outline, shading, edges, redness and what the lip network sees."""
 
     name: str
     shape: Callable[[np.ndarray], np.ndarray]
@@ -31,20 +35,15 @@ class Region(NamedTuple):
     parts: tuple[int, ...]
 
 
-MOUTH = Region("mouth", shape.mouth_shape, appearance.mouth_picture, (28, 44, 128, 288, 32))
+MOUTH = Region("mouth", shape.mouth_shape, appearance.mouth_picture, (28, 44, 128, 288, 32, 512))
 EYES = Region("eyes", shape.eye_shape, appearance.eye_picture, (34, 3, 96, 192, 24))
-
-
-class Baselines(NamedTuple):
-    resting: np.ndarray
-    average: np.ndarray
 
 
 def read_region(folder: ClipFolder, region: Region) -> np.ndarray | None:
     """One row a frame, NaN without a face. None when no face was found in the clip."""
     if not (folder.root / stored.POSES).exists():
         return None
-    return cached(folder, f"fusion-{region.name}-1", lambda: _measure(folder, region), mapped=True)
+    return cached(folder, f"fusion-{region.name}-2", lambda: _measure(folder, region), mapped=True)
 
 
 def _measure(folder: ClipFolder, region: Region) -> np.ndarray:
@@ -53,28 +52,44 @@ def _measure(folder: ClipFolder, region: Region) -> np.ndarray:
     rows = np.full((len(mesh), sum(region.parts)), np.nan, np.float16)
     pictures = enumerate(read_frames(folder))
     for _ in range(0, len(mesh), FRAMES_A_BATCH):
-        crops = {
-            frame: region.picture(picture, poses[frame], mesh[frame])
-            for frame, picture in islice(pictures, FRAMES_A_BATCH)
-            if not np.isnan(mesh[frame, 0, 0])
-        }
+        crops, inner = {}, []
+        for frame, picture in islice(pictures, FRAMES_A_BATCH):
+            if not np.isnan(mesh[frame, 0, 0]):
+                crops[frame] = region.picture(picture, poses[frame], mesh[frame])
+                inner.append(lip_network()(picture, poses[frame, 3], mesh[frame]) if region is MOUTH else [])
         if seen := list(crops):
             looks = appearance.looks(np.array(list(crops.values())))
-            rows[seen] = np.column_stack([region.shape(mesh[seen]), *looks])
+            rows[seen] = np.column_stack([region.shape(mesh[seen]), *looks, inner])
     return rows
 
 
-def baselines(recording: Recording, region: Region) -> Baselines:
+def nearby_mean(recording: Recording, region: Region, rows: np.ndarray, frames: np.ndarray) -> np.ndarray:
+    """For each of these frames, the mean of the `rows` around it that show a face."""
+    seconds = (recording.clock.middles - recording.clock.middles[0]).astype(int)
+
+    def for_each_second() -> np.ndarray:
+        starts = np.searchsorted(seconds, np.arange(seconds[-1] + 2))
+        pieces = (rows[first:after] for first, after in pairwise(starts))
+        seen = (piece[~np.isnan(piece[:, 0])].astype(np.float32) for piece in pieces)
+        sums = np.array([np.append(piece.sum(axis=0), np.float32(len(piece))) for piece in seen])
+        around = convolve1d(sums, np.ones(2 * NEARBY_SECONDS + 1), axis=0, mode="constant")
+        return around[:, :-1] / np.maximum(around[:, -1:], 1)
+
+    name = f"fusion-{region.name}-nearby-2"
+    return cached(recording.folder, name, for_each_second, mapped=True)[seconds[frames]]
+
+
+def resting(recording: Recording, region: Region) -> np.ndarray:
     """From the subject's own clips, without their labels. The recording must show a face."""
     tracked = [f for f in recording.subject_folders if (f.root / stored.POSES).exists()] or [recording.folder]
     versions = tuple(map(stored.tracking_version, tracked))
-    return _baselines(tuple(tracked), versions, recording.neutral, region)
+    return _resting(tuple(tracked), versions, recording.neutral, region)
 
 
 @lru_cache(maxsize=1024)
-def _baselines(
+def _resting(
     folders: tuple[ClipFolder, ...], versions: tuple[int, ...], chosen: NeutralFrame | None, region: Region
-) -> Baselines:
+) -> np.ndarray:
     """`versions` is only part of the key, so that tracking a clip again is noticed."""
     frames, motion = map(np.concatenate, zip(*(_sample(folder, region) for folder in folders), strict=True))
     lengths = frames[:, : region.parts[0]]
@@ -85,7 +100,7 @@ def _baselines(
         # Mouths are open for most of a sentence, but brows and lids are at rest most of the time.
         likely = _lowest(lengths[:, 0], RESTING_SHARE if region is MOUTH else 1)
     still = _lowest((motion[likely] / spread).sum(axis=1), 0.5)
-    return Baselines(np.median(frames[likely][still], axis=0), frames.mean(axis=0))
+    return np.median(frames[likely][still], axis=0)
 
 
 def _lowest(values: np.ndarray, share: float) -> np.ndarray:

@@ -12,7 +12,8 @@ from models_app.learning.folds import inner_folds
 from models_app.learning.fusion import decoding
 from models_app.learning.fusion.decoding import Rehearsal
 from models_app.learning.fusion.design import Design, Encoder
-from models_app.learning.fusion.experts import Expert, experts_for, fit_weights, weighted_sum
+from models_app.learning.fusion.experts import Expert, experts_for, fit_weights
+from models_app.learning.fusion.regression import weighted_sum
 from models_app.learning.fusion.sample import Sample
 
 INNER_FOLDS = 4
@@ -59,12 +60,15 @@ def learn(
     held_out = np.full(sample.targets.shape, np.nan, np.float32)
     by_expert = columns_by_expert(aus)
     for done, (expert, columns) in enumerate(by_expert.items()):
-        values, odds = design.joined(expert.channels), {}
-        for place, column in enumerate(columns):
-            progress((done + place / len(columns)) / len(by_expert), f"Learning AU{aus[column]}")
-            if (rows := _rows_for(expert, design, sample.targets[:, column])).any():
-                weights[key(aus[column], expert)], odds[column] = _fit(values, sample, column, rows, fold_of)
-        chosen = decoding.choose_thresholds([_rehearsal(odds[c], sample, c) for c in odds]) if odds else []
+        progress(done / len(by_expert), f"Learning from the {' and '.join(expert.needs)}")
+        rows = {column: _rows_for(expert, design, sample.targets[:, column]) for column in columns}
+        if not (columns := [column for column in columns if rows[column].any()]):
+            continue
+        targets = np.column_stack([np.where(rows[c], sample.targets[:, c], -1) for c in columns])
+        fitted, held = _fit(design.joined(expert.channels), targets, sample.seconds, fold_of)
+        weights |= {key(aus[column], expert): own for column, own in zip(columns, fitted.T, strict=True)}
+        odds = dict(zip(columns, held.T, strict=True))
+        chosen = decoding.choose_thresholds([_rehearsal(odds[c], sample, c) for c in odds])
         for column, threshold in zip(odds, chosen, strict=True):
             thresholds[key(aus[column], expert)] = float(threshold)
             np.copyto(held_out[:, column], odds[column] - threshold, where=np.isnan(held_out[:, column]))
@@ -86,19 +90,16 @@ def _rows_for(expert: Expert, design: Design, targets: np.ndarray) -> np.ndarray
 
 
 def _fit(
-    values: np.ndarray, sample: Sample, column: int, rows: np.ndarray, fold_of: np.ndarray
+    values: np.ndarray, targets: np.ndarray, seconds: np.ndarray, fold_of: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The weights from all `rows`, and each row's log-odds by weights that did not see its fold."""
-
-    def weights_from(chosen: np.ndarray) -> np.ndarray:
-        return fit_weights(values[chosen], sample.targets[chosen, column] > 0, sample.seconds[chosen])
-
-    odds = np.full(len(values), np.nan, np.float32)
-    for fold in np.unique(fold_of[rows]):
-        train, test = rows & (fold_of != fold), rows & (fold_of == fold)
-        if train.any():
-            odds[test] = weighted_sum(values[test], weights_from(train))
-    return weights_from(rows), odds
+    """The weights from all scored frames, and each one's log-odds by weights that did not see its fold."""
+    tests = [(fold_of == fold)[:, None] & (targets >= 0) for fold in np.unique(fold_of)]
+    trainings = [targets, *(np.where(test, -1, targets) for test in tests)]
+    whole, *folds = np.hsplit(fit_weights(values, np.hstack(trainings), seconds), len(trainings))
+    odds = np.full(targets.shape, np.nan, np.float32)
+    for test, training, weights in zip(tests, trainings[1:], folds, strict=True):
+        np.copyto(odds, weighted_sum(values, weights), where=test & (training >= 0).any(axis=0))
+    return whole, odds
 
 
 def _rehearsal(odds: np.ndarray, sample: Sample, column: int) -> Rehearsal:
@@ -114,12 +115,12 @@ def _face_of(au: str) -> tuple[str, ...]:
 
 
 def _fit_intensities(aus: Sequence[str], sample: Sample, design: Design) -> Arrays:
-    from sklearn.linear_model import RidgeCV
-
     fitted = {}
     for au, levels in zip(aus, sample.intensities.T, strict=True):
         rows = design.has_all(_face_of(au)) & (levels > 0)
         if rows.sum() >= FEWEST_INTENSITY_FRAMES:
+            from sklearn.linear_model import RidgeCV
+
             ridge = RidgeCV((300, 3000, 30000)).fit(design.joined(_face_of(au))[rows], levels[rows])
             fitted[au] = np.r_[ridge.intercept_, ridge.coef_].astype(np.float32)
     return fitted

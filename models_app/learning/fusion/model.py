@@ -20,10 +20,12 @@ from models_app.learning.contract import (
     suggested_labels,
     unnested,
 )
-from models_app.learning.fusion import decoding, experts, fitting
+from models_app.learning.fusion import decoding, fitting
 from models_app.learning.fusion.channels import CHANNELS
 from models_app.learning.fusion.design import Design, Encoder
-from models_app.learning.fusion.experts import experts_for, weighted_sum
+from models_app.learning.fusion.experts import Expert, experts_for
+from models_app.learning.fusion.personal import Correction, fit_correction
+from models_app.learning.fusion.regression import weighted_sum
 from models_app.learning.fusion.sample import draw_sample
 from models_app.learning.marks import Marks
 from models_app.learning.method import Method
@@ -39,6 +41,7 @@ class Fusion(Model):
         used = {name for au in aus for expert in experts_for(au) for name in expert.channels}
         self.encoder = Encoder([name for name in CHANNELS if name in used], {})
         self.learned = fitting.Learned({}, {}, {}, 0.0, np.zeros((len(aus), 2), int))
+        self.corrections: dict[Expert, Correction] = {}
 
     def prepare(self, recording: Recording) -> None:
         for name in self.encoder.channels:
@@ -54,15 +57,14 @@ class Fusion(Model):
     def adapted(self, examples: Sequence[Example]) -> "Fusion":
         sample = draw_sample(examples, self.aus, 0)
         design = self.encoder.encode(sample.selections)
-        weights = dict(self.learned.weights)
-        for column, au in enumerate(self.aus):
-            for expert in experts_for(au):
-                rows = design.has_all(expert.needs) & (sample.targets[:, column] >= 0)
-                if (key := fitting.key(au, expert)) in weights and rows.any():
-                    values, present = design.joined(expert.channels)[rows], sample.targets[rows, column] > 0
-                    weights[key] = experts.adapt_weights(weights[key], values, present, sample.seconds[rows])
         model = copy(self)
-        model.learned = self.learned._replace(weights=weights)
+        model.corrections = {}
+        for expert, columns in fitting.columns_by_expert(self.aus).items():
+            rows = design.has_all(expert.needs) & (sample.targets[:, columns] >= 0).any(axis=1)
+            if rows.any():
+                values, targets = design.joined(expert.channels)[rows], sample.targets[rows][:, columns]
+                odds = self._judged(expert, columns, values)
+                model.corrections[expert] = fit_correction(values, odds, targets, sample.seconds[rows])
         return model
 
     def predict_proba(self, recording: Recording) -> np.ndarray:
@@ -78,11 +80,23 @@ class Fusion(Model):
         """Each frame is judged by the first expert that has its evidence."""
         odds = np.full((len(next(iter(design.seen.values()))), len(self.aus)), np.nan, np.float32)
         for expert, columns in fitting.columns_by_expert(self.aus).items():
-            values, usable = design.joined(expert.channels), design.has_all(expert.needs)
-            for column in columns:
-                if (key := fitting.key(self.aus[column], expert)) in self.learned.weights:
-                    judged = weighted_sum(values, self.learned.weights[key]) - self.learned.thresholds[key]
-                    np.copyto(odds[:, column], judged, where=usable & np.isnan(odds[:, column]))
+            rows = np.flatnonzero(design.has_all(expert.needs) & np.isnan(odds[:, columns]).any(axis=1))
+            if len(rows):
+                values, cells = design.joined(expert.channels)[rows], np.ix_(rows, columns)
+                judged = self._judged(expert, columns, values)
+                if expert in self.corrections:
+                    judged += self.corrections[expert](values)
+                odds[cells] = np.where(np.isnan(odds[cells]), judged, odds[cells])
+        return odds
+
+    def _judged(self, expert: Expert, columns: Sequence[int], values: np.ndarray) -> np.ndarray:
+        """Log-odds above the threshold, and NaN for an AU that this expert did not learn."""
+        odds = np.full((len(values), len(columns)), np.nan, np.float32)
+        for place, column in enumerate(columns):
+            if (key := fitting.key(self.aus[column], expert)) in self.learned.weights:
+                odds[:, place] = (
+                    weighted_sum(values, self.learned.weights[key]) - self.learned.thresholds[key]
+                )
         return odds
 
     def suggest(self, recording: Recording, probabilities: np.ndarray) -> Labels:
