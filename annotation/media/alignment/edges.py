@@ -8,7 +8,7 @@ from annotation.media.alignment.sphinx import Heard
 _STOPS = {"B", "D", "G", "P", "T", "K", "CH", "JH"}
 # In steps of 10 ms. A silence no longer than a stop's closure is not a pause.
 _CLOSURE = 10
-_LONGEST_VOICED_STOP = 12
+_LONGEST_STOP = dict.fromkeys("BDG", 12) | dict.fromkeys("PTK", 20)  # the voiceless ones are aspirated
 _LONGEST_FADE = 4
 
 
@@ -21,9 +21,10 @@ def mend_edges(words: list[Heard], loudness: Loudness) -> None:
         else:
             _end_at(word, following.start)
     for before, word, after in zip([None, *words], words, [*words[1:], None], strict=False):
-        if word.phones[0].name in ("B", "D", "G") and (not before or before.end < word.start):
+        first = word.phones[0]
+        if first.name in _LONGEST_STOP and (not before or before.end < word.start):
             # The closure cannot be heard, so the model takes a breath or a click before it for its start.
-            _start_at(word, max(word.start, word.phones[0].end - _LONGEST_VOICED_STOP))
+            _start_at(word, max(word.start, first.end - _LONGEST_STOP[first.name]))
         _end_at(word, _faded(word.end, after.start if after else loudness.steps, loudness))
 
 

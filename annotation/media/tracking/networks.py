@@ -73,13 +73,13 @@ def split_mesh(mesh: bytes) -> SplitMesh:
     for region, patch, name in zip(regions, patches, ("lips", "left_eye", "right_eye"), strict=True):
         settings = flexbuffers.Loads(bytes(region.customOptions))
         level = settings["left_rotation_idx"], settings["right_rotation_idx"]
-        head = _between(mesh, int(patch.outputs[0]), [named[f"conv_{name}"]])
+        head = between(mesh, int(patch.outputs[0]), [named[f"conv_{name}"]])
         refiners.append(Refiner(head, np.array(settings["subset_idxs"]), level))
     outputs = [named["output_mesh"], named["conv_faceflag"], int(patches[0].inputs[0])]
-    return SplitMesh(_between(mesh, int(graph.inputs[0]), outputs), refiners)
+    return SplitMesh(between(mesh, int(graph.inputs[0]), outputs), refiners)
 
 
-def _between(whole: bytes, source: int, outputs: Sequence[int]) -> bytes:
+def between(whole: bytes, source: int, outputs: Sequence[int]) -> bytes:
     """A model of only the operations that lead from one tensor to some others."""
     model = schema.ModelT.InitFromPackedBuf(whole, 0)
     graph = model.subgraphs[0]

@@ -8,7 +8,7 @@ from ai_edge_litert import schema_py_generated as schema
 from cv2 import BORDER_REPLICATE
 
 from annotation.media.crops import warp
-from annotation.media.tracking.networks import Network, _between, split_mesh
+from annotation.media.tracking.networks import Network, between, split_mesh
 from annotation.media.tracking.weights import weights
 from annotation.media.views import placing
 
@@ -21,7 +21,7 @@ _this_thread = threading.local()
 def _up_to(model: bytes, layer: bytes) -> Network:
     graph = schema.Model.GetRootAs(model).Subgraphs(0)
     names = [graph.Tensors(number).Name() for number in range(graph.TensorsLength())]
-    return Network(_between(model, graph.Inputs(0), [names.index(layer)]))
+    return Network(between(model, graph.Inputs(0), [names.index(layer)]))
 
 
 def _box(points: np.ndarray) -> tuple[complex, tuple[float, float]]:
