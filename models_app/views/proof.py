@@ -50,8 +50,9 @@ def proof_page(request: Request, study: str) -> HttpResponse:
 
 @require_POST
 def draw_curve(request: Request, study: str) -> HttpResponse:
+    found = access.study_for(request.user, study, access.LEADS)
     try:
-        curve.draw_later(request.user, access.study_for(request.user, study, access.LEADS))
+        curve.draw_later(request.user, found)
     except UserError as error:
         messages.error(request, str(error))
         return redirect("proof", study)

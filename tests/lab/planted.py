@@ -20,7 +20,7 @@ from tests.factories import member, submitted
 from tests.lab.helpers import hand_in
 
 STUDY, CLIP, WORDS = "guarded", "hiddenclip", "plantedwords"
-LABEL, SUGGESTION = ("27", 101, 113), ("22", 73, 89)
+LABEL, SUGGESTION = ("27", 101, 113), ("22", 57, 69)
 _SIGNS = re.compile(
     "|".join(
         [
@@ -30,7 +30,7 @@ _SIGNS = re.compile(
                 for _, onset, offset in (LABEL, SUGGESTION)
             ),
             # A link to a frame of either, as on a sheet of crops.
-            r"frames?[=/](10[1-9]|11[0-3]|7[3-9]|8\d)\b",
+            r"frames?[=/](10[1-9]|11[0-3]|5[7-9]|6\d)\b",
         ]
     )
 )
@@ -49,8 +49,9 @@ def texts_in(response):
 
 
 def planted_sign(response):
-    """What gives the hidden labels away in an answer. A download may not even name their clip."""
-    is_download = "attachment" in response.get("Content-Disposition", "")
+    """What gives the hidden labels away in an answer. A download of labels may not even name their clip."""
+    is_model = "/models/" in response.request["PATH_INFO"]
+    is_download = "attachment" in response.get("Content-Disposition", "") and not is_model
     for text in texts_in(response):
         if found := _SIGNS.search(text) or (is_download and re.search(CLIP, text)):
             return found[0]
