@@ -1,6 +1,5 @@
-"""AdaBoost against scikit-learn's on 20,000 x 2,891. Run: python -m tests.benchmarks.adaboost [ROUNDS]"""
+"""AdaBoost against scikit-learn's on 20,000 x 2,891. Run: python -m tests.benchmarks.adaboost"""
 
-import sys
 from time import process_time
 
 import numpy as np
@@ -51,5 +50,6 @@ def compare(make, rounds):
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        for data in (lbp_counts, real_numbers):
-            compare(data, int(sys.argv[1]) if sys.argv[1:] else 50)
+        compare(lbp_counts, 50)
+        # scikit-learn takes several times as long for a round of these.
+        compare(real_numbers, 10)

@@ -1,7 +1,6 @@
-"""Exact inference for 40 phonemes and 7 AUs. Run: python -m tests.benchmarks.networks [MINUTES]"""
+"""Exact inference for 40 phonemes and 7 AUs. Run: python -m tests.benchmarks.networks"""
 
-import sys
-import tracemalloc
+from resource import RUSAGE_SELF, getrusage
 from time import process_time
 
 import numpy as np
@@ -67,13 +66,8 @@ if __name__ == "__main__":
         "continuous, joint": continuous(*training, factored=False),
         "continuous, factored": continuous(*training, factored=True),
     }
-    minutes = float(sys.argv[1]) if sys.argv[1:] else 60
     with threadpool_limits(1):
         for name, infer in methods.items():
-            for seconds in (30, 300):
-                report(name, infer, seconds)
-        tracemalloc.start()
-        methods["dynamic, expert links"](FrameClock.steady(int(minutes * 60 * RATE), RATE))
-        print(
-            f"dynamic, {minutes:g} minutes: {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB of arrays at most"
-        )
+            report(name, infer, 120)
+        report("dynamic, expert links", methods["dynamic, expert links"], 3600)
+    print(f"The process took {getrusage(RUSAGE_SELF).ru_maxrss / 1024:.0f} MB at most")

@@ -64,7 +64,7 @@ def pgmpy_posteriors(tables_by_frame, measurements):
 
 
 @pytest.mark.parametrize(
-    ("links", "block"), [(None, 9), (LINKS, 9), (structure.with_expert_links(LINKS), 9), (LINKS, 2)]
+    ("links", "block"), [(None, 2), (LINKS, 9), (structure.with_expert_links(LINKS), 9), (LINKS, 2)]
 )
 def test_posteriors_equal_pgmpys_on_the_unrolled_network(monkeypatch, links, block):
     monkeypatch.setattr(chain, "FRAMES_A_BLOCK", block)

@@ -5,6 +5,7 @@ from sklearn.metrics import roc_auc_score
 from models_app.learning.contract import Training
 from models_app.learning.methods import METHODS
 from models_app.learning.published import features
+from tests.published.brief import brief_training
 
 torch = pytest.importorskip("torch", reason="needs PyTorch, the optional extra `cnn`")
 
@@ -32,9 +33,7 @@ def test_the_fusion_network_joins_1600_units_with_91_mfccs_after_three_convoluti
 @pytest.fixture(scope="module")
 def fitted(examples):
     models = {name: METHODS[name].build(["25"]) for name in ("mfcc-cnn", "av-cnn")}
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(cnn, "BATCH", 16)
-        patch.setattr(cnn, "MOST_STEPS", 24)
+    with brief_training():
         for model in models.values():
             model.fit(examples[:2], Training())
     return models
@@ -53,3 +52,8 @@ def test_a_missing_channel_leaves_the_other_to_decide_and_spoils_no_other_frame(
     before, after = (fitted["av-cnn"].margins(values)[:, 0] for values in (whole, gapped))
     assert np.isnan(after).tolist() == [False, False, True, False]
     assert after[3] == pytest.approx(before[3])
+
+
+def test_the_network_is_placed_on_the_gpu_when_there_is_one(fitted):
+    (placed,) = {weights.device.type for weights in fitted["av-cnn"].network.parameters()}
+    assert (placed != "cpu") == (torch.cuda.is_available() or torch.backends.mps.is_available())

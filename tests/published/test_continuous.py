@@ -104,7 +104,8 @@ def test_the_factored_network_finds_which_au_drives_which():
     found = intensities.count([sampled(rates, 1000)], 2, 3)
     links = intensities.factored_links(found)
     assert links.tolist() == [[False, False], [True, False]]
-    assert intensities.factored_intensities(found, links).aus == pytest.approx(aus, rel=0.15, abs=0.3)
+    standard_error = np.sqrt(aus / found.seconds[:, :, None])
+    assert (np.abs(intensities.factored_intensities(found, links).aus - aus) <= 4 * standard_error).all()
 
 
 def test_when_an_au_and_a_phoneme_change_at_once_the_au_goes_first():

@@ -38,6 +38,7 @@ def fitted(examples, tmp_path_factory):
     return fit
 
 
+@cache
 def spoken(subject, sentence, rate=25):
     """Phonemes and labels with no recording behind them."""
     take = make_take(subject, sentence, rate)
@@ -136,7 +137,9 @@ def test_a_stretch_without_a_face_is_unknown_but_a_network_in_time_bridges_its_e
 
 
 @pytest.mark.parametrize("name", FROM_PHONEMES)
-def test_a_moment_of_noise_within_a_vowel_is_not_taken_for_silence(fitted, name):
+def test_a_moment_of_noise_within_a_vowel_is_not_taken_for_silence(name):
+    model = ROWS[name].build(AUS)
+    model.fit([spoken(n // 8, n) for n in range(24)], Training())
     example = spoken(9, "saw")
     *before, (vowel, start, end) = example.recording.speech.phones
 
@@ -147,7 +150,7 @@ def test_a_moment_of_noise_within_a_vowel_is_not_taken_for_silence(fitted, name)
             Segment(vowel, end + 0.1, end + 0.2),
         )
         recording = replace(example.recording, speech=Speech(phones=(*before, *phones)))
-        return fitted(name).predict_proba(recording)[recording.clock.frame_at(end + 0.03), AUS.index("25")]
+        return model.predict_proba(recording)[recording.clock.frame_at(end + 0.03), AUS.index("25")]
 
     assert lips_apart("spn") > max(0.5, lips_apart("sil") + 0.2)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models_app.learning.published.chain import REAL, affinity, combinations, smooth
+from models_app.learning.published.chain import REAL, affinity, blocks_of, combinations, marginals, smooth
 from models_app.learning.published.structure import PHONEME
 
 # Keeps a state that has become all but impossible from underflowing to zero.
@@ -80,9 +80,11 @@ class StaticNetwork:
 
     def posteriors(self, evidence: Evidence) -> np.ndarray:
         """Frames by AUs: the probability that each is present."""
-        joint = evidence.phonemes @ self.joint.T
-        joint *= evidence.of_combinations(slice(None))
-        return joint @ self.states / joint.sum(axis=1, keepdims=True)
+        joints = (
+            evidence.phonemes[frames] @ self.joint.T * evidence.of_combinations(frames)
+            for frames in blocks_of(len(evidence.phonemes))
+        )
+        return np.vstack([marginals(joint, self.states) for joint in joints])
 
 
 class DynamicNetwork:
@@ -110,7 +112,7 @@ class DynamicNetwork:
     def posteriors(self, evidence: Evidence) -> np.ndarray:
         """Frames by AUs: the probability that each is present, given the whole clip."""
         sweeps = partial(self._forward, evidence), partial(self._backward, evidence)
-        return smooth(self.first.joint, *sweeps, len(evidence.phonemes)) @ self.first.states
+        return smooth(self.first.joint, self.first.states, *sweeps, len(evidence.phonemes))
 
     def _forward(
         self, evidence: Evidence, message: np.ndarray, frames: slice

@@ -28,19 +28,28 @@ def affinity(counts: np.ndarray, axis: int, imagined: float) -> np.ndarray:
     return (counts + imagined) / (expected + imagined)
 
 
-def smooth(start: np.ndarray, forward: Sweep, backward: Sweep, frame_count: int) -> np.ndarray:
-    """Each combination's posterior at each frame. Only a message a block is kept; the rest is recomputed."""
-    blocks = [
-        slice(first, min(first + FRAMES_A_BLOCK, frame_count))
-        for first in range(0, frame_count, FRAMES_A_BLOCK)
-    ]
+def blocks_of(frame_count: int) -> list[slice]:
+    firsts = range(0, frame_count, FRAMES_A_BLOCK)
+    return [slice(first, min(first + FRAMES_A_BLOCK, frame_count)) for first in firsts]
+
+
+def marginals(weights: np.ndarray, states: np.ndarray) -> np.ndarray:
+    """Frames by AUs, from frames by combinations. `states` are the combinations, as rows of 0 and 1."""
+    return weights @ states / weights.sum(axis=1, keepdims=True)
+
+
+def smooth(
+    start: np.ndarray, states: np.ndarray, forward: Sweep, backward: Sweep, frame_count: int
+) -> np.ndarray:
+    """Each AU's posterior at each frame. Only a message a block is kept; the rest is recomputed."""
+    blocks = blocks_of(frame_count)
     entries = [start.astype(REAL)]
     for block in blocks[:-1]:
         entries.append(forward(entries[-1], block)[1])
-    posterior = np.empty((frame_count, len(start)))
+    posterior = np.empty((frame_count, states.shape[1]))
     message = np.ones(start.shape, REAL)
     for entry, block in zip(reversed(entries), reversed(blocks), strict=True):
         future, message = backward(message, block)
-        posterior[block] = np.einsum("tap,tap->ta", forward(entry, block)[0], future, dtype=float)
-    posterior /= posterior.sum(axis=1, keepdims=True)
+        both = np.einsum("tap,tap->ta", forward(entry, block)[0], future, dtype=float)
+        posterior[block] = marginals(both, states)
     return posterior

@@ -61,7 +61,7 @@ class ContinuousNetwork:
     def posteriors(self, measured: Path, times: np.ndarray) -> np.ndarray:
         """Each AU's probability at each of the rising `times`, given the path between the first and last."""
         sweeps = partial(self._forward, measured, times), partial(self._backward, measured, times)
-        return smooth(self.rates.start, *sweeps, len(times)) @ self.rates.states
+        return smooth(self.rates.start, self.rates.states, *sweeps, len(times))
 
     def _forward(
         self, path: Path, times: np.ndarray, message: np.ndarray, frames: slice
