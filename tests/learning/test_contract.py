@@ -15,6 +15,7 @@ from models_app.learning.methods import METHODS
 from models_app.learning.scoring import HeldOut
 from models_app.learning.storage import load_model, save_model
 from tests.learning.labelling import shuffled
+from tests.published.brief import brief_training
 
 AUS = ("24", "25")
 
@@ -23,7 +24,8 @@ AUS = ("24", "25")
 def method(request):
     if not request.param.installed:
         pytest.skip("needs the optional PyTorch")
-    return request.param
+    with brief_training(cnn=request.param.needs_torch):
+        yield request.param
 
 
 @pytest.fixture(scope="module")

@@ -16,7 +16,7 @@ from models_app import evaluating, shelf
 from models_app.models import Evaluation, TrainedModel
 from models_app.tasks import evaluate as evaluate_task
 from tests.factories import client_of, member
-from tests.learning.labelling import f1, shuffled
+from tests.learning.labelling import f1, labels_from, shuffled
 
 API = "/api/studies/speech/"
 
@@ -219,8 +219,8 @@ def test_a_retrained_model_takes_over_when_it_is_better(study, clips, code):
 
 
 def test_a_retrained_model_that_is_worse_is_dropped(study, code):
-    code(0, 2, 4)
+    code(0, 2)
     run("train", "speech")
-    code(1, 3, 5, change=shuffled)
+    code(4, 5, change=lambda labels: labels_from({au: labels.frames(au) == 0 for au in ("24", "25")}))
     assert "no better" in retrain(study)["message"]
     assert TrainedModel.objects.count() == 1

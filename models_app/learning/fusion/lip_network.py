@@ -8,7 +8,7 @@ from ai_edge_litert import schema_py_generated as schema
 from cv2 import BORDER_REPLICATE
 
 from annotation.media.crops import warp
-from annotation.media.tracking.networks import Network, between, split_mesh
+from annotation.media.tracking.networks import Network, between, split_mesh, swallow_greeting
 from annotation.media.tracking.weights import weights
 from annotation.media.views import placing
 
@@ -31,6 +31,7 @@ def _box(points: np.ndarray) -> tuple[complex, tuple[float, float]]:
 
 class LipNetwork:
     def __init__(self) -> None:
+        swallow_greeting(weights().detector)
         split = split_mesh(weights().mesh)
         self._feature_map = _up_to(split.trunk, b"p_re_lu_3")
         self._lips = _up_to(split.refiners[0].model, b"p_re_lu_30")
