@@ -17,7 +17,7 @@ def routes(patterns=None, prefix="/"):
 
 
 def addresses(values, every=True):
-    """Each route with each of the values for its named parts. With `every`, a part without any is an error."""
+    """Each route with each value for its named parts. With `every`, a part that has none is an error."""
     for route in routes():
         names = PART.findall(route)
         assert not every or set(names) <= set(values), f"Say what to put into {route}"
