@@ -9,6 +9,7 @@ from django.db.models import Model, Q, QuerySet
 from annotation.domain.errors import NotAllowed, NotFound
 from annotation.models import Clip, Coding, Exposure, Job, Membership, Role, Study, Subject
 from annotation.models.codings import OPEN_STATUSES, CodingQuerySet
+from annotation.prepared import prepared, row_of
 
 Actor = User | None
 """None is whoever runs a command: they can read the data folder, so nothing is kept from them."""
@@ -28,7 +29,13 @@ def study_ids(user: User, roles: Iterable[str] = MEMBERS) -> QuerySet:
 def role_of(user: Actor, study: Study | int) -> str | None:
     if user is None:
         return Role.LEAD
-    return Membership.objects.filter(user=user, study=study).values_list("role", flat=True).first()
+    found = _membership(user.pk, study if isinstance(study, int) else study.pk)
+    return found[0].role if found else None
+
+
+@prepared
+def _membership(user_id: int, study_id: int) -> QuerySet[Membership]:
+    return Membership.objects.filter(user=user_id, study=study_id)
 
 
 def require(user: Actor, study: Study | int, roles: tuple[Role, ...]) -> None:
@@ -101,9 +108,18 @@ def visible_codings(user: Actor) -> CodingQuerySet:
 
 
 def coding_for(user: Actor, coding_id: int) -> Coding:
-    return one_of(
-        visible_codings(user).select_related("clip__study", "clip__subject"), "such coding", pk=coding_id
-    )
+    # No database takes a larger number.
+    found = user and coding_id < 2**63 and _visible_coding(user.pk, coding_id)
+    coding = found[0] if found else one_of(visible_codings(user), "such coding", pk=coding_id)
+    (clip,) = row_of(Clip)(coding.clip_id)
+    (clip.study,), (clip.subject,) = row_of(Study)(clip.study_id), row_of(Subject)(clip.subject_id)
+    coding.clip = clip
+    return coding
+
+
+@prepared
+def _visible_coding(user_id: int, coding_id: int) -> QuerySet[Coding]:
+    return visible_codings(User(pk=user_id)).filter(pk=coding_id)
 
 
 def whole_view(user: Actor, study: Study, clips: QuerySet[Clip] | None = None) -> CodingQuerySet:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from django.db import connection, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation import access, jobs
@@ -23,6 +24,7 @@ from annotation.domain.labels import (
 )
 from annotation.domain.protocol import apply_protocol
 from annotation.models import Clip, Coding, Edit, Protocol, StoredInterval, Submission
+from annotation.prepared import prepared
 
 
 @dataclass(frozen=True)
@@ -201,11 +203,15 @@ _WRITTEN_FIELDS = ("revision", "status", "coded_aus", "submitted_at", "assisted_
 
 
 def _lock(coding: Coding) -> None:
-    fields = (*_WRITTEN_FIELDS, "seen_spans", "active_seconds")
-    current = Coding.objects.select_for_update().filter(pk=coding.pk).values(*fields).first()
-    if current is None:
+    if not (current := _locked(coding.pk)):
         raise Conflict("The coding has been removed.")
-    vars(coding).update(current)
+    for field in (*_WRITTEN_FIELDS, "seen_spans", "active_seconds"):
+        setattr(coding, field, getattr(current[0], field))
+
+
+@prepared
+def _locked(coding_id: int) -> QuerySet[Coding]:
+    return Coding.objects.select_for_update().filter(pk=coding_id)
 
 
 def _write(
@@ -233,20 +239,23 @@ def _replace_intervals(coding: Coding, change: Change) -> None:
     touched = check_intervals(change.remove, frame_count) + check_intervals(change.add, frame_count)
     if not touched:
         return
-    rows = coding.intervals.filter(
-        au__in={i.au for i in touched},
-        onset__lte=max(i.offset for i in touched),
-        offset__gte=min(i.onset for i in touched),
-    )
-    nearby = {Interval._make(row[1:]): row[0] for row in rows.values_list("pk", *Interval._fields)}
+    first, last = min(i.onset for i in touched), max(i.offset for i in touched)
+    rows = (row for au in {i.au for i in touched} for row in _overlapping(coding.pk, au, first, last))
+    nearby = {Interval._make(getattr(row, field) for field in Interval._fields): row.pk for row in rows}
     if missing := [i for i in change.remove if i not in nearby]:
         raise UserError(f"{missing[0]} cannot be removed: the coding does not hold it.")
-    removed = [nearby.pop(interval) for interval in change.remove]
+    removed = [[nearby.pop(interval)] for interval in change.remove]
     check_intervals([*nearby, *change.add], frame_count)
     if removed:
-        StoredInterval.objects.filter(pk__in=removed).delete()
+        with connection.cursor() as cursor:
+            cursor.executemany(f"DELETE FROM {StoredInterval._meta.db_table} WHERE id = %s", removed)
     if change.add:
         _insert((coding.pk, *interval) for interval in change.add)
+
+
+@prepared
+def _overlapping(coding_id: int, au: str, first: int, last: int) -> QuerySet[StoredInterval]:
+    return StoredInterval.objects.filter(coding=coding_id, au=au, onset__lte=last, offset__gte=first)
 
 
 def _insert(rows: Iterable[tuple]) -> None:
