@@ -75,4 +75,5 @@ def resting_face(clip: Clip) -> dict[str, Any]:
 
 
 def resting_for_editor(visit: Visit) -> dict[str, Any]:
-    return {"url": reverse("api:resting-face", args=[visit.clip.pk])}
+    fillable = bool(visit.coding and visit.coding.kind == Coding.Kind.PRIMARY and not visit.coding.blind)
+    return {"url": reverse("api:resting-face", args=[visit.clip.pk]), "fillable": fillable}

@@ -73,7 +73,8 @@ function measurement({ name, tests, holds, millimetres, neutral_millimetres: neu
     "p",
     { class: holds ? "measured holds" : "measured" },
     h("b", { role: "img", "aria-label": holds ? "Holds" : "Does not hold" }, holds ? "✓" : "✗"),
-    h("span", {}, `${name} `, h("span", { class: "muted" }, tests.join(", "))),
+    h("span", {}, name),
     h("span", { title: "At rest, and now" }, `${neutral.toFixed(1)} → ${millimetres.toFixed(1)} mm`),
+    h("small", { class: "muted" }, `needs: ${tests.join(", ")}`),
   );
 }

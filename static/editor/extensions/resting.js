@@ -9,8 +9,8 @@ import { fill, h } from "../dom.js";
 
 const POLL_MS = 2000;
 
-/** @param {Editor} editor @param {{url: string}} setup */
-export default function install(editor, { url }) {
+/** @param {Editor} editor @param {{url: string, fillable: boolean}} setup */
+export default function install(editor, { url, fillable }) {
   const { footage, commands } = editor;
   const panel = editor.addPanel("Neutral frame");
   /** @type {Resting | null} */
@@ -22,7 +22,7 @@ export default function install(editor, { url }) {
     clearTimeout(timer);
     const { neutral, renewing } = await get(url);
     resting = neutral;
-    const awaited = renewing && isUntouched(editor);
+    const awaited = renewing && fillable && isUntouched(editor);
     if (awaited) timer = setTimeout(() => ask(true).catch(() => {}), POLL_MS);
     fill(panel, ...described(editor, resting), news(editor, awaited, wasRenewing));
     editor.emit("view");
@@ -49,7 +49,7 @@ export default function install(editor, { url }) {
 
 /** Only such a coding is filled again when it is opened. @param {Editor} editor */
 function isUntouched({ coding, editable }) {
-  return editable && coding?.stored.status === "not started" && !coding.stored.blind && !coding.steps.length;
+  return editable && coding?.stored.status === "not started" && !coding.steps.length;
 }
 
 /** @param {Editor} editor @param {Resting | null} resting */

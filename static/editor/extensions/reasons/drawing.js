@@ -5,6 +5,7 @@ const HOLDS = "#7dffb0";
 const FAILS = "#ffd27d";
 const OUTLINE = "#13181c";
 const TICK = 4;
+const ROW = 20;
 
 /** Each distance as a line with end marks, and its change from neutral in a column beside the face.
  * @param {CanvasRenderingContext2D} g @param {(x: number, y: number) => number[]} place
@@ -13,20 +14,23 @@ export function drawDistances(g, place, measured, font) {
   const placed = measured.map(({ lines }) => lines.map(([a, b, c, d]) => [...place(a, b), ...place(c, d)]));
   const ends = placed.flat().flatMap(([a, b, c, d]) => [[a, b], [c, d]]);
   Object.assign(g, { font: `600 12px ${font}`, textBaseline: "middle", lineJoin: "round", lineCap: "round" });
-  const left = Math.max(...ends.map(([x]) => x)) + 24;
+  const texts = measured.map(caption);
+  const width = Math.max(...texts.map((text) => g.measureText(text).width)) + 12;
+  const left = Math.min(Math.max(...ends.map(([x]) => x)) + 24, g.canvas.clientWidth - width);
   const top = Math.min(...ends.map(([, y]) => y));
-  measured.forEach(({ name, holds, millimetres, neutral_millimetres: neutral }, n) => {
+  g.fillStyle = `${OUTLINE}d0`;
+  g.fillRect(left, top - ROW / 2, width, ROW * texts.length);
+  measured.forEach(({ holds }, n) => {
     const color = holds ? HOLDS : FAILS;
-    const change = millimetres - neutral;
-    const text = `${name} ${change < 0 ? "−" : "+"}${Math.abs(change).toFixed(1)} mm`;
-    const width = g.measureText(text).width + 10;
-    const x = Math.min(left, g.canvas.clientWidth - width);
     for (const line of placed[n]) drawLine(g, line, color);
-    g.fillStyle = `${OUTLINE}d0`;
-    g.fillRect(x, top + 20 * n - 9, width, 18);
     g.fillStyle = color;
-    g.fillText(text, x + 5, top + 20 * n);
+    g.fillText(texts[n], left + 6, top + ROW * n);
   });
+}
+
+/** @param {Measured} measured */
+function caption({ name, millimetres, neutral_millimetres: neutral }) {
+  return `${name} ${millimetres < neutral ? "−" : "+"}${Math.abs(millimetres - neutral).toFixed(1)} mm`;
 }
 
 /** @param {CanvasRenderingContext2D} g @param {number[]} line @param {string} color */
