@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 from django.conf import settings
-from django.db import transaction
 from django.db.models import QuerySet
 
 from annotation import access, jobs
@@ -16,13 +15,14 @@ from annotation.domain.progress import Progress, part, quiet
 from annotation.formats.coded import Exported
 from annotation.formats.intervals import write_intervals
 from annotation.models import Clip, Coding, Job, Study
-from models_app import examples
+from models_app import examples, shelf
 from models_app.examples import EVERYTHING, Choice, Labelled
 from models_app.learning import evaluation
 from models_app.learning.caching import write_arrays
+from models_app.learning.contract import Example
 from models_app.learning.method import Method
 from models_app.learning.methods import FUSION, method_named
-from models_app.learning.scoring import HeldOut
+from models_app.learning.scoring import HeldOut, Scores, summarise
 from models_app.models import Evaluation
 from models_app.training import SEED
 
@@ -73,31 +73,27 @@ def evaluate(
         processes=settings.JOB_PROCESSES,
         scratch=scratch,
     )
-    shared = {
-        "study": study,
-        "aus": study.aus,
-        "run": uuid.uuid4(),
-        "choice": asdict(choice),
-        "occluded": occluded,
-    }
-    made = [
-        Evaluation(
-            method=name,
-            scores=s,
-            mean_f1=s["mean_f1"],
-            marks_saved=s["marks_saved"],
-            **shared,
-            **main.facts(),
-        )
-        for name, (s, _) in results.items()
-    ]
-    for one in made:
-        _keep_held_out(one, main, results[one.method].held_out)
-    with transaction.atomic():
-        for one in made:
-            one.save()
-            one.subjects.set(main.subject_ids | extra.subject_ids)
+    unassisted = _unassisted(study, main)
+    shared = {"study": study, "aus": study.aus, "run": uuid.uuid4(), "choice": asdict(choice)}
+    shared |= {"occluded": occluded, **main.facts(extra.examples)}
+    made = []
+    for name, (scores, held_out) in results.items():
+        scores["unassisted"] = _scores_on(unassisted, held_out, study.aus)
+        means = {key: scores[key] for key in ("mean_f1", "marks_saved")}
+        made.append(Evaluation(method=name, scores=scores, **means, **shared))
+        _keep_held_out(made[-1], main, held_out)
+    shelf.record(made, main.subject_ids | extra.subject_ids)
     return made
+
+
+def _unassisted(study: Study, data: Labelled) -> list[Example]:
+    """A model agrees with its own accepted suggestions, so only these labels can judge it fairly."""
+    clips = set(examples.curated(study).filter(coding__assisted_by="").values_list("coding__clip", flat=True))
+    return [example for clip, example in zip(data.clips, data.examples, strict=True) if clip.pk in clips]
+
+
+def _scores_on(some: list[Example], held_out: dict[str, HeldOut], aus: Sequence[str]) -> Scores | None:
+    return summarise(some, held_out, aus) | {"clips": len(some)} if some else None
 
 
 def trials(
@@ -123,8 +119,8 @@ def _check(study: Study, methods: Sequence[str], choice: Choice) -> list[Method]
 
 def _keep_held_out(made: Evaluation, data: Labelled, held_out: dict[str, HeldOut]) -> None:
     arrays = {}
-    for submission, example in zip(*data, strict=True):
-        arrays |= held_out[example.recording.key].to_arrays(submission.coding.clip.key.hex)
+    for clip, example in zip(data.clips, data.examples, strict=True):
+        arrays |= held_out[example.recording.key].to_arrays(clip.key.hex)
     write_arrays(made.path, arrays)
 
 

@@ -1,17 +1,18 @@
 """Clips and their curated labels, as the methods take them."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-from django.db.models import F, QuerySet, Window
+from django.db.models import F, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 
 from annotation import ingest, speech
 from annotation.domain.errors import UserError
 from annotation.domain.progress import Progress, part
 from annotation.media.stored import read_clock
-from annotation.models import Clip, Coding, Study, Subject, Submission
+from annotation.models import Clip, Coding, Release, ReleasedClip, Study, Subject, Submission
 from models_app.learning.contract import Example, NeutralFrame, Recording
 
 # The first clips of a subject show their range. Later ones would change every suggestion for little gain.
@@ -20,13 +21,20 @@ CLIPS_FOR_RANGE = 12
 CLIPS_A_QUERY = 5000
 
 
+Sources: TypeAlias = "QuerySet[Submission] | QuerySet[ReleasedClip]"
+
+
 @dataclass(frozen=True)
 class Choice:
-    """Which clips to use; an empty list means all. Clips of `extra_subjects` train but are not tested on."""
+    """Which clips to use; an empty list means all. Clips of `extra_subjects` train but are not tested on.
+
+    With `release`, the labels are those frozen under that name instead of today's.
+    """
 
     subjects: Sequence[str] = ()
     tags: Sequence[str] = ()
     extra_subjects: Sequence[str] = ()
+    release: str = ""
 
     def check(self, study: Study) -> None:
         codes = set(study.subjects.values_list("code", flat=True))
@@ -34,43 +42,69 @@ class Choice:
             raise UserError(f"There is no subject “{min(unknown)}” in {study}.")
         if unknown := set(self.tags) - set(study.tags.values_list("name", flat=True)):
             raise UserError(f"There is no tag “{min(unknown)}” in {study}.")
+        if self.release and not study.releases.filter(name=self.release, state=Release.State.READY).exists():
+            raise UserError(f"{study} has no release “{self.release}” that is finished and not retired.")
 
-    def main(self, study: Study) -> QuerySet[Submission]:
-        chosen = curated(study).exclude(coding__clip__subject__code__in=self.extra_subjects)
+    def main(self, study: Study) -> Sources:
+        return self._sources(study, self._main(study))
+
+    def extra(self, study: Study) -> Sources:
+        return self._sources(study, self._extra())
+
+    def both(self, study: Study) -> Sources:
+        return self._sources(study, self._main(study) | self._extra())
+
+    def _extra(self) -> Q:
+        return Q(subject__code__in=self.extra_subjects)
+
+    def _main(self, study: Study) -> Q:
+        chosen = ~self._extra()
         if self.subjects:
-            chosen = chosen.filter(coding__clip__subject__code__in=self.subjects)
+            chosen &= Q(subject__code__in=self.subjects)
         if self.tags:
-            chosen = chosen.filter(coding__clip__in=study.clips.filter(tags__name__in=self.tags))
+            chosen &= Q(pk__in=study.clips.filter(tags__name__in=self.tags))
         return chosen
 
-    def extra(self, study: Study) -> QuerySet[Submission]:
-        return curated(study).filter(coding__clip__subject__code__in=self.extra_subjects)
+    def _sources(self, study: Study, chosen: Q) -> Sources:
+        clips = _trainable_clips(study).filter(chosen)
+        if self.release:
+            return ReleasedClip.objects.filter(release__name=self.release, clip__in=clips)
+        return curated(study).filter(coding__clip__in=clips)
 
 
 EVERYTHING = Choice()
 
 
 class Labelled(NamedTuple):
-    submissions: list[Submission]
+    """`submissions` is empty when the labels come from a release."""
+
+    clips: list[Clip]
     examples: list[Example]
+    submissions: list[Submission]
+    model_labelled: bool
 
     @property
     def subject_ids(self) -> set[int]:
-        return {submission.coding.clip.subject_id for submission in self.submissions}
+        return {clip.subject_id for clip in self.clips}
 
-    def facts(self) -> dict[str, Any]:
+    def facts(self, extra: Sequence[Example] = ()) -> dict[str, Any]:
         """The fields of a `MadeFromLabels` that say what it rests on."""
+        prints = sorted(example.fingerprint for example in (*self.examples, *extra))
         return {
             "clip_count": len(self.examples),
             "frame_count": sum(example.labels.frame_count for example in self.examples),
-            "model_labelled": any(s.coding.origin == Coding.Origin.MODEL for s in self.submissions),
+            "model_labelled": self.model_labelled,
+            "labels_digest": hashlib.sha256(b"".join(prints)).hexdigest(),
         }
+
+
+def _trainable_clips(study: Study) -> QuerySet[Clip]:
+    return study.clips.filter(subject__allows_training=True).exclude(sha256="")
 
 
 def trainable(study: Study) -> QuerySet[Submission]:
     """Submissions, old ones too, of clips with media whose subjects allow training."""
-    clips = study.clips.filter(subject__allows_training=True).exclude(sha256="")
-    return Submission.objects.filter(coding__clip__in=clips)
+    return Submission.objects.filter(coding__clip__in=_trainable_clips(study))
 
 
 def curated(study: Study) -> QuerySet[Submission]:
@@ -79,24 +113,30 @@ def curated(study: Study) -> QuerySet[Submission]:
     )
 
 
-def require_labels(study: Study, submissions: QuerySet[Submission]) -> None:
-    if not submissions.exists():
+def require_labels(study: Study, sources: Sources) -> None:
+    if not sources.exists():
         raise UserError(
             f"There is nothing to learn from: none of the chosen clips in {study} has a submitted coding "
             "and a subject who allows training."
         )
 
 
-def labelled(submissions: QuerySet[Submission], ready: Progress | None = None) -> Labelled:
+def labelled(sources: Sources, ready: Progress | None = None) -> Labelled:
     """With `ready`, missing tracking and alignment are done first, and report their progress to it."""
-    ordered = submissions.select_related("coding__clip__subject").order_by(
-        "coding__clip__subject__code", "coding__clip__name"
-    )
-    found = list(ordered)
-    clips = [submission.coding.clip for submission in found]
+    released = sources.model is ReleasedClip
+    clip = "clip" if released else "coding__clip"
+    ordered = sources.select_related(f"{clip}__subject").order_by(f"{clip}__subject__code", f"{clip}__name")
+    found: list[Any] = list(ordered)
+    owners = found if released else [submission.coding for submission in found]
+    clips = [owner.clip for owner in owners]
     if ready:
         make_ready(clips, ready)
-    return Labelled(found, [Example(r, s.labels()) for r, s in zip(recordings_of(clips), found, strict=True)])
+    return Labelled(
+        clips,
+        [Example(r, source.labels()) for r, source in zip(recordings_of(clips), found, strict=True)],
+        [] if released else found,
+        any(owner.origin == Coding.Origin.MODEL for owner in owners),
+    )
 
 
 def make_ready(clips: Sequence[Clip], progress: Progress) -> None:

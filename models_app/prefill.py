@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation import access, editing, jobs
 from annotation.access import Actor
+from annotation.domain import facs
 from annotation.domain.labels import Interval, Labels
 from annotation.domain.progress import Progress, part, quiet
 from annotation.models import Clip, Coding, Job, Study
@@ -22,6 +23,7 @@ from models_app.learning.rules.table import NO_LABEL_DEFAULT
 from models_app.learning.scoring import HeldOut
 from models_app.learning.storage import load_model
 from models_app.models import Evaluation, TrainedModel
+from models_app.speech_lane import SpeechLane
 
 CLIPS_A_WRITE = 200
 
@@ -65,16 +67,21 @@ def prefill(
     chosen = open_clips(study) if clips is None else open_clips(study).filter(pk__in=[c.pk for c in clips])
     if not (todo := list(chosen.order_by("subject", "pk"))):
         return 0
+    # One left over from tracking would later replace what is stored now.
+    Job.objects.filter(kind="suggest", state=Job.State.WAITING, clip__in=chosen).delete()
     who, recordings = suggester(study, method), examples.recordings_of(todo)
+    speech_lane = SpeechLane(study)
+    # An AU that nobody has coded yet is suggested as it was before there was a model.
+    gap_fillers = [NO_LABEL_DEFAULT.build(study.aus)] if who.row.needs_labels and not method else []
     prepare([who.row], recordings, who.model.aus, part(progress, 0, 0.6))
     done = 0
     for subject_id, pairs in groupby(zip(todo, recordings, strict=True), lambda pair: pair[0].subject_id):
         own = examples.labelled(examples.curated(study).filter(coding__clip__subject=subject_id)).examples
-        adapted = who._replace(model=who.model.adapted(own)) if own else who
+        models = [speech_lane, who.model.adapted(own) if own else who.model, *gap_fillers]
         suggested = []
         for clip, recording in pairs:
             progress(0.6 + 0.4 * done / len(todo), "Suggesting")
-            suggested.append((clip, _suggest(study, adapted, clip, recording, fill_gaps=not method)))
+            suggested.append((clip, _suggest(study, models, who.left_to_coder, clip, recording)))
             done += 1
         for first in range(0, len(suggested), CLIPS_A_WRITE):
             editing.store_suggestions(suggested[first : first + CLIPS_A_WRITE], who.name)
@@ -102,19 +109,19 @@ def _evaluated_marks(study: Study, row: Method) -> dict[str, Marks]:
     return {au: Marks(*scores["marks"]) for au, scores in newest.scores["aus"].items()} if newest else {}
 
 
-def _suggest(study: Study, who: Suggester, clip: Clip, recording: Recording, fill_gaps: bool) -> Labels:
-    """The clip's labels. Its probabilities are kept beside it, for the editor."""
-    models = [who.model, *([NO_LABEL_DEFAULT.build(study.aus)] if fill_gaps and who.row.needs_labels else [])]
+def _suggest(
+    study: Study, models: Sequence[Model], left: list[str], clip: Clip, recording: Recording
+) -> Labels:
+    """Each AU by the first model that has something to go on. The probabilities are kept for the editor."""
     intervals: list[Interval] = []
     probabilities: dict[str, np.ndarray] = {}
-    # An AU that nobody has coded yet is suggested as it was before there was a model.
     for model in models:
-        if wanted := set(study.aus) - probabilities.keys():
+        if wanted := ({*study.aus, facs.SPEECH} & set(model.aus)) - probabilities.keys():
             columns, labels = HeldOut.by(model, recording)
             found = wanted & labels.coded
             probabilities |= {
                 au: column for au, column in zip(model.aus, columns.T, strict=True) if au in found
             }
-            intervals += [i for i in labels.intervals if i.au in found and i.au not in who.left_to_coder]
-    chances.keep(clip, probabilities, who.left_to_coder)
-    return Labels(clip.frame_count, tuple(intervals), frozenset(probabilities) - set(who.left_to_coder))
+            intervals += [i for i in labels.intervals if i.au in found and i.au not in left]
+    chances.keep(clip, probabilities, left)
+    return Labels(clip.frame_count, tuple(intervals), frozenset(probabilities) - set(left))

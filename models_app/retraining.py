@@ -6,13 +6,14 @@ from typing import NamedTuple
 from annotation.domain.progress import Progress, part
 from annotation.models import Study
 from models_app import examples, shelf, training
+from models_app.examples import EVERYTHING, Choice
 from models_app.learning.contract import Example, Training
 from models_app.learning.evaluation import prepare
 from models_app.learning.folds import Fold, inner_folds
 from models_app.learning.method import Method
 from models_app.learning.methods import FUSION
 from models_app.learning.rules.table import NO_LABEL_DEFAULT
-from models_app.learning.scoring import HeldOut, score
+from models_app.learning.scoring import HeldOut, summarise
 from models_app.models import TrainedModel
 
 FOLDS = 4
@@ -26,11 +27,13 @@ class Verdict(NamedTuple):
 def retrain(study: Study, progress: Progress) -> Verdict:
     """Both sides are refitted without the subjects they are tested on: the active model has seen them."""
     active = shelf.active_model(study)
-    if active and (active.row is not FUSION or active.source == TrainedModel.Source.LOADED):
+    # Clips that the lead kept out of the active model stay out.
+    choice = Choice(**active.choice) if active else EVERYTHING
+    if active and (active.row is not FUSION or active.source == TrainedModel.Source.LOADED or choice.release):
         return Verdict(f"{active} was chosen by hand, so it stays.")
-    if active and set(active.submissions) == set(examples.curated(study).values_list("pk", flat=True)):
+    if active and set(active.submissions) == set(choice.both(study).values_list("pk", flat=True)):
         return Verdict(f"{active} has learned from every coding already.")
-    data = examples.labelled(examples.curated(study), part(progress, 0, 0.1))
+    data = examples.labelled(choice.both(study), part(progress, 0, 0.1))
     if not (folds := inner_folds(data.examples, FOLDS)):
         return Verdict("Two coded clips are needed to tell whether a model helps.")
     prepare([FUSION], [example.recording for example in data.examples], study.aus, part(progress, 0.1, 0.2))
@@ -45,7 +48,7 @@ def retrain(study: Study, progress: Progress) -> Verdict:
     if new <= old:
         return Verdict(f"The new model was no better on held-out clips, so {active or row.name} stays.")
     trained = training.fit_and_store(
-        study, FUSION, data, TrainedModel.Source.BACKGROUND, part(progress, 0.8, 1)
+        study, FUSION, choice, data, TrainedModel.Source.BACKGROUND, part(progress, 0.8, 1)
     )
     if shelf.active_model(study) != active:
         return Verdict("Another model was activated meanwhile, so it stays.")
@@ -74,5 +77,5 @@ def _merit(row: Method, folds: Sequence[Fold], aus: Sequence[str], progress: Pro
             train, Training(training.SEED, part(progress, index / len(folds), (index + 1) / len(folds)))
         )
         held_out |= {example.recording.key: HeldOut.by(model, example.recording) for example in test}
-    scores = score([example for fold in folds for example in fold.test], held_out, aus)
+    scores = summarise([example for fold in folds for example in fold.test], held_out, aus)
     return (scores["mean_f1"] or 0) + (scores["marks_saved"] or 0)

@@ -1,6 +1,7 @@
 """A study's stored models: choosing the active one, loading one from a file, and retiring them."""
 
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
@@ -14,6 +15,7 @@ from annotation.media.files import written_whole
 from annotation.models import Study, Subject
 from models_app.learning.storage import load_model
 from models_app.models import Evaluation, TrainedModel
+from models_app.models.trained import MadeFromLabels
 
 
 def models_of(user: Actor, study: Study) -> QuerySet[TrainedModel]:
@@ -27,6 +29,19 @@ def model_for(user: Actor, study: Study, model_id: int) -> TrainedModel:
 
 def active_model(study: Study) -> TrainedModel | None:
     return TrainedModel.objects.filter(study=study, is_active=True).first()
+
+
+@transaction.atomic
+def record(made: Sequence[MadeFromLabels], subject_ids: set[int]) -> None:
+    """Save what has just been computed, unless one of its subjects withdrew in the meantime."""
+    willing = Subject.everything.select_for_update().filter(pk__in=subject_ids, allows_training=True)
+    if len(willing) < len(subject_ids):
+        for one in made:
+            one.path.unlink()
+        raise Conflict("A subject withdrew while this was running, so nothing was kept. Start it again.")
+    for one in made:
+        one.save()
+        one.subjects.set(subject_ids)
 
 
 @transaction.atomic
@@ -67,6 +82,8 @@ def add_from_file(user: Actor, study: Study, file: IO[bytes]) -> TrainedModel:
         source=TrainedModel.Source.LOADED,
         marks=model.marks(),
         model_labelled=manifest.get("model_labelled") is True,
+        graph=model.graph(),
+        **{name: _count(manifest.get(name)) for name in ("clip_count", "frame_count")},
     )
     file.seek(0)
     with written_whole(trained.path) as partial, partial.open("wb") as copy:
@@ -75,12 +92,17 @@ def add_from_file(user: Actor, study: Study, file: IO[bytes]) -> TrainedModel:
     return trained
 
 
+def _count(claimed: object) -> int:
+    return claimed if isinstance(claimed, int) and 0 <= claimed < 2**31 else 0
+
+
 def retire_all_holding(subject: Subject, reason: str, erase: bool) -> None:
     """Take every model and evaluation made from this subject out of use. `erase` also empties them."""
     models, evaluations = (kind.objects.filter(subjects=subject) for kind in (TrainedModel, Evaluation))
     models.update(retired=reason, is_active=False)
     evaluations.update(retired=reason)
     if erase:
+        models.update(choice={}, graph=None)
         evaluations.update(scores={}, choice={})
         for made in (*models, *evaluations):
             made.path.unlink(missing_ok=True)

@@ -2,8 +2,6 @@
 
 from dataclasses import asdict
 
-from django.db import transaction
-
 from annotation import access, jobs
 from annotation.access import Actor
 from annotation.domain.progress import Progress, part, quiet
@@ -40,9 +38,9 @@ def train(
 ) -> TrainedModel:
     """The default method's model is always activated; another's only with `activate`."""
     row = _check(study, method, choice)
-    chosen = choice.main(study) | choice.extra(study)
+    chosen = choice.both(study)
     data = examples.labelled(chosen if row.needs_labels else chosen.none(), part(progress, 0, 0.3))
-    trained = fit_and_store(study, row, data, TrainedModel.Source.ASKED, part(progress, 0.3, 1))
+    trained = fit_and_store(study, row, choice, data, TrainedModel.Source.ASKED, part(progress, 0.3, 1))
     if activate or row is FUSION:
         shelf.activate(None, trained)
     return trained
@@ -57,7 +55,9 @@ def _check(study: Study, method: str, choice: Choice) -> Method:
     return row
 
 
-def fit_and_store(study: Study, row: Method, data: Labelled, source: str, progress: Progress) -> TrainedModel:
+def fit_and_store(
+    study: Study, row: Method, choice: Choice, data: Labelled, source: str, progress: Progress
+) -> TrainedModel:
     prepare([row], [example.recording for example in data.examples], study.aus, part(progress, 0, 0.3))
     model = row.build(study.aus)
     model.fit(data.examples, Training(SEED, part(progress, 0.3, 1)))
@@ -68,6 +68,8 @@ def fit_and_store(study: Study, row: Method, data: Labelled, source: str, progre
         source=source,
         submissions=[submission.pk for submission in data.submissions],
         marks=model.marks(),
+        graph=model.graph(),
+        choice=asdict(choice),
         **data.facts(),
     )
     manifest = {
@@ -76,12 +78,13 @@ def fit_and_store(study: Study, row: Method, data: Labelled, source: str, progre
         "protocol": study.protocol,
         "seed": SEED,
         "subjects": sorted({example.recording.subject for example in data.examples}),
-        "revisions": {e.recording.key: s.revision for s, e in zip(*data, strict=True)},
+        "revisions": {
+            e.recording.key: s.revision for s, e in zip(data.submissions, data.examples, strict=False)
+        },
+        "release": choice.release,
         "marks_saved": {au: marks.saved for au, marks in model.marks().items()},
         **data.facts(),
     }
     save_model(trained.path, model, manifest)
-    with transaction.atomic():
-        trained.save()
-        trained.subjects.set(data.subject_ids)
+    shelf.record([trained], data.subject_ids)
     return trained

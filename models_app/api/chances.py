@@ -13,7 +13,7 @@ from models_app import chances
 class ProbabilitiesSerializer(serializers.Serializer):
     log_odds = serializers.DictField(
         child=serializers.CharField(),
-        help_text="For each AU, base64 of one signed byte a frame: sixteenths of log-odds, or -128 for unknown.",
+        help_text="By AU, base64 of one signed byte a frame: sixteenths of log-odds, or -128 for unknown.",
     )
     left_to_coder = serializers.ListField(child=serializers.CharField())
 

@@ -36,7 +36,7 @@ class TrainedModelSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = TrainedModel
-        fields = [*_MADE_FIELDS, "subjects", "source", "is_active", "retired"]
+        fields = [*_MADE_FIELDS, "subjects", "choice", "source", "is_active", "retired"]
 
 
 class EvaluationSerializer(serializers.ModelSerializer):
@@ -56,6 +56,7 @@ def _names() -> serializers.ListField:
 
 class ChoiceSerializer(serializers.Serializer):
     subjects, tags, extra_subjects = _names(), _names(), _names()
+    release = serializers.CharField(default="", allow_blank=True, max_length=120)
 
 
 class PrefillSerializer(serializers.Serializer):

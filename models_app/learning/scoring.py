@@ -101,6 +101,16 @@ def pooled(tallies: Iterable[Tally]) -> Tally:
 
 
 def score(examples: Sequence[Example], held_out: Mapping[str, HeldOut], aus: Sequence[str]) -> Scores:
+    """What `summarise` gives, and each AU's ROC curve."""
+    scores = summarise(examples, held_out, aus)
+    for column, au in enumerate(aus):
+        truth = np.concatenate([example.labels.frames(au) for example in examples])
+        chances = np.concatenate([held_out[e.recording.key].probabilities[:, column] for e in examples])
+        scores["aus"][au] |= _roc(truth[truth >= 0], chances[truth >= 0])
+    return scores
+
+
+def summarise(examples: Sequence[Example], held_out: Mapping[str, HeldOut], aus: Sequence[str]) -> Scores:
     """F1, TPR, FPR, MCC and marks saved, by AU and by subject. An undefined value is None."""
     counts: dict[str, dict[str, Tally]] = {}
     for example in examples:
@@ -112,10 +122,8 @@ def score(examples: Sequence[Example], held_out: Mapping[str, HeldOut], aus: Seq
     seen_in = {au: sum(totals[au].from_nothing > 0 for totals in counts.values()) for au in aus}
     averaged = [au for au in aus if seen_in[au] >= FEWEST_SUBJECTS] or [au for au in aus if seen_in[au]]
     scores = _summary({au: pooled(totals[au] for totals in counts.values()) for au in aus}, averaged)
-    for column, au in enumerate(aus):
-        truth = np.concatenate([example.labels.frames(au) for example in examples])
-        chances = np.concatenate([held_out[e.recording.key].probabilities[:, column] for e in examples])
-        scores["aus"][au] |= _roc(truth[truth >= 0], chances[truth >= 0]) | {"subjects": seen_in[au]}
+    for au in aus:
+        scores["aus"][au]["subjects"] = seen_in[au]
     return scores | {
         "averaged_aus": averaged,
         "held_out_by": "subject" if len(counts) > 1 else "clip",

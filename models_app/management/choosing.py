@@ -17,7 +17,8 @@ def add_choice(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--extra-subject", action="append", default=[], help="also learn from, but never test on (repeatable)"
     )
+    parser.add_argument("--release", default="", help="use the labels frozen in the release of this name")
 
 
 def choice_from(options: dict[str, Any]) -> Choice:
-    return Choice(options["subject"], options["tag"], options["extra_subject"])
+    return Choice(options["subject"], options["tag"], options["extra_subject"], options["release"])

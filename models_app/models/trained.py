@@ -20,6 +20,10 @@ class MadeFromLabels(models.Model):
     clip_count = models.IntegerField(default=0)
     frame_count = models.IntegerField(default=0)
     model_labelled = models.BooleanField(default=False)
+    # The `examples.Choice` of clips.
+    choice = models.JSONField(default=dict)
+    # The same for all that was made from the very same labels.
+    labels_digest = models.CharField(max_length=64, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
     # Why it may no longer be used; empty while it may.
     retired = models.CharField(max_length=200, blank=True)
@@ -48,6 +52,8 @@ class TrainedModel(MadeFromLabels):
     submissions = models.JSONField(default=list)
     # `Model.marks`, by AU.
     marks = models.JSONField(default=dict)
+    # `Model.graph`, so that drawing it needs no numerical library.
+    graph = models.JSONField(null=True)
     is_active = models.BooleanField(default=False)
 
     class Meta(MadeFromLabels.Meta):
@@ -64,8 +70,6 @@ class Evaluation(MadeFromLabels):
 
     # The same for methods that were evaluated together, on the same folds.
     run = models.UUIDField()
-    # The `examples.Choice` of clips.
-    choice = models.JSONField(default=dict)
     occluded = models.BooleanField(default=False)
     mean_f1 = models.FloatField(null=True)
     marks_saved = models.FloatField(null=True)

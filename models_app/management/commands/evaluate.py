@@ -48,12 +48,20 @@ class Command(FacslabCommand):
 
 
 def _table(made: Evaluation) -> Iterator[str]:
-    saved = "undefined" if made.marks_saved is None else f"{made.marks_saved:.0%}"
-    aus = ", ".join(made.scores["averaged_aus"]) or "none"
-    yield f"\n{made.method}: mean F1 {_number(made.mean_f1)}, marks saved {saved} (AU {aus})"
+    yield f"\n{made.method}: {_means(made.scores)}"
+    if not (unassisted := made.scores["unassisted"]):
+        yield "Every clip was coded from suggestions, which flatters the model."
+    elif unassisted["clips"] < made.clip_count:
+        yield f"On the {unassisted['clips']} coded without suggestions: {_means(unassisted)}"
     yield "  AU  events" + "".join(f"{title:>8}" for title in COLUMNS.values())
-    for au, scores in made.scores["aus"].items():
+    for au, scores in made.scores_by_au:
         yield f"{au:>4}{scores['events']:>8}" + "".join(f"{_number(scores[name]):>8}" for name in COLUMNS)
+
+
+def _means(scores: dict[str, Any]) -> str:
+    saved = "undefined" if scores["marks_saved"] is None else f"{scores['marks_saved']:.0%}"
+    aus = ", ".join(scores["averaged_aus"]) or "none"
+    return f"mean F1 {_number(scores['mean_f1'])}, marks saved {saved} (AU {aus})"
 
 
 def _number(value: float | None) -> str:
