@@ -15,7 +15,7 @@ _MARK = -1_000_000
 
 
 def prepared(build: Callable[..., QuerySet[M]]) -> Callable[..., list[M]]:
-    """`build` may only pass its arguments on to filters, and its query must select whole rows of one model."""
+    """`build` may only pass its arguments on to filters, and must select whole rows of one model."""
 
     @cache
     def compiled(argument_count: int) -> tuple[type[M], str, tuple, dict[Any, int]]:
@@ -26,9 +26,8 @@ def prepared(build: Callable[..., QuerySet[M]]) -> Callable[..., list[M]]:
 
     def run(*arguments: int | str) -> list[M]:
         model, sql, parameters, places = compiled(len(arguments))
-        return list(
-            model._base_manager.raw(sql, [arguments[places[p]] if p in places else p for p in parameters])
-        )
+        filled = [arguments[places[value]] if value in places else value for value in parameters]
+        return list(model._base_manager.raw(sql, filled))
 
     return run
 
