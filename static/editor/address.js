@@ -19,26 +19,26 @@ export function followAddress(editor) {
     wanted = null;
     if (view === "frame" || Object.hasOwn(editor.footage.media.views, view)) editor.setView(view);
   };
-  /** @param {string} url */
-  const go = (url) => {
-    const { frame, au, view } = placeIn(url);
+  const go = () => {
+    const { frame, au, view } = placeIn(location.href);
     if (editor.aus.includes(au)) editor.focusLane(au);
     wanted = view;
     takeView();
     return editor.goTo(Number.isNaN(frame) ? editor.frame : frame);
   };
   /** @param {string} hash */
-  const write = (hash) => history.replaceState(null, "", location.pathname + location.search + hash);
+  const write = (hash) =>
+    hash !== location.hash && history.replaceState(null, "", location.pathname + location.search + hash);
   let timer = 0;
   const update = () => {
     // Browsers limit how often the address changes. A stale one would make a link to that frame do nothing.
-    if (location.hash && placeIn(location.href).frame !== editor.target) write("");
+    if (placeIn(location.href).frame !== editor.target) write("");
     clearTimeout(timer);
     timer = setTimeout(() => write(`#frame=${editor.target}${viewPart("&", wanted ?? editor.lens.view)}`), REST_MS);
   };
   editor.on("view", takeView);
-  addEventListener("hashchange", ({ newURL }) => go(newURL));
-  const arrived = go(location.href);
+  addEventListener("popstate", go);
+  const arrived = go();
   for (const event of ["frame", "view"]) editor.on(event, update);
   return arrived;
 }

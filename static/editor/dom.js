@@ -69,6 +69,9 @@ export function pointIn(event, element) {
   return [event.clientX - left, event.clientY - top];
 }
 
+/** Resolves once what has been drawn is on its way to the screen. @returns {Promise<void>} */
+export const afterPaint = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+
 /** A function that runs `work` once before the next paint, however often it is called. @param {() => void} work */
 export function oncePerPaint(work) {
   let waiting = false;

@@ -2,12 +2,14 @@
  * @import { Clock } from "./clock.js"
  * @import { Lane, Span } from "./labels/intervals.js"
  * @import { Opening } from "./opening.js"
+ * @import { Stills } from "./picture/stills.js"
  * @import { Segment } from "./timeline/speech.js"
  * @typedef {{au: string, rewrite: (lane: Lane) => Lane}} Preview
  */
 import { readColors } from "./colors.js";
 import { Commands } from "./commands/registry.js";
 import { byId, h, oncePerPaint } from "./dom.js";
+import { nextBoundary } from "./labels/intervals.js";
 import { Labels } from "./labels/labels.js";
 import { Rules } from "./labels/rules.js";
 import { Marking } from "./marking.js";
@@ -18,7 +20,6 @@ import { Lens } from "./picture/lens.js";
 import { Picture } from "./picture/picture.js";
 import { Player } from "./picture/player.js";
 import { Sheet } from "./picture/sheet.js";
-import { Stills } from "./picture/stills.js";
 import { Activity } from "./saving/activity.js";
 import { Coding } from "./saving/coding.js";
 import { Notes } from "./saving/notes.js";
@@ -26,11 +27,12 @@ import { Timeline } from "./timeline/timeline.js";
 
 const NO_LABELS = new Labels([], []);
 const MESSAGE_MS = 5000;
+const LONGEST_STEP = 12;
 
 /** The editor's state, and the parts that show it. Extensions get this object. */
 export class Editor {
-  /** @param {Opening} opening @param {Clock} clock */
-  constructor(opening, clock) {
+  /** @param {Opening} opening @param {Clock} clock @param {Stills} stills */
+  constructor(opening, clock, stills) {
     const api = `/api/clips/${opening.clip.id}/`;
     this.opening = opening;
     this.clock = clock;
@@ -63,7 +65,8 @@ export class Editor {
       (error) => this.say(error.message),
     );
     this.footage = new Footage(api, opening.media, () => this.emit("view"));
-    this.stills = new Stills(api, clock.count, () => this.stillArrived());
+    this.stills = stills;
+    stills.arrived = () => this.stillArrived();
     this.lens = new Lens(this.footage, () => this.opening.aus.find(({ code }) => code === this.au)?.view);
     this.player = new Player(this);
     this.picture = new Picture(this);
@@ -120,8 +123,9 @@ export class Editor {
     this.target = this.clock.limit(frame);
     const still = this.stills.get(this.target);
     if (still) return this.show(this.target, still);
-    this.timeline.follow();
+    this.timeline.placeCursors();
     await (this.seeking ??= this.awaitStills().finally(() => (this.seeking = null)));
+    this.timeline.redraw();
   }
 
   /** A drag moves the target faster than stills come. Each is shown as it arrives. */
@@ -146,18 +150,23 @@ export class Editor {
 
   /** @param {number} frame @param {CanvasImageSource} image */
   show(frame, image, target = frame) {
+    const jumped = Math.abs(frame - this.frame) > LONGEST_STEP && !this.player.direction;
     this.heading = Math.sign(frame - this.frame) || this.heading;
     Object.assign(this, { frame, target });
     this.picture.draw(image);
     this.emit("frame");
-    if (!this.player.showsVideo) this.prefetch();
+    if (!this.player.showsVideo) this.prefetch(jumped);
   }
 
   /** Most of all in the direction that the coder is going. */
-  prefetch() {
+  prefetch(jumped = false) {
     const around = (/** @type {number} */ reach) =>
       range(1, reach).flatMap((n) => [2 * n - 1, 2 * n, -n].map((distance) => this.frame + this.heading * distance));
-    this.stills.want([this.frame, ...(this.sheet.open ? this.sheet.frames() : around(4))], around(24));
+    const soon = [this.frame, ...(this.sheet.open ? this.sheet.frames() : around(4))];
+    const boundaries = [1, -1].flatMap((way) => nextBoundary(this.labels.lane(this.au ?? ""), this.frame, way) ?? []);
+    const later = [...around(8), ...boundaries, ...around(30)];
+    if (jumped) this.stills.wantInAWhile(soon, later);
+    else this.stills.want(soon, later);
   }
 
   stillArrived() {

@@ -8,7 +8,7 @@ import { addSessionCommands } from "./commands/session.js";
 import { addSuggestionCommands } from "./commands/suggestions.js";
 import { byId } from "./dom.js";
 import { Editor } from "./editor.js";
-import { openClip } from "./opening.js";
+import { opened } from "./opening.js";
 import { addTransport, addViewControls } from "./panels/controls.js";
 import { addInspector } from "./panels/inspector.js";
 import { addLayout } from "./panels/layout.js";
@@ -53,7 +53,7 @@ async function prefetchNextClip({ opening, stills }) {
 }
 
 async function start() {
-  const editor = new Editor(...(await openClip(`/api/clips/${document.body.dataset.clip}/`)));
+  const editor = new Editor(...(await opened));
   const { commands, coding, footage, timeline } = editor;
   for (const add of PARTS) add(editor);
   timeline.viewport.set(editor.clock.start, FIRST_SECONDS_SHOWN);
@@ -66,6 +66,7 @@ async function start() {
   commands.listen();
   Object.assign(window, { editor });
 
+  editor.picture.resize();
   await followAddress(editor);
   commands.attempt(async () => (await coding?.recover()) && editor.say("Edits from a closed tab have now been saved."));
   const speech = commands.attempt(async () => editor.setSpeech(await get(`${footage.api}speech/`)));

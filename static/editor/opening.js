@@ -35,13 +35,24 @@
  * @property {{id: number, url: string} | null} next
  * @property {Record<string, unknown>} extensions
  */
+import { placeIn } from "./address.js";
 import { request, send } from "./api.js";
 import { Clock } from "./clock.js";
+import { clamp } from "./numbers.js";
+import { Stills } from "./picture/stills.js";
 
-/** @param {string} api the clip's address in the API @returns {Promise<[Opening, Clock]>} */
-export function openClip(api) {
+/** @returns {Promise<[Opening, Clock, Stills]>} */
+function openClip() {
+  const { clip, frames } = document.documentElement.dataset;
+  const api = `/api/clips/${clip}/`;
+  const opening = send("POST", `${api}editor/${location.search}`);
+  const stills = new Stills(api, Number(frames));
+  // A failure is reported when the editor asks for the frame itself.
+  stills.load(clamp(placeIn(location.href).frame || 0, 0, stills.count - 1)).catch(() => {});
   const clock = request(`${api}clock/`).then(
     async (response) => new Clock(new Float64Array(await response.arrayBuffer())),
   );
-  return Promise.all([send("POST", `${api}editor/${location.search}`), clock]);
+  return Promise.all([opening, clock, stills]);
 }
+
+export const opened = openClip();

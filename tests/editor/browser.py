@@ -30,7 +30,8 @@ def until(page, condition):
     """Playwright's own wait evaluates text, which the content security policy forbids."""
     page.evaluate(
         f"""async () => {{
-            for (const end = Date.now() + 30000; !({condition})(); await new Promise((go) => setTimeout(go, 10)))
+            const pause = () => new Promise((go) => setTimeout(go, 10));
+            for (const end = Date.now() + 30000; !({condition})(); await pause())
                 if (Date.now() > end) throw new Error("Gave up waiting");
         }}"""
     )

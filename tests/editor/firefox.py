@@ -1,4 +1,4 @@
-"""Firefox behind the few calls of a Playwright page that the tests need. Playwright drives only its own build."""
+"""Firefox behind the few calls of a Playwright page that tests need. Playwright drives only its own build."""
 
 import shutil
 

@@ -11,7 +11,7 @@
  * @property {() => void} [release] runs when the key comes up
  * @property {boolean} [repeats] runs again while the key is held
  */
-import { h } from "../dom.js";
+import { afterPaint, h } from "../dom.js";
 import { keyName, keyText } from "./keys.js";
 
 const MOST_WAITING = 6;
@@ -33,6 +33,8 @@ export class Commands {
     this.busy = busy;
     /** @type {(() => void)[]} */
     this.waiting = [];
+    /** Whether the last key's effect has yet to reach the screen. */
+    this.unpainted = false;
     this.report = report;
     /** @type {Map<string, Command>} */
     this.all = new Map();
@@ -120,17 +122,19 @@ export class Commands {
     event.preventDefault();
     if (event.repeat && (!command.repeats || this.waiting.length > MOST_WAITING)) return;
     this.held.set(event.code, command);
-    this.inTurn(() => this.run(command.id));
+    this.inTurn(() => this.run(command.id), event.repeat && this.unpainted);
+    this.unpainted = true;
+    afterPaint().then(() => (this.unpainted = false));
   }
 
   /** Keys wait for the picture, so that no frame is skipped and no label lands on a frame that was not drawn.
    * @param {() => void} action */
-  async inTurn(action) {
-    if (!this.waiting.length && !this.busy()) return action();
+  async inTurn(action, mustWait = false) {
+    if (!mustWait && !this.waiting.length && !this.busy()) return action();
     if (this.waiting.push(action) > 1) return;
     while (this.waiting.length) {
       await this.busy();
-      await new Promise(requestAnimationFrame);
+      await afterPaint();
       this.waiting[0]();
       this.waiting.shift();
     }

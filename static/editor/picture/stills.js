@@ -3,17 +3,19 @@ import { range } from "../numbers.js";
 
 const JPEG_BYTES = 96e6;
 const BITMAP_BYTES = 200e6;
-const RUN = 12;
+const RUN = 6;
+const [HOVER_MS, SOON_MS, LATER_MS] = [40, 100, 300];
 const FIRST_WIDTH = 960;
 const WIDTHS = [FIRST_WIDTH, 1280, 1920];
 
 /** @param {string} api the clip's address in the API @param {number} first @param {number} count @param {number} width */
 const stillsUrl = (api, first, count, width) => `${api}stills/?first=${first}&count=${count}&width=${width}`;
 
-/** What a clip asks for first when it opens at its start. @param {string} api @param {number} width */
+/** What a clip asks for first when it opens at its start. The run is then in the server's cache.
+ * @param {string} api @param {number} width */
 export const openingUrls = (api, width) => [
   stillsUrl(api, 0, 1, FIRST_WIDTH),
-  width === FIRST_WIDTH ? stillsUrl(api, 1, RUN - 1, width) : stillsUrl(api, 0, RUN, width),
+  stillsUrl(api, 0, 4 * RUN, width),
 ];
 
 /** Each JPEG follows its length. @param {ArrayBuffer} body */
@@ -42,11 +44,14 @@ function evict(cache, wanted, limit, sizeOf) {
 
 /** The exact frames that the server cuts: JPEGs fetched ahead of the coder, and the nearest ones decoded. */
 export class Stills {
-  /** @param {string} api @param {number} count @param {() => void} arrived called for each decoded frame */
-  constructor(api, count, arrived) {
+  /** @param {string} api @param {number} count */
+  constructor(api, count) {
     this.api = api;
     this.count = count;
-    this.arrived = arrived;
+    /** Called for each decoded frame. */
+    this.arrived = () => {};
+    this.timer = 0;
+    this.expecting = 0;
     this.width = FIRST_WIDTH;
     /** @type {Map<number, {jpeg: Uint8Array<ArrayBuffer>, width: number}>} */
     this.jpegs = new Map();
@@ -91,7 +96,26 @@ export class Stills {
     const inClip = (/** @type {number} */ frame) => frame >= 0 && frame < this.count;
     this.toDecode = soon.filter(inClip);
     this.toFetch = [...this.toDecode, ...later.filter(inClip)];
-    setTimeout(() => this.work());
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.work());
+  }
+
+  /** One jump often follows another, which should find the server free.
+   * @param {number[]} soon @param {number[]} later */
+  wantInAWhile(soon, later) {
+    this.want(soon.slice(0, 1), []);
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => {
+      this.want(soon, []);
+      this.timer = setTimeout(() => this.want(soon, later), LATER_MS);
+    }, SOON_MS);
+  }
+
+  /** The pointer rests on a frame, so a click there may follow. @param {number} frame */
+  expect(frame) {
+    clearTimeout(this.expecting);
+    const fetch = () => this.fetching || this.jpegs.has(frame) || this.fetch(frame, 1).catch(() => {});
+    this.expecting = setTimeout(fetch, HOVER_MS);
   }
 
   /** @param {Map<number, {width: number}>} cache @param {number} frame */
@@ -117,7 +141,9 @@ export class Stills {
     const { width } = this;
     const receive = async () => {
       try {
-        const response = await request(stillsUrl(this.api, first, count, width), { signal: abort.signal });
+        // The browser's cache costs time, and holds only a first frame that the clip before has fetched ahead.
+        const cache = this.jpegs.size ? "no-store" : "default";
+        const response = await request(stillsUrl(this.api, first, count, width), { signal: abort.signal, cache });
         const jpegs = [...jpegsIn(await response.arrayBuffer())];
         jpegs.forEach((jpeg, n) => this.jpegs.set(first + n, { jpeg, width }));
       } finally {

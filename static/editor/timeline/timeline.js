@@ -153,6 +153,7 @@ export class Timeline {
     canvas.addEventListener("dblclick", (event) => lane.doubleClick?.(pointer(event)));
     canvas.addEventListener("pointermove", (event) => {
       if (event.buttons) return;
+      editor.stills.expect(pointer(event).frame);
       canvas.style.cursor = lane.cursor?.(pointer(event)) ?? "";
       canvas.title = lane.describe?.(pointer(event)) ?? "";
     });
