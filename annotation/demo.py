@@ -12,6 +12,7 @@ from annotation.access import Actor
 from annotation.domain.labels import Interval, Labels, spans_of
 from annotation.domain.progress import Progress
 from annotation.models import Clip, Coding, Job, Study
+from annotation.models.jobs import ACTIVE_STATES
 from annotation.releases import making
 from annotation.sample.script import CODER, Take, make_take
 
@@ -47,6 +48,13 @@ def fill(study: Study, progress: Progress) -> None:
         with transaction.atomic():
             making.start(None, study, "v1", "A release of the synthetic sample.")
             jobs.after("sample_made", study=study)
+
+
+def holding_up(study: Study) -> Job | None:
+    """The last job to wait for, until a pre-filled clip is there to be opened."""
+    if Coding.objects.filter(clip__study=study, kind=Coding.Kind.SUGGESTION).exists():
+        return None
+    return study.jobs.filter(queue=jobs.MEDIA, state__in=ACTIVE_STATES).order_by("-priority", "pk").last()
 
 
 def _clip(study: Study, code: str, name: str, take: Take) -> Clip:

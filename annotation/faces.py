@@ -2,8 +2,11 @@
 
 from typing import Any
 
+import numpy as np
+
 from annotation import access, jobs
 from annotation.access import Actor
+from annotation.media.stored import read_points
 from annotation.models import Clip, Job
 from annotation.models.jobs import ACTIVE_STATES
 
@@ -19,6 +22,19 @@ def choose_face(user: Actor, clip: Clip, box: dict[str, Any] | None) -> Job:
     clip.face_box = box
     clip.save(update_fields=["face_box"])
     return jobs.enqueue("track_face", clip=clip, user=user)
+
+
+def chosen_face_between(clip: Clip, first: int, last: int) -> dict[str, Any] | None:
+    """A box around the person whom a coder chose, for a clip that is made of these frames."""
+    points = read_points(clip.folder)
+    if not clip.face_box or points is None:
+        return None
+    seen = np.flatnonzero(~np.isnan(points[first : last + 1, 0, 0]))
+    if not len(seen):
+        return None
+    face = points[first + seen[0], :, :2]
+    (x, y), (width, height) = face.min(0).tolist(), np.ptp(face, 0).tolist()
+    return {"frame": int(seen[0]), "x": x, "y": y, "width": width, "height": height}
 
 
 def is_being_tracked_again(clip: Clip) -> bool:

@@ -128,8 +128,8 @@ def prepare(clip: Clip, progress: Progress = quiet, *, track_again: bool = False
     this = Clip.everything.filter(pk=clip.pk)
     with FileLock(clip.folder.root / "preparing.lock"):
         try:
-            if track_again:
-                box = this.values_list("face_box", flat=True).get()
+            box = this.values_list("face_box", flat=True).get()
+            if track_again or (box and not stored.is_tracked(clip.folder)):
                 track(clip.folder, progress, FaceBox(**box) if box else None)
             finish_clip(clip.folder, progress)
         except UserError as error:

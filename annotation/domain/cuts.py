@@ -82,7 +82,8 @@ def _between(tier: Sequence[Segment], start: float, end: float) -> tuple[Segment
     first = bisect_right(tier, start + _SLIVER, key=lambda segment: segment.end)
     after = bisect_left(tier, end - _SLIVER, key=lambda segment: segment.start)
     return tuple(
-        Segment(s.label, max(s.start, start) - start, min(s.end, end) - start) for s in tier[first:after]
+        Segment(s.label, round(max(s.start, start) - start, 7), round(min(s.end, end) - start, 7))
+        for s in tier[first:after]
     )
 
 

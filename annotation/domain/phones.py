@@ -126,6 +126,8 @@ def labels_at(segments: Sequence[Segment], seconds: ArrayLike) -> list[str]:
 
 def _segments_at(segments: Sequence[Segment], seconds: ArrayLike) -> np.ndarray:
     """The index of the segment that holds each time, or -1."""
-    found = np.searchsorted([segment.start for segment in segments], seconds, "right") - 1
+    # At 25 frames a second many boundaries fall on a frame's middle, where rounding must not choose the side.
+    times = np.asarray(seconds) + 1e-5
+    found = np.searchsorted([segment.start for segment in segments], times, "right") - 1
     ends = np.array([*(segment.end for segment in segments), -np.inf])
-    return np.where(np.asarray(seconds) < ends[found], found, -1)
+    return np.where(times < ends[found], found, -1)

@@ -5,7 +5,7 @@ import uuid
 from collections import Counter
 from collections.abc import Sequence
 
-from annotation import access, ingest, jobs
+from annotation import access, faces, ingest, jobs
 from annotation.access import Actor
 from annotation.domain import cuts as planning
 from annotation.domain.cuts import Cut
@@ -83,6 +83,7 @@ def _make(clip: Clip, cut: Cut, key: uuid.UUID) -> Clip:
 
     piece = Clip(study=clip.study, subject=clip.subject, name=cut.name, key=key)
     piece.source_name = f"{clip.name}, frames {cut.first}-{cut.last}"
+    piece.face_box = faces.chosen_face_between(clip, cut.first, cut.last)
     staging = ingest.staging(key)
     shutil.rmtree(piece.folder.root, ignore_errors=True)  # left by a process that died before saving the row
     try:

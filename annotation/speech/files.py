@@ -139,6 +139,16 @@ def _read_mlf(clip: Clip, path: Path) -> tuple[str, dict[str, Speech]]:
     return WHICH_RATE, readings
 
 
+def answers_with_hints(state: ClipSpeech) -> dict[str, str]:
+    """A speaker is easier to know by their first words than by the name of a tier."""
+    if state.question == WHICH_RATE:
+        return {
+            rate: "p2fa's usual rate" if rate == "11025" else "" for rate in sorted(state.readings, key=int)
+        }
+    said = {name: spoken(speech_from(tiers).words)[:10] for name, tiers in state.readings.items()}
+    return {name: " ".join(word.label for word in words) for name, words in said.items()}
+
+
 def _use(state: ClipSpeech, speech: Speech, user: Actor, summary: str) -> None:
     replace(state, speech, Source.FILE, user, summary)
     end = max((segment.end for segment in spoken((*speech.words, *speech.phones))), default=0)

@@ -46,7 +46,7 @@ def cut_clip(request: Request, study: str, subject: str, clip: str) -> HttpRespo
         if request.method == "POST":
             cuts = _ticked(request.POST)
             job = cutting.cut_later(request.user, found, cuts)
-            return redirect(reverse("cut-job", args=[job.pk]))
+            return redirect(reverse("cut-job", args=[study, job.pk]))
         cuts = form.cuts(found) if form.is_valid() else []
     except UserError as error:
         problem = str(error)
@@ -86,8 +86,9 @@ def _rows(clip: Clip, cuts: list[Cut]) -> list[dict[str, Any]]:
     return rows
 
 
-def cut_job(request: Request, job_id: int) -> HttpResponse:
-    job = access.one_of(access.visible_jobs(request.user), "such job", pk=job_id, kind="cut")
+def cut_job(request: Request, study: str, job_id: int) -> HttpResponse:
+    cuts = access.visible_jobs(request.user).filter(kind="cut", study=access.study_for(request.user, study))
+    job = access.one_of(cuts, "such job", pk=job_id)
     made = access.visible_clips(request.user).filter(pk__in=(job.result or {}).get("clips", ()))
     context = {
         "study": job.study,
@@ -99,5 +100,5 @@ def cut_job(request: Request, job_id: int) -> HttpResponse:
 
 urlpatterns = [
     path("studies/<str:study>/phonemes/<str:subject>/<str:clip>/cut/", cut_clip, name="cut-clip"),
-    path("cuts/<int:job_id>/", cut_job, name="cut-job"),
+    path("studies/<str:study>/phonemes/<int:job_id>/", cut_job, name="cut-job"),
 ]

@@ -1,3 +1,4 @@
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -17,7 +18,12 @@ def start(request: Request) -> HttpResponse:
 def making(request: Request, job_id: int) -> HttpResponse:
     job = access.job_for(request.user, job_id)
     if job.study and job.state in (Job.State.DONE, Job.State.CANCELLED):
-        return redirect(job.study)
+        if not (following := demo.holding_up(job.study)):
+            messages.success(
+                request, "Open a clip marked “pre-filled” and correct it, or try any page on the left."
+            )
+            return redirect(job.study)
+        job = following
     return render(request, "studies/making_sample.html", {"job": job, "description": demo.DESCRIPTION})
 
 

@@ -78,6 +78,7 @@ def clip_speech(request: Request, study: str, subject: str, clip: str) -> HttpRe
         "clip": found,
         "speech": state,
         "transcript": request.POST.get("transcript", state.text),
+        "answers": files.answers_with_hints(state),
         "strip": _strip(found, state.speech, PlaceForm(request.GET)),
         "page": page_of(request, store.history(found).defer("change"), 10),
         "job": aligning.job_for(request.user, found.study, found) if state.wanted_at else None,

@@ -58,7 +58,8 @@ class Row {
       }
       before += file.size;
     }
-    this.show("added", ["Added.", ...notes].join(" "));
+    this.show("added", ["Added.", ...new Set(notes)].join(" "));
+    if (notes.some(Boolean)) find("span", this.element).className = "warn";
   }
 
   /** @param {number} bytes @param {string} step */

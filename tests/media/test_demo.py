@@ -1,24 +1,33 @@
 import numpy as np
+from django.utils import timezone
 
 from annotation import demo, job_runner, speech
 from annotation.media import stored
-from annotation.models import Coding, Study
+from annotation.models import Coding, Job, Study
 from annotation.sample.script import SENTENCES, make_take
 from annotation.sample.voice import speak
 from annotation.sample.writing import write_clip
 from tests.factories import client_of
 
 
-def test_the_button_makes_coded_dual_coded_and_uncoded_clips_once(lead, monkeypatch):
+def test_the_button_makes_coded_and_pre_filled_clips_and_a_release_once(lead, monkeypatch):
     monkeypatch.setattr(demo, "SUBJECTS", 1)
     client = client_of(lead)
     for _ in range(2):
         waiting = client.post("/demo/", follow=True)
         assert "Making the sample study" in waiting.text
         job_runner.drain(kind="sample_study")
-        assert client.get(waiting.request["PATH_INFO"]).url == "/studies/sample/"
+        job_runner.drain(kind="prepare_clip", clip__name="take3")
+        Job.objects.update(due_at=timezone.now())
+        job_runner.drain(kind="suggest")
+        assert ">pre-filled</span>" in client.get(waiting.request["PATH_INFO"], follow=True).text
     clips = Study.objects.get(synthetic=True).clips.order_by("name")
-    assert [clip.codings.count() for clip in clips] == [2, 1, 0]
+    kinds = [sorted(clip.codings.values_list("kind", "gold")) for clip in clips]
+    assert kinds == [[("primary", False), ("second", False)], [("primary", True)], [("suggestion", False)]]
+    job_runner.drain(kind="release")
+    job_runner.drain(kind="sample_models")
+    assert clips[0].study.releases.get().state == "ready"
+    assert Job.objects.filter(kind__in=["train", "evaluate"]).count() == 2
     first, second = (clips[0].codings.get(kind=kind).labels() for kind in (Coding.Kind.PRIMARY, "second"))
     assert first == make_take(0, 0).labels != second
     assert [word.label for word in speech.speech_of(clips[2]).words] == SENTENCES[2].split()

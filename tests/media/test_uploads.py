@@ -107,6 +107,14 @@ def test_an_abandoned_upload_is_cleared_away(lead, video):
     assert not ingest.staging(abandoned.key).root.exists()
 
 
+def drop(page, path):
+    """As from the desktop: a script cannot make a drop that holds a folder."""
+    browser = page.context.new_cdp_session(page)
+    dragged = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        browser.send("Input.dispatchDragEvent", {"type": step, "x": 700, "y": 200, "data": dragged})
+
+
 @pytest.mark.browser
 def test_a_folder_and_a_loose_file_are_added_in_the_browser_over_a_bad_connection(
     live_server, page, study, lead, tmp_path, monkeypatch
@@ -118,7 +126,7 @@ def test_a_folder_and_a_loose_file_are_added_in_the_browser_over_a_bad_connectio
     log_in(page, live_server.url, "lead")
     page.goto(f"{live_server.url}/studies/speech/add-clips/")
     page.route("**/?offset=30000", lambda route: route.abort(), times=1)
-    page.set_input_files("#folder", tmp_path / "clips")
+    drop(page, tmp_path / "clips")
     page.get_by_text("Left out, as they are not videos, TextGrids or transcripts: notes.docx").wait_for()
     page.set_input_files("#files", write_numbered(tmp_path / "loose.mp4", frames=6))
     page.get_by_label("Subject for loose files").fill("s9")

@@ -83,11 +83,22 @@ def test_a_transcript_that_does_not_fit_is_flagged(clips, transcript):
     assert align(clips[0][0], transcript).misfit
 
 
+def test_the_right_transcript_is_not_flagged_in_a_noisy_room(clips):
+    sound, words = clips[1]
+    noisy = sound / 2 + np.random.default_rng(0).normal(0, sound.std() / 6, len(sound))
+    assert not align(noisy.astype(np.int16), text_of(words)).misfit
+
+
 def test_without_a_transcript_the_words_are_a_guess(shared):
     result = align(sound_of(shared / "data/formats/textgrid-mfa/acoustic_corpus.wav")[:64000], " ")
     assert result.guessed
     assert "this" in result.transcript.split()
     assert [word.label for word in result.speech.words] == words_of(result.transcript)
+
+
+def test_music_is_not_guessed_to_be_swearing(shared):
+    guess = align(sound_of(shared / "data/video/no_face.mp4"), "").transcript
+    assert guess and not sphinx.NEVER_GUESSED.search(guess.replace(" ", " \n") + " \n")
 
 
 def test_a_long_take_is_followed_across_windows_a_long_silence_and_an_unspoken_line(clips, monkeypatch):

@@ -1,24 +1,12 @@
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
 
 from annotation.domain.errors import UserError
 from annotation.domain.phones import mapping_problem
 from annotation.domain.speech import Segment
 from annotation.formats.mlf import read_mlf
 from annotation.formats.textgrid import Tier, read_tiers, speakers, write_tiers
-from tests.speech.examples import BOB, ME, MLF, textgrid, tiers
-
-SHORT = """File type = "ooTextFile short"
-"TextGrid"
-
-0 2 <exists> 2
-"TextTier" "pitch" 0 2 1
-1 "120"
-"IntervalTier" "phone" 0 2 3
-1e-05 0.5004 "sp"
-0.5 1 "ʃ" ! a comment, with "quotes" and 3
-1 2 "" """
+from tests.speech.examples import BOB, ME, MLF, SHORT, textgrid, tiers
 
 
 @pytest.fixture(scope="module")
@@ -53,16 +41,6 @@ def test_a_faulty_textgrid_is_refused_with_the_cause(path, text, cause):
     path.write_text(text, "utf-8")
     with pytest.raises(UserError, match=cause):
         read_tiers(path)
-
-
-@given(st.integers(0, 200), st.integers(0, 20), st.text('"019.-e <\n', max_size=4))
-def test_a_damaged_file_is_read_or_refused_and_never_crashes(path, at, lost, added):
-    for text, read in ((SHORT, read_tiers), (MLF, lambda path: read_mlf(path, 16000))):
-        path.write_text(text[:at] + added + text[at + lost :], "utf-8")
-        try:
-            assert read(path) is not None
-        except UserError as error:
-            assert str(error).endswith(".")
 
 
 def test_speakers_are_told_apart_by_their_tier_names(path):

@@ -12,7 +12,7 @@ class Command(FacslabCommand):
         assert job.study is not None
         with self.progress(job.title) as progress:
             job_runner.run_now(job, progress)
-        with self.progress("Tracking the faces") as progress:
+        with self.progress("Tracking and training") as progress:
             failed = job_runner.finish(job.study, progress, jobs.QUEUES)
         for reason in sorted({failure.message for failure in failed}):
             self.stderr.write(reason)

@@ -55,9 +55,10 @@ def _unclaimed(heard: list[Heard], loudness: Loudness) -> str:
     claimed = np.zeros(loudness.steps, bool)
     for word in heard:
         claimed[word.start : word.end] = True
-    loud = loudness.levels > np.percentile(loudness.levels[claimed], 35)
+    # In a noisy room the weaker sounds of speech are no louder than the room itself.
+    loud = loudness.levels > max(np.percentile(loudness.levels[claimed], 35), loudness.floor + 6)
     others = np.flatnonzero(loud & ~claimed)
-    if len(others) < max(20, _MOST_UNCLAIMED * np.count_nonzero(loud & claimed)):
+    if len(others) < max(15, _MOST_UNCLAIMED * np.count_nonzero(loud & claimed)):
         return ""
     return f"There is speech or noise that the transcript lacks, as at {_time(others[len(others) // 2])}."
 

@@ -19,12 +19,9 @@ export class TierEditing {
     this.editor = editor;
     this.saver = saver;
     this.tier = tier;
-    /** Where the lane was clicked: a phone can be shorter than a frame. @type {number | null} */
-    this.clicked = null;
-    editor.on("frame", () => {
-      this.clicked = null;
-      if (editor.lane === tier) editor.timeline.redraw();
-    });
+    /** Where the lane was clicked, while that frame is on show: a phone can be shorter than a frame. */
+    this.clicked = { frame: -1, seconds: 0 };
+    editor.on("frame", () => editor.lane === tier && editor.timeline.redraw());
     this.extendLane();
   }
 
@@ -33,7 +30,8 @@ export class TierEditing {
   }
 
   get seconds() {
-    return this.clicked ?? this.editor.clock.middle(this.editor.frame);
+    const { frame, clock } = this.editor;
+    return this.clicked.frame === frame ? this.clicked.seconds : clock.middle(frame);
   }
 
   get current() {
@@ -48,13 +46,9 @@ export class TierEditing {
     lane.cursor = (pointer) => (this.boundaryAt(pointer) === undefined ? (cursor?.(pointer) ?? "") : "col-resize");
     lane.press = (pointer) => {
       const boundary = this.boundaryAt(pointer);
-      const plain = press?.(pointer);
+      this.clicked = { frame: boundary === undefined ? pointer.frame : this.editor.frame, seconds: pointer.seconds };
       this.editor.timeline.redraw();
-      if (boundary !== undefined || segmentAt(this.segments, pointer.seconds)) {
-        this.clicked = pointer.seconds;
-        return boundary === undefined ? { move() {} } : this.dragging(boundary);
-      }
-      return plain;
+      return boundary === undefined ? press?.(pointer) : this.dragging(boundary);
     };
     lane.draw = (g, view) => {
       draw(g, view);
@@ -110,7 +104,7 @@ export class TierEditing {
     const segment = this.current;
     const change = moved(this.editor.speech, segment[edge], segment[edge] + direction * NUDGE);
     const after = change.add[this.tier][change.remove[this.tier].indexOf(segment)];
-    this.clicked = (after.start + after.end) / 2;
+    this.clicked = { frame: this.editor.frame, seconds: (after.start + after.end) / 2 };
     this.saver.edit(change);
   }
 

@@ -1,0 +1,23 @@
+import pytest
+
+from annotation import ingest, speech, studies
+from annotation.sample.writing import write_clip
+from tests.speech.examples import TAKE
+
+
+@pytest.fixture(scope="session")
+def take_file(tmp_path_factory):
+    return write_clip(tmp_path_factory.mktemp("take") / "take.mp4", TAKE)
+
+
+@pytest.fixture
+def clip(study, take_file):
+    """It has sound, and no transcript yet."""
+    return ingest.add_clip(studies.subject_called(study, "s1"), "c1", take_file)[0]
+
+
+@pytest.fixture
+def spoken_clip(clip):
+    """Its phones are as if the aligner had found them."""
+    speech.store_speech(clip, TAKE.speech, speech.Source.ALIGNED)
+    return clip

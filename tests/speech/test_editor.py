@@ -1,0 +1,68 @@
+import pytest
+
+from annotation import job_runner, speech
+from tests.browsing import log_in
+from tests.editor.browser import drag, lane_point, open_editor, press, shown_frame, until
+from tests.speech.examples import TAKE
+
+pytestmark = pytest.mark.browser
+
+
+@pytest.fixture
+def editor(live_server, page, lead, spoken_clip):
+    log_in(page, live_server.url, "lead")
+    open_editor(page, live_server.url + spoken_clip.get_absolute_url())
+    return page
+
+
+def point(page, lane, seconds):
+    return lane_point(page, lane, seconds * TAKE.clock.rate)
+
+
+def saved(page, clip, revision):
+    until(page, f"() => editor.speech.revision === {revision}")
+    return speech.speech_of(clip)
+
+
+def test_boundaries_and_labels_are_corrected_undone_and_restored(editor, spoken_clip):
+    drag(editor, point(editor, "words", 0.76), point(editor, "words", 0.8))
+    moved = saved(editor, spoken_clip, 2)
+    assert moved.words[0].end == moved.phones[2].end == moved.phones[3].start == pytest.approx(0.8, abs=0.005)
+
+    editor.mouse.click(*point(editor, "phones", 0.55))
+    press(editor, "Alt+ArrowLeft")
+    assert (saved(editor, spoken_clip, 3).phones[1].start, shown_frame(editor)) == (0.45, 13)
+    editor.keyboard.press("Enter")
+    editor.get_by_role("textbox", name="Label").fill("AO")
+    editor.keyboard.press("Enter")
+    assert saved(editor, spoken_clip, 4).phones[1].label == "AO"
+    press(editor, "s")
+    assert [phone.label for phone in saved(editor, spoken_clip, 5).phones[1:3]] == ["AO", "AO"]
+    press(editor, "Control+z", "Control+z", "Control+z")
+    assert saved(editor, spoken_clip, 8) == moved
+
+    editor.keyboard.press("h")
+    editor.get_by_role("button", name="Restore version 1").click()
+    assert saved(editor, spoken_clip, 9) == TAKE.speech
+
+
+def test_aligning_over_edits_asks_first_and_a_selection_becomes_a_clip(editor, spoken_clip):
+    editor.mouse.click(*point(editor, "words", 2.1))
+    press(editor, "Delete")
+    assert len(saved(editor, spoken_clip, 2).words) == 3
+    editor.keyboard.press("Shift+T")
+    editor.get_by_label("What is said").fill(TAKE.transcript)
+    with editor.expect_response("**/align/"):
+        editor.get_by_role("button", name="Replace and align").click()
+    job_runner.drain(kind="align")
+    assert saved(editor, spoken_clip, 3).words[-1].label == "sheep"
+
+    drag(editor, point(editor, "words", 1.26), point(editor, "words", 1.82))
+    press(editor)
+    editor.keyboard.press("Shift+C")
+    editor.get_by_role("textbox", name="Name").fill("two")
+    with editor.expect_response("**/cuts/"):
+        editor.keyboard.press("Enter")
+    job_runner.drain(kind="cut")
+    editor.get_by_text("“two” is now a clip of its own.").wait_for()
+    assert spoken_clip.study.clips.get(name="two").source_name == "c1, frames 31-45"
