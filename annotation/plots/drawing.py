@@ -8,6 +8,8 @@ import math
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from django.utils.safestring import SafeString
+
 # Each has a contrast of 3:1 or more on white and on near-black.
 COLOURS = ("#3b82c4", "#c9722b", "#2f9673", "#b565a7", "#8a8535", "#7d8794")
 WIDTH = 560
@@ -58,11 +60,8 @@ class Drawing:
         self._parent = self.root
 
     def __str__(self) -> str:
-        return tostring(self.root, "unicode")
-
-    def __html__(self) -> str:
-        """Lets templates show the drawing as it is. ElementTree has escaped every text in it."""
-        return str(self)
+        """Templates show this as it is: ElementTree has escaped every text in it."""
+        return SafeString(tostring(self.root, "unicode"))
 
     def add(self, tag: str, **attributes: Any) -> Element:
         return SubElement(self._parent, tag, _attributes(**attributes))

@@ -58,11 +58,12 @@ class Comparison(NamedTuple):
 
     @property
     def coders(self) -> tuple[str, ...]:
-        return tuple(sorted(entry.coder for entry in self))
+        return tuple(sorted((self.first.coder, self.second.coder)))
 
     @property
     def assisted(self) -> bool:
-        return any(entry.assisted_by or entry.had_been_shown for entry in self)
+        first, second = self
+        return bool(first.assisted_by or first.had_been_shown or second.assisted_by or second.had_been_shown)
 
 
 def shown_before() -> Exists:
@@ -97,8 +98,9 @@ def comparisons(user: Actor, study: Study, filters: Filters) -> list[Comparison]
 
 
 def _passes(comparison: Comparison, filters: Filters) -> bool:
+    first, second = comparison
     in_time = (filters.since or date.min) <= comparison.day <= (filters.until or date.max)
-    return in_time and {filters.coder, filters.other} <= {"", *comparison.coders}
+    return in_time and {filters.coder, filters.other} <= {"", first.coder, second.coder}
 
 
 def load(found: Sequence[Comparison]) -> Iterator[Pair]:

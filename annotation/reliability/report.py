@@ -68,9 +68,11 @@ def reliability(user: Actor, study: Study, filters: Filters | None = None) -> Re
 
 def _remembered(found: list[Comparison], aus: Sequence[str]) -> Section:
     """Submissions never change, so the same ones always give the same figures."""
-    key = "reliability-" + hashlib.sha256(repr((found, aus)).encode()).hexdigest()
-    section = cache.get(key) or _section(found, aus)
-    cache.set(key, section, _CACHE_SECONDS)
+    entries = [(e.submission, e.subject, e.coder, e.origin, e.at.microsecond) for two in found for e in two]
+    key = "reliability-" + hashlib.sha256(repr((entries, aus)).encode()).hexdigest()
+    if (section := cache.get(key)) is None:
+        section = _section(found, aus)
+        cache.set(key, section, _CACHE_SECONDS)
     return section
 
 

@@ -39,9 +39,7 @@ def report_page(request: Request, study: str) -> HttpResponse:
     }
     if section:
         context["methods"] = writing.methods(report, section)
-        context["plots"] = figures.plots(
-            section, lambda cell, aus: f"{cells[cell]}&{urlencode({'au': aus}, True)}"
-        )
+        context["plots"] = figures.plots(section, lambda cell, aus: "&au=".join([cells[cell], *aus]))
     return render(request, "lab/reliability.html", context)
 
 

@@ -37,7 +37,7 @@ class ShareSerializer(serializers.Serializer):
 class Proof(Endpoint):
     @extend_schema(responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, study: str) -> Response:
-        """Assisted against unassisted work. While `measuring` names a job, some codings are not yet counted."""
+        """Assisted against unassisted work. While `measuring` names a job, some codings are missing."""
         found = self.study(access.READERS)
         job = measuring.catch_up(self.user, found)
         proof = report.proof(self.user, found)

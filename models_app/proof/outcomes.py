@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotation.domain.labels import Labels, spans_of
+from annotation.domain.labels import Labels, Span, spans_of
 
 
 class Outcome(NamedTuple):
@@ -21,15 +21,21 @@ class Outcome(NamedTuple):
 
 def outcome(suggested: Labels, submitted: Labels) -> Outcome:
     """Over the AUs that the model spoke on and the frames that the coder scored."""
-    lanes = (_of_lane(suggested.frames(au) > 0, submitted.frames(au)) for au in suggested.aus)
-    return Outcome(*map(sum, zip(*lanes, strict=True)))
-
-
-def _of_lane(suggested: np.ndarray, final: np.ndarray) -> Outcome:
-    offered, marked = suggested & (final >= 0), final > 0
+    if not (aus := suggested.aus):
+        return Outcome()
+    final = _end_to_end(submitted, aus)
+    offered, marked = (_end_to_end(suggested, aus) > 0) & (final >= 0), final > 0
     offers, events = spans_of(offered), spans_of(marked)
-    kept = len(set(offers) & set(events))
-    deleted = sum(not marked[first : last + 1].any() for first, last in offers)
-    added = sum(not offered[first : last + 1].any() for first, last in events)
+    kept, deleted = len(set(offers) & set(events)), _untouched(offers, marked)
     frames = int((offered & marked).sum()), int(offered.sum() + marked.sum())
-    return Outcome(kept, len(offers) - kept - deleted, deleted, added, *frames)
+    return Outcome(kept, len(offers) - kept - deleted, deleted, _untouched(events, offered), *frames)
+
+
+def _end_to_end(labels: Labels, aus: list[str]) -> np.ndarray:
+    """An empty frame after each lane keeps its last event from the next one's first."""
+    return np.pad([labels.frames(au) for au in aus], ((0, 0), (0, 1))).ravel()
+
+
+def _untouched(spans: list[Span], flags: np.ndarray) -> int:
+    flagged, (firsts, lasts) = np.flatnonzero(flags), np.reshape(spans, (-1, 2)).T
+    return int((np.searchsorted(flagged, firsts) == np.searchsorted(flagged, lasts, "right")).sum())

@@ -121,7 +121,7 @@ def proof(user: Actor, study: Study) -> Proof:
 
 
 def unseen_codings(user: Actor, study: Study) -> QuerySet[Effort]:
-    """Those submitted without their frames having been on screen, the least seen first. They hold no labels."""
+    """Those submitted without their frames having been on screen, the least seen first."""
     access.require(user, study, access.READERS)
     unseen = _efforts(study).filter(seen_share__lt=ENOUGH_SEEN).order_by("seen_share", "-submission")
     return unseen.prefetch_related("submission__coding", "clip__subject", "clip__study")

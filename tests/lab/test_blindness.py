@@ -1,23 +1,20 @@
 """Visits every route in the URL configuration, so that one added later is covered too."""
 
-import re
-from itertools import product
 from urllib.parse import urlencode
 
 import pytest
 from django.db import transaction
 from django.test import Client
-from django.urls import get_resolver
 
 from annotation import access, jobs
 from annotation.sample.script import make_take
 from tests.factories import client_of
 from tests.lab.planted import CLIP, STUDY, Planted, planted_sign, texts_in
 from tests.media import samples
+from tests.routes import PART, addresses
 
 pytestmark = pytest.mark.django_db
 
-PART = re.compile(r"<(?:\w+:)?(\w+)>")
 OPEN_TO_ALL = {"/accounts/login/", "/accounts/logout/"}
 
 
@@ -29,35 +26,24 @@ def planted(django_db_setup, django_db_blocker, tmp_path_factory):
         transaction.set_rollback(True)
 
 
-def routes(patterns=None, prefix="/"):
-    for entry in patterns or get_resolver().url_patterns:
-        if hasattr(entry, "url_patterns"):
-            yield from routes(entry.url_patterns, prefix + str(entry.pattern))
-        else:
-            yield prefix + str(entry.pattern)
-
-
-def addresses(values):
-    for route in routes():
-        names = PART.findall(route)
-        assert set(names) <= set(values), f"Say in Planted.values what to put into {route}"
-        for chosen in product(*(values[name] for name in names)):
-            yield route, PART.sub("{}", route).format(*chosen)
-
-
 def visits(planted, user):
     """The route, address and answer of each visit. What a visit changes is undone before the next."""
     client = client_of(user) if user else Client()
     cookies, query = dict(client.cookies), urlencode(planted.query())
     values = planted.values() | ({} if user == planted.people["outsider"] else {"study": [STUDY]})
     for route, address in addresses(values):
-        for method, url in (("GET", address), ("GET", f"{address}?{query}"), ("POST", f"{address}?{query}")):
-            # A rollback cannot bring back a deleted file.
-            if method == "POST" and address.endswith("/discard/"):
+        # Slow, and the same for everyone who is logged in.
+        if route == "/api/schema/" and user not in (None, planted.people["outsider"]):
+            continue
+        # A rollback cannot bring back a deleted file.
+        allowed = "GET" if address.endswith("/discard/") else "GET POST"
+        for method, url in (("GET", f"{address}?{query}"), ("GET", address), ("POST", f"{address}?{query}")):
+            if method not in allowed:
                 continue
             client.cookies.update(cookies)
             with transaction.atomic():
                 response = client.generic(method, url)
+                allowed = response.get("Allow", allowed) if "POST" in allowed else allowed
                 yield route, f"{method} {url}", response
                 transaction.set_rollback(True)
 

@@ -46,6 +46,7 @@ def test_the_command_the_api_and_the_page_give_the_same_figures(study, lead):
         assert "0.4781" in text
         assert "Neither coder marked it." in text
         assert "model-labelled" not in text
+    assert '<svg xmlns="http://www.w3.org/2000/svg" class="plot"' in text
 
 
 def test_a_study_with_no_pairs_has_null_figures_and_a_page_that_says_so(study, lead):
