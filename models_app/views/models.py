@@ -1,4 +1,12 @@
+"""The Models page: training and evaluating methods, and the lists of what came of it."""
+
+from itertools import groupby
+from typing import Any
+
 from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -6,66 +14,138 @@ from django.views.decorators.http import require_POST
 
 from annotation import access
 from annotation.domain.errors import NotAllowed, UserError
-from annotation.models import Job, Study
-from annotation.views import Request
+from annotation.models import Job, Release, Study
+from annotation.models.jobs import ACTIVE_STATES
+from annotation.views import Request, page_of
 from models_app import evaluating, examples, prefill, shelf, training
-from models_app.learning.methods import METHODS
+from models_app.examples import Choice
+from models_app.learning.method import DEFAULT, NO_LABELS
+from models_app.learning.methods import FUSION, METHODS
+from models_app.learning.published.table import FAMILIES
 from models_app.learning.rules.table import NO_LABEL_DEFAULT
+from models_app.models import Evaluation
 
-SHOWN = 20
+MODELS_A_PAGE = 10
+LISTS = ("methods", "subjects", "tags", "extra_subjects")
 
 
 def models(request: Request, study: str) -> HttpResponse:
     found = access.study_for(request.user, study, access.READERS)
+    asked: dict[str, Any] = {"methods": [FUSION.name]}
+    problem = ""
+    if request.method == "POST":
+        access.require(request.user, found, access.LEADS)
+        asked = {name: request.POST.getlist(name) for name in LISTS}
+        asked |= {"release": request.POST.get("release", ""), "occluded": "occluded" in request.POST}
+        try:
+            _start(request, found, **asked)
+            return redirect("models", found.name)
+        except UserError as error:
+            problem = str(error)
     context = {
         "study": found,
-        "methods": METHODS.values(),
         "active": shelf.active_model(found),
         "untrained": NO_LABEL_DEFAULT,
-        "models": shelf.models_of(request.user, found)[:SHOWN],
         "coded": examples.curated(found).count(),
         "open": prefill.open_clips(found).count(),
         "jobs": _latest_jobs(request, found),
+        "asked": asked,
+        "problem": problem,
+        **_options(found, asked),
+        **_lists(request, found),
     }
+    return render(request, "models/page.html", context, status=400 if problem else 200)
+
+
+@transaction.atomic
+def _start(request: Request, study: Study, methods: list[str], occluded: bool, **chosen: Any) -> None:
+    """All of the work is asked for, or none of it."""
+    if not methods:
+        raise UserError("Tick at least one method.")
+    choice = Choice(**chosen)
+    if "train" in request.POST:
+        for method in methods:
+            training.train_later(request.user, study, method, choice)
+    evaluating.evaluate_later(request.user, study, methods, choice, occluded)
+
+
+def _options(study: Study, asked: dict[str, Any]) -> dict[str, Any]:
+    of_group = {
+        group: [row for row in METHODS.values() if row.group == group] for group in (DEFAULT, NO_LABELS)
+    }
+    return {
+        "defaults": of_group[DEFAULT],
+        "families": {**FAMILIES, NO_LABELS: of_group[NO_LABELS]},
+        "others_ticked": bool(set(asked["methods"]) - {FUSION.name}),
+        "subjects": list(study.subjects.filter(allows_training=True).values_list("code", flat=True)),
+        "tags": list(study.tags.order_by("name").values_list("name", flat=True)),
+        "releases": list(study.releases.filter(state=Release.State.READY).values_list("name", flat=True)),
+    }
+
+
+def _lists(request: Request, study: Study) -> dict[str, Any]:
+    evaluations: QuerySet[Evaluation]
     try:
-        context["evaluations"] = list(
-            evaluating.evaluations_of(request.user, found).select_related("study")[:SHOWN]
-        )
-    except NotAllowed as refusal:
-        context["refusal"] = str(refusal)
-    return render(request, "models/page.html", context)
+        evaluations, refusal = evaluating.evaluations_of(request.user, study), ""
+    except NotAllowed as error:
+        evaluations, refusal = Evaluation.objects.none(), str(error)
+    own = evaluations.filter(
+        method=OuterRef("method"), labels_digest=OuterRef("labels_digest"), occluded=False
+    )
+    trained = shelf.models_of(request.user, study).defer("submissions", "graph")
+    trained = trained.annotate(mean_f1=Subquery(own.values("mean_f1")[:1])).order_by("-is_active", "-pk")
+    page = page_of(request, evaluations.defer("scores"))
+    return {
+        "models": Paginator(trained, MODELS_A_PAGE).get_page(request.GET.get("models")),
+        "page": page,
+        "runs": [
+            sorted(run, key=lambda made: -(made.mean_f1 or 0))
+            for _, run in groupby(page, lambda made: made.run)
+        ],
+        "refusal": refusal,
+    }
 
 
 def _latest_jobs(request: Request, study: Study) -> list[Job]:
-    jobs = access.visible_jobs(request.user).filter(study=study).order_by("-pk")
-    return [job for kind in ("train", "evaluate", "prefill") if (job := jobs.filter(kind=kind).first())]
+    """Of each kind, the job that is running or next in line, or else the last one, which may have failed."""
+    jobs = access.visible_jobs(request.user).filter(study=study).defer("arguments", "result")
+    latest = []
+    for kind in ("train", "evaluate", "prefill"):
+        own = jobs.filter(kind=kind).order_by("pk")
+        latest.append(own.filter(state__in=ACTIVE_STATES).first() or own.last())
+    return [job for job in latest if job]
 
 
 @require_POST
-def start(request: Request, study: str) -> HttpResponse:
-    found, method = access.study_for(request.user, study, access.LEADS), request.POST.get("method", "")
-    try:
-        if "train" in request.POST:
-            training.train_later(request.user, found, method)
-        elif "evaluate" in request.POST:
-            evaluating.evaluate_later(request.user, found, [method])
-        else:
-            prefill.prefill_later(request.user, found)
-    except UserError as error:
-        messages.error(request, str(error))
-    return redirect("models", found.name)
+def start_prefill(request: Request, study: str) -> HttpResponse:
+    prefill.prefill_later(request.user, access.study_for(request.user, study))
+    return redirect("models", study)
 
 
 @require_POST
 def activate(request: Request, study: str, model_id: int) -> HttpResponse:
-    shelf.activate(
-        request.user, shelf.model_for(request.user, access.study_for(request.user, study), model_id)
-    )
+    trained = shelf.model_for(request.user, access.study_for(request.user, study), model_id)
+    shelf.activate(request.user, trained)
+    messages.success(request, f"Suggestions now come from {trained}.")
     return redirect("models", study)
+
+
+@require_POST
+def load(request: Request, study: str) -> HttpResponse:
+    found = access.study_for(request.user, study, access.LEADS)
+    try:
+        if "file" not in request.FILES:
+            raise UserError("Choose a model's zip file.")
+        trained = shelf.add_from_file(request.user, found, request.FILES["file"])
+    except UserError as error:
+        messages.error(request, str(error))
+        return redirect("models", study)
+    return redirect("model", study, trained.pk)
 
 
 urlpatterns = [
     path("studies/<str:study>/models/", models, name="models"),
-    path("studies/<str:study>/models/start/", start, name="start-learning"),
+    path("studies/<str:study>/models/prefill/", start_prefill, name="start-prefill"),
+    path("studies/<str:study>/models/load/", load, name="load-model"),
     path("studies/<str:study>/models/<int:model_id>/activate/", activate, name="activate-model"),
 ]

@@ -28,28 +28,39 @@ def _row(name: str, features: str, classifier: str = "", temporal: str = "") -> 
     )
 
 
-ROWS = (
-    _row("ada-lbp", "lbp", ADABOOST),
-    _row("ada-lpq", "lpq", ADABOOST),
-    _row("svm-lgbp", "lgbp", SVM),
-    _row("ada-mfcc", "mfcc", ADABOOST),
-    _row("ada-lbp-av", "lbp mfcc", ADABOOST),
-    _row("ada-lpq-av", "lpq mfcc", ADABOOST),
-    _row("v-cnn", "face", CNN),
-    _row("mfcc-cnn", "mfcc", CNN),
-    _row("av-cnn", "face mfcc", CNN),
-    _row("dbn-a", "phonemes", temporal=DYNAMIC),
-    _row("ctbn-f", "phonemes", temporal=FACTORED),
-    _row("ctbn", "phonemes", temporal=JOINT),
-    _row("dbn-lbp-v", "lbp", ADABOOST, DYNAMIC),
-    _row("dbn-lpq-v", "lpq", ADABOOST, DYNAMIC),
-    _row("bn-lbp-av", "lbp phonemes", ADABOOST, STATIC),
-    _row("bn-lpq-av", "lpq phonemes", ADABOOST, STATIC),
-    _row("dbn-lbp-av", "lbp phonemes", ADABOOST, DYNAMIC),
-    _row("dbn-lpq-av", "lpq phonemes", ADABOOST, DYNAMIC),
-    _row("dbn-lbp-av-e", "lbp phonemes", ADABOOST, EXPERT),
-    _row("dbn-lpq-av-e", "lpq phonemes", ADABOOST, EXPERT),
-)
+FAMILIES = {
+    "One frame at a time": (
+        _row("ada-lbp", "lbp", ADABOOST),
+        _row("ada-lpq", "lpq", ADABOOST),
+        _row("svm-lgbp", "lgbp", SVM),
+        _row("ada-mfcc", "mfcc", ADABOOST),
+        _row("ada-lbp-av", "lbp mfcc", ADABOOST),
+        _row("ada-lpq-av", "lpq mfcc", ADABOOST),
+    ),
+    "Convolutional networks": (
+        _row("v-cnn", "face", CNN),
+        _row("mfcc-cnn", "mfcc", CNN),
+        _row("av-cnn", "face mfcc", CNN),
+    ),
+    "Networks on phonemes alone": (
+        _row("dbn-a", "phonemes", temporal=DYNAMIC),
+        _row("ctbn-f", "phonemes", temporal=FACTORED),
+        _row("ctbn", "phonemes", temporal=JOINT),
+    ),
+    "Networks on the face alone": (
+        _row("dbn-lbp-v", "lbp", ADABOOST, DYNAMIC),
+        _row("dbn-lpq-v", "lpq", ADABOOST, DYNAMIC),
+    ),
+    "Networks that fuse face and phonemes": (
+        _row("bn-lbp-av", "lbp phonemes", ADABOOST, STATIC),
+        _row("bn-lpq-av", "lpq phonemes", ADABOOST, STATIC),
+        _row("dbn-lbp-av", "lbp phonemes", ADABOOST, DYNAMIC),
+        _row("dbn-lpq-av", "lpq phonemes", ADABOOST, DYNAMIC),
+        _row("dbn-lbp-av-e", "lbp phonemes", ADABOOST, EXPERT),
+        _row("dbn-lpq-av-e", "lpq phonemes", ADABOOST, EXPERT),
+    ),
+}
+ROWS = tuple(row for family in FAMILIES.values() for row in family)
 
 
 def assemble(method: Method, aus: Sequence[str]) -> Model:
