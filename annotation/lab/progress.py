@@ -11,6 +11,8 @@ from annotation.lab import assignment, draws
 from annotation.models import Coding, Study
 from annotation.models.codings import OPEN_STATUSES
 
+_DONE = Q(status=Coding.Status.SUBMITTED)
+
 
 @dataclass(frozen=True)
 class CoderProgress:
@@ -21,6 +23,8 @@ class CoderProgress:
     active_seconds: float
     video_seconds_left: float
     pace: float | None  # active seconds for each second of video, over what they have submitted
+    primaries: int
+    primaries_submitted: int
 
     @property
     def total(self) -> int:
@@ -47,33 +51,29 @@ def study_progress(user: Actor, study: Study) -> StudyProgress:
     access.require(user, study, access.LEADS)
     assignment.catch_up(study)
     work = assignment.work_in(study).filter(clip__subject__allows_coding=True)
-    primary, second = Q(kind=Coding.Kind.PRIMARY), Q(kind=Coding.Kind.SECOND, clip__is_check=True)
-    done = Q(status=Coding.Status.SUBMITTED)
     clips = draws.codable(study).aggregate(
         all=Count("pk"),
         checks=Count("pk", filter=Q(is_check=True)),
         plain=Count("pk", filter=Q(unassisted=True)),
     )
-    taken = work.aggregate(
-        primaries=Count("pk", filter=primary),
-        primaries_done=Count("pk", filter=primary & done),
-        seconds=Count("clip", filter=second, distinct=True),
-        seconds_done=Count("clip", filter=second & done, distinct=True),
+    seconds = work.filter(kind=Coding.Kind.SECOND, clip__is_check=True).aggregate(
+        all=Count("clip", distinct=True), done=Count("clip", filter=_DONE, distinct=True)
     )
+    coders = _by_coder(work)
     return StudyProgress(
         clips=clips["all"],
-        submitted=taken["primaries_done"],
-        unassigned=clips["all"] - taken["primaries"],
+        submitted=sum(coder.primaries_submitted for coder in coders),
+        unassigned=clips["all"] - sum(coder.primaries for coder in coders),
         checks=clips["checks"],
-        checks_submitted=taken["seconds_done"],
-        checks_unassigned=clips["checks"] - taken["seconds"],
+        checks_submitted=seconds["done"],
+        checks_unassigned=clips["checks"] - seconds["all"],
         unassisted=clips["plain"],
-        coders=_by_coder(work),
+        coders=coders,
     )
 
 
 def _by_coder(work: QuerySet[Coding]) -> list[CoderProgress]:
-    timed = Q(status=Coding.Status.SUBMITTED, active_seconds__gt=0, imported=False)
+    timed = Q(_DONE, active_seconds__gt=0, imported=False)
     statuses = (Coding.Status.SUBMITTED, Coding.Status.IN_PROGRESS, Coding.Status.NOT_STARTED)
     rows = (
         work.values_list("coder")
@@ -83,6 +83,8 @@ def _by_coder(work: QuerySet[Coding]) -> list[CoderProgress]:
             active=Sum("active_seconds"),
             left=Sum("clip__duration", filter=Q(status__in=OPEN_STATUSES), default=0),
             pace=Sum("active_seconds", filter=timed) / Sum("clip__duration", filter=timed),
+            primaries=Count("pk", filter=Q(kind=Coding.Kind.PRIMARY)),
+            primaries_submitted=Count("pk", filter=Q(_DONE, kind=Coding.Kind.PRIMARY)),
         )
     )
     return [CoderProgress(*row) for row in rows]

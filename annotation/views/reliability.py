@@ -44,7 +44,8 @@ def report_page(request: Request, study: str) -> HttpResponse:
 
 
 def _choices(study: Study) -> dict:
-    codings = Coding.objects.filter(clip__study=study, kind__in=pairs.COMPARED_KINDS)
+    seconded = study.clips.filter(pk__in=Coding.objects.filter(kind=Coding.Kind.SECOND).values("clip"))
+    codings = Coding.objects.filter(clip__in=seconded, kind__in=pairs.COMPARED_KINDS)
     return {
         "subjects": study.subjects.values_list("code", flat=True),
         "tags": studies.tags_in_use(study).values_list("name", flat=True),

@@ -22,10 +22,10 @@ class CurveSerializer(serializers.ModelSerializer):
 
 
 class UnseenSerializer(serializers.Serializer):
-    coding = serializers.IntegerField(source="submission.coding_id")
-    coder = serializers.CharField(source="submission.coding.coder")
-    subject = serializers.CharField(source="clip.subject.code")
-    name = serializers.CharField(source="clip.name")
+    coding = serializers.IntegerField(source="coding_id")
+    coder = serializers.CharField(source="coding.coder")
+    subject = serializers.CharField(source="coding.clip.subject.code")
+    name = serializers.CharField(source="coding.clip.name")
     seen_share = serializers.FloatField(help_text="Of its frames, those that were on screen")
     active_seconds = serializers.FloatField()
 

@@ -1,18 +1,18 @@
 from django.db import models
 
-from annotation.models import Clip, Study, Submission
+from annotation.models import Coding, Study
 
 
 class Effort(models.Model):
-    """What a submission cost, and how it stands to the suggestions. It is measured once."""
+    """What a submitted coding cost, and how it stands to the suggestions. It holds for one `revision`."""
 
     class Group(models.IntegerChoices):
         ASSISTED = 0, "Assisted"
         DRAWN = 1, "Drawn to go without suggestions"
         OTHER = 2, "Other unassisted work"
 
-    submission = models.OneToOneField(Submission, models.CASCADE, related_name="effort")
-    clip = models.ForeignKey(Clip, models.CASCADE, related_name="+")
+    coding = models.OneToOneField(Coding, models.CASCADE, related_name="+")
+    revision = models.IntegerField()
     group = models.IntegerField(choices=Group)
     active_seconds = models.FloatField()
     video_seconds = models.FloatField()

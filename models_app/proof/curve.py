@@ -19,7 +19,7 @@ from models_app.learning.evaluation import prepare
 from models_app.learning.folds import Fold, inner_folds, subjects_of
 from models_app.learning.methods import FUSION
 from models_app.learning.rules.table import NO_LABEL_DEFAULT
-from models_app.learning.scoring import HeldOut, score
+from models_app.learning.scoring import HeldOut, summarise
 from models_app.models import LearningCurve
 from models_app.training import SEED
 
@@ -48,7 +48,7 @@ def draw_curve(study: Study, progress: Progress = quiet) -> LearningCurve:
     data = examples.labelled(_sample(study), part(progress, 0, 0.1))
     recordings = [example.recording for example in data.examples]
     prepare([NO_LABEL_DEFAULT, FUSION], recordings, study.aus, part(progress, 0.1, 0.2))
-    unassisted = [e for s, e in zip(*data, strict=True) if not s.coding.assisted_by]
+    unassisted = [e for s, e in zip(data.submissions, data.examples, strict=True) if not s.coding.assisted_by]
     folds = inner_folds(Random(SEED).sample(data.examples, len(data.examples)), FOLDS)
     # A point for each size, however few the clips. With none, the method that needs no labels stands in.
     shares = {round(len(folds[0].train) / 2**n): 1 / 2**n for n in range(HALVINGS, -1, -1)} | {0: 0}
@@ -61,7 +61,7 @@ def draw_curve(study: Study, progress: Progress = quiet) -> LearningCurve:
         "points": points,
         "clip_count": len(data.examples),
         "by_subject": len(subjects_of(data.examples)) > 1,
-        "model_labelled": data.facts()["model_labelled"],
+        "model_labelled": data.model_labelled,
     }
     return LearningCurve.objects.update_or_create(study=study, defaults=found)[0]
 
@@ -92,11 +92,11 @@ def _point(
         model = (FUSION if train else NO_LABEL_DEFAULT).build(aus)
         model.fit(train, Training(SEED, here))
         held_out |= {example.recording.key: HeldOut.by(model, example.recording) for example in test}
-    scores = score([example for fold in folds for example in fold.test], held_out, aus)
+    scores = summarise([example for fold in folds for example in fold.test], held_out, aus)
     return Point(
         fmean(len(fold.train) for fold in folds),
         fmean(sum(example.recording.clock.duration for example in fold.train) for fold in folds),
         scores["mean_f1"],
         scores["marks_saved"],
-        score(unassisted, held_out, aus)["mean_f1"] if unassisted else None,
+        summarise(unassisted, held_out, aus)["mean_f1"] if unassisted else None,
     )

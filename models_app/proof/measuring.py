@@ -22,15 +22,16 @@ CODINGS_A_REQUEST, FRAMES_A_REQUEST = 20, 100_000
 _BY_HAND = (Edit.Kind.EDIT, Edit.Kind.UNDO, Edit.Kind.REDO, Edit.Kind.RESTORE)
 
 
-def unmeasured(study: Study) -> QuerySet[Submission]:
+def unmeasured(study: Study) -> QuerySet[Coding]:
     """Imported labels were not made here, and practice and consensus are other work."""
-    made_here = {"coding__imported": False, "coding__kind__in": COMPARED_KINDS}
-    return Submission.objects.filter(coding__clip__study=study, is_current=True, effort=None, **made_here)
+    made_here = Coding.objects.filter(clip__study=study, imported=False, kind__in=COMPARED_KINDS)
+    measured = Effort.objects.filter(coding=OuterRef("pk"), revision=OuterRef("revision"))
+    return made_here.filter(~Exists(measured), status=Coding.Status.SUBMITTED).order_by("submitted_at")
 
 
 def catch_up(user: Actor, study: Study) -> Job | None:
     """Measure what has been submitted since the last look. Returns the job, if it takes one."""
-    frames = list(unmeasured(study).values_list("frame_count", flat=True)[: CODINGS_A_REQUEST + 1])
+    frames = list(unmeasured(study).values_list("clip__frame_count", flat=True)[: CODINGS_A_REQUEST + 1])
     if len(frames) > CODINGS_A_REQUEST or sum(frames) > FRAMES_A_REQUEST:
         own = Job.objects.filter(kind="measure_work", study=study, user=user, state__in=ACTIVE_STATES)
         return own.first() or jobs.enqueue("measure_work", study=study, user=user)
@@ -43,14 +44,17 @@ def measure(study: Study, progress: Progress = quiet) -> None:
     waiting = list(unmeasured(study).values_list("pk", flat=True))
     for start in range(0, len(waiting), CODINGS_AT_ONCE):
         progress(start / len(waiting), f"{start:,} of {len(waiting):,} codings")
-        Effort.objects.bulk_create(_efforts(waiting[start : start + CODINGS_AT_ONCE]), ignore_conflicts=True)
+        some = waiting[start : start + CODINGS_AT_ONCE]
+        efforts = _efforts(some)
+        Effort.objects.filter(coding__in=some).delete()
+        Effort.objects.bulk_create(efforts, ignore_conflicts=True)
 
 
-def _efforts(ids: Sequence[int]) -> list[Effort]:
-    stored = Submission.objects.filter(pk__in=ids)
+def _efforts(codings: Sequence[int]) -> list[Effort]:
+    stored = Submission.objects.filter(coding__in=codings, is_current=True).order_by("pk")
     submissions = list(stored.select_related("coding__clip").defer("coding__clip__transcript"))
     shown = set(stored.filter(shown_before()).values_list("pk", flat=True))
-    log = Edit.objects.filter(coding__in=[submission.coding_id for submission in submissions])
+    log = Edit.objects.filter(coding__in=codings)
     edits = dict(log.filter(kind__in=_BY_HAND).order_by().values_list("coding").annotate(Count("pk")))
     prefills = defaultdict(list)
     for coding, change in log.filter(kind=Edit.Kind.PREFILL).values_list("coding", "change"):
@@ -87,8 +91,8 @@ def _suggestions(clips: Sequence[int]) -> dict[int, Labels]:
 def _effort(submission: Submission, group: int, edits: int, found: Outcome) -> Effort:
     coding = submission.coding
     return Effort(
-        submission=submission,
-        clip=coding.clip,
+        coding=coding,
+        revision=submission.revision,
         group=group,
         active_seconds=coding.active_seconds,
         video_seconds=coding.clip.duration,

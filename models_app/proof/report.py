@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from django.db.models import Max, QuerySet
+from django.db.models import F, Max, QuerySet
 
 from annotation import access
 from annotation.access import Actor
@@ -16,8 +16,8 @@ from models_app.proof.ratios import Estimate, Ratio, difference, ratio_of_sums, 
 
 ENOUGH_SEEN = 0.9
 MOST_STAGES, CODINGS_A_STAGE = 8, 10
-_NUMBERS = ("submission", "group", "active_seconds", "video_seconds", "edits", "seen_share", *Outcome._fields)
-_ROW = np.dtype([("coder", object), *((name, float) for name in _NUMBERS)])
+_NUMBERS = ("pk", "group", "active_seconds", "video_seconds", "edits", "seen_share", *Outcome._fields)
+_ROW = np.dtype([(name, float) for name in _NUMBERS])
 
 
 @dataclass(frozen=True)
@@ -96,8 +96,10 @@ class Proof:
 
 def proof(user: Actor, study: Study) -> Proof:
     methods = _method_scores(user, study)
-    rows = np.fromiter(_efforts(study).values_list("submission__coding__coder", *_NUMBERS), _ROW)
-    rows = rows[np.argsort(rows["submission"])]
+    found = sorted(_efforts(study).values_list(*_NUMBERS, "coding__coder"))
+    numbers: dict[str, int] = {}
+    coders = np.array([numbers.setdefault(row[-1], len(numbers)) for row in found])
+    rows = np.array([row[:-1] for row in found], _ROW)
     assisted, drawn, other = _groups(rows)
     seen_assisted, seen_drawn, _ = _groups(rows[rows["seen_share"] >= ENOUGH_SEEN])
     blind = np.concatenate([drawn, other])
@@ -113,7 +115,7 @@ def proof(user: Actor, study: Study) -> Proof:
         blind_closeness=_closeness(blind),
         anchoring=difference(_f1(assisted), _f1(blind)),
         unseen=_unseen(rows),
-        coders=[_coder_work(name, rows[rows["coder"] == name]) for name in sorted(set(rows["coder"]))],
+        coders=[_coder_work(name, rows[coders == number]) for name, number in sorted(numbers.items())],
         stages=_stages(rows),
         methods=methods,
         curve=LearningCurve.objects.filter(study=study).first(),
@@ -123,12 +125,14 @@ def proof(user: Actor, study: Study) -> Proof:
 def unseen_codings(user: Actor, study: Study) -> QuerySet[Effort]:
     """Those submitted without their frames having been on screen, the least seen first."""
     access.require(user, study, access.READERS)
-    unseen = _efforts(study).filter(seen_share__lt=ENOUGH_SEEN).order_by("seen_share", "-submission")
-    return unseen.prefetch_related("submission__coding", "clip__subject", "clip__study")
+    unseen = _efforts(study).filter(seen_share__lt=ENOUGH_SEEN).order_by("seen_share", "-pk")
+    return unseen.prefetch_related("coding__clip__subject", "coding__clip__study")
 
 
 def _efforts(study: Study) -> QuerySet[Effort]:
-    return Effort.objects.filter(clip__study=study, clip__binned_at=None, submission__is_current=True)
+    return Effort.objects.filter(
+        coding__clip__study=study, coding__clip__binned_at=None, revision=F("coding__revision")
+    )
 
 
 def _method_scores(user: Actor, study: Study) -> list[MethodScores]:
