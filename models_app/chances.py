@@ -54,5 +54,7 @@ def for_editor(visit: Visit) -> dict[str, Any] | None:
         and (coding.assisted_by or coding.kind == Coding.Kind.SUGGESTION)
         and _may_see(visit.user, visit.clip)
     ):
-        return {"url": reverse("api:probabilities", args=[visit.clip.pk])}
+        newest = visit.clip.codings.filter(kind=Coding.Kind.SUGGESTION).values_list("coder", flat=True).get()
+        url = reverse("api:probabilities", args=[visit.clip.pk])
+        return {"url": url, "newer": coding.assisted_by not in ("", newest)}
     return None

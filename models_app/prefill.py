@@ -32,7 +32,7 @@ class Suggester(NamedTuple):
     name: str
     row: Method
     model: Model
-    # The AUs for which correcting its suggestions has proved no less work than coding.
+    # The AUs for which correcting its suggestions has proved to save no work.
     left_to_coder: list[str]
 
 

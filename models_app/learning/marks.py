@@ -9,6 +9,8 @@ from annotation.domain.clock import FrameClock
 # A suggested boundary this close to the right one is left as it is. The excess absorbs rounded timestamps.
 TOLERANCE_SECONDS = 0.040 + 1e-3
 MARKS_TO_JUDGE_BY = 20
+# Suggestions can save a little by luck, landing near a boundary now and then.
+SAVED_BY_LUCK = 0.1
 
 
 class Marks(NamedTuple):
@@ -21,8 +23,8 @@ class Marks(NamedTuple):
 
     @property
     def in_vain(self) -> bool:
-        """Correcting is no less work than coding, and there is enough of it to judge by."""
-        return self.correcting >= max(self.from_nothing, MARKS_TO_JUDGE_BY)
+        """Correcting is hardly less work than coding, or more, and there is enough of it to judge by."""
+        return self.correcting >= max((1 - SAVED_BY_LUCK) * self.from_nothing, MARKS_TO_JUDGE_BY)
 
 
 def count_marks(reference: np.ndarray, suggested: np.ndarray, clock: FrameClock) -> Marks:

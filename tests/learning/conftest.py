@@ -1,13 +1,17 @@
+import math
 import shutil
 from dataclasses import replace
 
 import pytest
 
 from annotation import editing, speech, studies
+from annotation.domain.progress import quiet
 from annotation.media import stored
 from annotation.models import Clip, Coding
 from annotation.sample.script import make_take
 from models_app.learning.contract import Example, Recording
+from models_app.learning.evaluation import prepare
+from models_app.learning.methods import FUSION
 from tests.media.samples import prepared
 
 SENTENCES = ("bob sees two", "move my map")
@@ -29,7 +33,15 @@ def examples(tmp_path_factory):
         own = [example_of(root, subject, f"c{n}", sentence) for n, sentence in enumerate(SENTENCES)]
         folders = tuple(example.recording.folder for example in own)
         made += [Example(replace(e.recording, subject_folders=folders), e.labels) for e in own]
+    # Tests copy the folders, so what is computed here is computed once.
+    prepare([FUSION], [example.recording for example in made], ["25"], quiet, processes=1)
     return made
+
+
+@pytest.fixture(autouse=True)
+def _one_process(monkeypatch):
+    """On a loaded machine every piece of work would seem worth starting more."""
+    monkeypatch.setattr("models_app.learning.spreading.WORTH_PROCESSES_SECONDS", math.inf)
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,8 @@ import pytest
 
 from annotation.domain.clock import FrameClock
 from annotation.domain.labels import NOT_CODED, Interval, Labels
+from annotation.sample.face import draw_frames
+from annotation.sample.script import make_take
 from models_app.learning.contract import Example, NeutralFrame, Recording, Training
 from models_app.learning.fusion import sample
 from models_app.learning.fusion.appearance import looks
@@ -12,6 +14,7 @@ from models_app.learning.fusion.decoding import events
 from models_app.learning.fusion.face import MOUTH, resting
 from models_app.learning.methods import FUSION
 from models_app.learning.scoring import HeldOut
+from tests.learning.conftest import example_of
 from tests.learning.labelling import f1, labels_from, shuffled
 
 
@@ -94,15 +97,25 @@ def test_intensity_is_suggested_only_where_the_labels_have_it(examples):
     assert {interval.intensity for interval in two.lane("24")} == {""}
 
 
-def test_the_upper_face_is_judged_by_the_picture_alone(examples, without):
-    def blinks(example):
-        return replace(example, labels=labels_from({"45": example.labels.frames("24") > 0}))
+def test_raised_brows_are_learned_from_the_picture_alone(tmp_path, monkeypatch, without):
+    def raised(take):
+        return (np.arange(take.clock.frame_count) + 5 * take.subject) % 16 < 6
 
-    model, recording = fitted([blinks(example) for example in examples[:4]], ["45"]), examples[4].recording
-    assert np.isnan(model.predict_proba(without(recording, "face"))).all()
-    np.testing.assert_array_equal(
-        model.predict_proba(without(recording, "sound")), model.predict_proba(recording)
+    def drawn(take):
+        for picture, up in zip(draw_frames(take), raised(take), strict=True):
+            picture[104:132, 172:308] = picture[104 + 6 * up : 132 + 6 * up, 172:308]
+            yield picture
+
+    monkeypatch.setattr("annotation.sample.writing.draw_frames", drawn)
+    *train, test = (
+        Example(
+            example_of(tmp_path, s, "c", "two").recording, labels_from({"2": raised(make_take(s, "two"))})
+        )
+        for s in range(3)
     )
+    model = fitted(train, ["2"])
+    assert f1(suggestions(model, test.recording), test.labels, "2") > 0.8
+    assert np.isnan(model.predict_proba(without(test.recording, "face"))).all()
 
 
 def test_it_can_tell_which_aus_it_cannot_learn(examples):

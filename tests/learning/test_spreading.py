@@ -10,7 +10,8 @@ from models_app.learning.spreading import spread
 
 
 @pytest.fixture(autouse=True)
-def _always_worth_it(monkeypatch):
+def _one_process(monkeypatch):
+    """Unlike the fixture that it replaces, this makes any work worth more processes."""
     monkeypatch.setattr(spreading, "WORTH_PROCESSES_SECONDS", -1)
 
 

@@ -5,14 +5,17 @@ import io
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from django.core.management import CommandError, call_command
 
 from annotation import editing, job_runner, jobs, opening, studies
+from annotation.domain.errors import Conflict
 from annotation.domain.labels import Change, Interval, Labels
 from annotation.domain.progress import quiet
 from annotation.models import Exposure, Job
-from models_app import evaluating, shelf
+from annotation.releases import making
+from models_app import evaluating, shelf, training
 from models_app.models import Evaluation, TrainedModel
 from models_app.tasks import evaluate as evaluate_task
 from tests.factories import client_of, member
@@ -57,13 +60,13 @@ def test_without_labels_the_rules_pre_fill_and_training_says_why_it_cannot(clips
     assert "Pre-filled 6 clips with priors" in run("prefill", "speech")
     with pytest.raises(CommandError, match="nothing to learn from"):
         run("train", "speech")
-    with pytest.raises(CommandError, match="no method called “magic”. Choose from: fusion"):
+    with pytest.raises(CommandError, match=r"no method called “magic”\. Choose from: fusion"):
         run("prefill", "speech", "--method", "magic")
 
 
 def test_another_method_is_trained_when_needed_but_activated_only_by_choice(study, lead, clips, code):
     code(0, 2)
-    run("prefill", "speech", "--method", "dbn-a")
+    run("prefill", "speech", "--method", "ada-mfcc")
     trained = TrainedModel.objects.get()
     assert (suggestion(clips[1]).coder, trained.is_active) == (str(trained), False)
     assert post(lead, f"models/{trained.pk}/activate/").json()["is_active"]
@@ -92,14 +95,13 @@ def test_new_suggestions_leave_started_work_and_imported_suggestions_alone(coder
 
 def test_an_au_that_is_not_worth_correcting_is_left_to_the_coder(coder, clips, code):
     def beyond_the_model(labels):
-        ticks = (
-            Interval("24", frame, frame) for frame in range(labels.frame_count % 9, labels.frame_count, 9)
-        )
-        return Labels(labels.frame_count, (*labels.lane("25"), *ticks), frozenset(["24", "25"]))
+        ticks = np.random.default_rng(labels.frame_count).random(labels.frame_count) < 0.08
+        return labels_from({"24": ticks, "25": labels.frames("25") > 0})
 
     code(0, 1, 2, 3, 4, change=beyond_the_model)
     run("train", "speech")
-    assert "Left to the coder, since correcting would be no less work: AU 24." in run("prefill", "speech")
+    print(TrainedModel.objects.get().marks)
+    assert "Left to the coder, since correcting would not save work: AU 24." in run("prefill", "speech")
     assert suggestion(clips[5]).labels().aus == ["25"]
     opening.open_clip(coder, clips[5])
     assert client_of(coder).get(f"/api/clips/{clips[5].pk}/probabilities/").json()["left_to_coder"] == ["24"]
@@ -173,13 +175,50 @@ def test_scores_are_kept_from_a_lead_who_is_coding_blind(lead, clips, code):
 
 def test_another_worker_can_take_the_folds_of_an_evaluation(study, lead, code):
     code(0, 2, 4)
-    job = evaluating.evaluate_later(lead, study, ["dbn-a"])
+    job = evaluating.evaluate_later(lead, study, ["priors"])
     Job.objects.filter(pk=job.pk).update(state="running")
     assert job_runner.run_now(jobs.enqueue("share_folds", study=study, evaluation=job.pk)) == {"folds": 3}
     evaluate_task.run(job, quiet)
     assert Evaluation.objects.get().mean_f1 > 0.5
     assert not evaluate_task.scratch_of(job).exists()
-    assert not Job.objects.filter(state="waiting").exists()
+    assert not Job.objects.filter(kind="share_folds", state="waiting").exists()
+
+
+def test_a_release_is_learned_as_it_was_frozen_and_its_model_is_not_replaced(study, lead, code):
+    code(0, 2)
+    study.subjects.update(allows_sharing=True)
+    making.start(lead, study, "v1")
+    job_runner.drain()
+    code(1, 4)
+    assert "on 2 clips of 2 subjects" in run("train", "speech", "--release", "v1")
+    assert "chosen by hand" in retrain(study)["message"]
+    assert "no release “v2”" in post(lead, "evaluations/", release="v2").json()["detail"]
+
+
+def test_tags_choose_the_tested_clips_and_extra_subjects_only_teach(study, clips, code):
+    code(0, 1, 2, 3, 4, 5)
+    study.tags.create(name="hard").clips.set(clips[::2])
+    run("evaluate", "speech", "--method", "priors", "--tag", "hard", "--extra-subject", "s2")
+    made = Evaluation.objects.get()
+    assert (made.clip_count, list(made.scores["subjects"]), made.subjects.count()) == (2, ["s0", "s1"], 3)
+
+
+def test_labels_coded_without_suggestions_are_scored_apart(clips, code):
+    code(0, 2, 4)
+    clips[0].codings.update(assisted_by="fusion-1")
+    assert "On the 2 coded without suggestions: mean F1" in run("evaluate", "speech", "--method", "priors")
+    assert list(Evaluation.objects.get().scores["unassisted"]["subjects"]) == ["s1", "s2"]
+
+
+def test_nothing_is_kept_when_a_subject_withdraws_during_training(study, clips, code):
+    def withdraw(done, step):
+        if done > 0.5:
+            study.subjects.filter(code="s0").update(allows_training=False)
+
+    code(0, 2)
+    with pytest.raises(Conflict, match="withdrew"):
+        training.train(study, progress=withdraw)
+    assert not TrainedModel.objects.exists()
 
 
 def test_a_downloaded_model_loads_into_another_study(study, lead, code):

@@ -23,4 +23,4 @@ class Command(FacslabCommand):
         self.stdout.write(f"Pre-filled {count} clip{'s' * (count != 1)} with {suggester.name}.")
         if suggester.left_to_coder:
             aus = ", ".join(suggester.left_to_coder)
-            self.stdout.write(f"Left to the coder, since correcting would be no less work: AU {aus}.")
+            self.stdout.write(f"Left to the coder, since correcting would not save work: AU {aus}.")

@@ -7,11 +7,11 @@
  */
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { eventAt, interval, isSuggested, mark, overlapping, toggleApex } from "../labels/intervals.js";
+import { PRESENT, eventAt, interval, isSuggested, overlapping, paint } from "../labels/intervals.js";
 import { UNKNOWN, decode, doubtfulPlaces, eventAround, probability } from "./doubt/odds.js";
 
-/** @param {Editor} editor @param {{url: string}} setup */
-export default async function install(editor, { url }) {
+/** @param {Editor} editor @param {{url: string, newer: boolean}} setup */
+export default async function install(editor, { url, newer }) {
   /** @type {{log_odds: Record<string, string>, left_to_coder: string[]}} */
   const { log_odds: encoded, left_to_coder: left } = await get(url);
   /** @type {Odds} */
@@ -22,25 +22,28 @@ export default async function install(editor, { url }) {
   const goToDoubt = doubtFinder(editor, new Map([...odds].filter(([au]) => !left.includes(au))));
   add("next-doubt", "Next place where the model is unsure", ["Z"], () => goToDoubt(1));
   add("previous-doubt", "Previous place where the model is unsure", ["Shift+Z"], () => goToDoubt(-1));
-  add("apex-to-event", "Propose an event around this apex", ["Shift+X"], () => proposeEvent(editor, odds));
-  addPanel(editor, odds, left);
+  const onLoneFrame = editor.commands.group("Suggestions", { when: () => canPropose(editor, odds) });
+  onLoneFrame("apex-to-event", "Apex here, with a proposed onset and offset", ["X"], () => proposeEvent(editor, odds));
+  addPanel(editor, odds, left, newer);
   editor.redraw();
 }
 
-/** @param {Editor} editor @param {Odds} odds @param {string[]} left */
-function addPanel(editor, odds, left) {
+/** @param {Editor} editor @param {Odds} odds @param {string[]} left
+ * @param {boolean} newer whether the probabilities are by a later model than this coding's suggestions */
+function addPanel(editor, odds, left, newer) {
   const unknown = editor.opening.aus.map(({ code }) => code).filter((au) => !odds.has(au) && !left.includes(au));
   /** @param {string[]} aus @param {string} why */
   const leftToYou = (aus, why) => (aus.length ? [h("p", {}, h("b", {}, `AU ${aus.join(", ")}: left to you.`), why)] : []);
-  const buttons = [editor.commands.button("next-doubt", "Next doubt")];
-  if (editor.editable) buttons.push(editor.commands.button("apex-to-event", "Apex to event"));
+  const hints = ["The grey curve in each lane is the model’s probability."];
+  if (newer) hints.push("It comes from a newer model than the suggestions that this coding started with.");
+  if (editor.editable) hints.push("Mark an apex outside any event, and its onset and offset are proposed.");
   editor
     .addPanel("Model")
     .append(
-      ...leftToYou(left, " Correcting the model would be no less work than coding."),
+      ...leftToYou(left, " Correcting the model would not save you work."),
       ...leftToYou(unknown, " The model has nothing to go on."),
-      h("p", { class: "actions" }, ...buttons),
-      h("p", { class: "hint" }, "The grey curve in each lane is the model’s probability."),
+      h("p", { class: "actions" }, editor.commands.button("next-doubt", "Next doubt")),
+      h("p", { class: "hint" }, hints.join(" ")),
     );
 }
 
@@ -88,16 +91,28 @@ function doubtFinder(editor, odds) {
   };
 }
 
-/** The event is a suggestion until the coder accepts or changes it. @param {Editor} editor @param {Odds} odds */
+/** On a frame that is unmarked, or marked alone without an apex. @param {Editor} editor @param {Odds} odds */
+function canPropose({ au, frame, labels, editable }, odds) {
+  const lane = labels.lane(au ?? "");
+  const [here] = overlapping(lane, frame, frame);
+  const [first, last] = eventAt(lane, frame) ?? [0, -1];
+  const known = (odds.get(au ?? "")?.[frame] ?? UNKNOWN) !== UNKNOWN;
+  return editable && known && (!here || (here.state === PRESENT && first === last && here.apex === null));
+}
+
+/** The apex is the coder's; the rest is a suggestion until they accept or change it.
+ * @param {Editor} editor @param {Odds} odds */
 function proposeEvent(editor, odds) {
-  const { au, frame } = editor;
-  const steps = odds.get(au ?? "");
-  if (!au) return editor.say("Choose an AU’s lane first.");
-  if (!steps || steps[frame] === UNKNOWN) return editor.say(`The model has nothing to go on for AU ${au} here.`);
-  return editor.edit(au, (lane) => {
-    const [first, last] = eventAt(lane, frame) ?? [0, -1];
-    const more = { provenance: "suggested" };
-    const grown = first < last ? lane : mark(lane, interval(au, ...eventAround(steps, editor.clock.edges, frame), more));
-    return overlapping(grown, frame, frame)[0].apex === frame ? grown : toggleApex(grown, frame);
+  const { frame } = editor;
+  const au = editor.au ?? "";
+  const [onset, offset] = eventAround(/** @type {Int8Array} */ (odds.get(au)), editor.clock.edges, frame);
+  editor.edit(au, (lane) => {
+    // It stops at what is already marked.
+    const first = (overlapping(lane, onset, frame - 1).at(-1)?.offset ?? onset - 1) + 1;
+    const last = (overlapping(lane, frame + 1, offset)[0]?.onset ?? offset + 1) - 1;
+    const [own] = overlapping(lane, frame, frame);
+    const style = { intensity: own?.intensity ?? "", side: own?.side ?? "" };
+    editor.say(`AU ${au}: frames ${first} to ${last} are proposed.`);
+    return paint(lane, interval(au, first, last, { ...style, apex: frame, provenance: "suggested" }));
   });
 }
