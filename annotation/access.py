@@ -128,7 +128,7 @@ def whole_view(user: Actor, study: Study, clips: QuerySet[Clip] | None = None) -
     codings = Coding.objects.filter(clip__study=study, clip__binned_at=None)
     if clips is not None:
         codings = codings.filter(clip__in=clips)
-    if user is not None:
+    if user is not None and blind_clip_ids(user).exists():
         hidden = codings.filter(clip__in=blind_clip_ids(user)).exclude(user=user)
         with_labels = hidden.exclude(status=Coding.Status.NOT_STARTED)
         if names := sorted(set(with_labels.values_list("clip__subject__code", "clip__name"))):
