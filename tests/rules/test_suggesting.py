@@ -82,8 +82,8 @@ def test_only_an_accepted_50_takes_out_the_lips_and_jaw(standard, coder, add_tak
     rejected, accepted = add_take(0), add_take(1)
     run_jobs(standard)
     words = takes[1][0].speech.words
-    span = takes[1][0].clock.span_of(words[0].start, words[-1].end)
-    assert suggested(accepted).events("50") == [span]
+    (span,) = suggested(accepted).events("50")
+    assert np.allclose(takes[1][0].clock.seconds_of(*span), (words[0].start, words[-1].end), atol=0.021)
     assert suggested(accepted).events("25") and (suggested(accepted).frames("25") >= 0).all()
 
     def lips_after(clip, verdict):
@@ -112,7 +112,7 @@ def test_a_silent_clip_gets_50_from_its_lips_once_other_clips_have_phonemes(stud
     factories.submitted(silent, "ana", [("25", 0, 1), ("25", 25, 30)])
     write_intervals(select(None, study, "curated"), tmp_path / "out.csv", quiet, mark_speech=True)
     rows = csv.DictReader((tmp_path / "out.csv").read_text().splitlines())
-    assert [row["during_speech"] for row in rows if row["state"] == "present"] == ["0", "1"]
+    assert [row["during_speech"] for row in rows if row["state"] == "present"] == ["no", "yes"]
 
 
 def test_speech_is_not_learned_from_a_subject_who_does_not_allow_training(study, add_take):

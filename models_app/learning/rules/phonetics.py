@@ -20,7 +20,8 @@ RULES = {
         Rule("22", "IJ shorter by 5 and NO above 3 and CM not longer and KN+OL not shorter", checked=True),
         Rule("24", "KN+OL shorter by 3 and NO not longer", unless="25", shortest=0.03, checked=True),
         Rule("25", "NO longer", shortest=0.03, checked=True),
-        Rule("26", "CM+NO longer by 16", unless="27", checked=True),
+        # A broad smile does both with the teeth together.
+        Rule("26", "CM+NO longer by 16", unless="12 27", checked=True),
     ),
 }
 

@@ -6,25 +6,26 @@ const FAILS = "#ffd27d";
 const OUTLINE = "#13181c";
 const TICK = 4;
 const ROW = 20;
+const MARGIN = 10;
 
-/** Each distance as a line with end marks, and its change from neutral in a column beside the face.
+/** Each distance as a line with end marks, and its change from neutral in a corner, away from the lines.
  * @param {CanvasRenderingContext2D} g @param {(x: number, y: number) => number[]} place
  * @param {Measured[]} measured @param {string} font */
 export function drawDistances(g, place, measured, font) {
   const placed = measured.map(({ lines }) => lines.map(([a, b, c, d]) => [...place(a, b), ...place(c, d)]));
-  const ends = placed.flat().flatMap(([a, b, c, d]) => [[a, b], [c, d]]);
   Object.assign(g, { font: `600 12px ${font}`, textBaseline: "middle", lineJoin: "round", lineCap: "round" });
   const texts = measured.map(caption);
   const width = Math.max(...texts.map((text) => g.measureText(text).width)) + 12;
-  const left = Math.min(Math.max(...ends.map(([x]) => x)) + 24, g.canvas.clientWidth - width);
-  const top = Math.min(...ends.map(([, y]) => y));
+  const { clientHeight: height } = g.canvas;
+  const high = placed.flat().some(([, y1, , y2]) => Math.min(y1, y2) < height / 4);
+  const top = high ? height - ROW * texts.length : ROW;
   g.fillStyle = `${OUTLINE}d0`;
-  g.fillRect(left, top - ROW / 2, width, ROW * texts.length);
+  g.fillRect(MARGIN, top - ROW / 2, width, ROW * texts.length);
   measured.forEach(({ holds }, n) => {
     const color = holds ? HOLDS : FAILS;
     for (const line of placed[n]) drawLine(g, line, color);
     g.fillStyle = color;
-    g.fillText(texts[n], left + 6, top + ROW * n);
+    g.fillText(texts[n], MARGIN + 6, top + ROW * n);
   });
 }
 
