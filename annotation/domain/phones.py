@@ -43,6 +43,7 @@ _MOST_FOREIGN = 0.15
 _INDEX = {phone: index for index, phone in enumerate(PHONES)} | {"": UNKNOWN}
 
 
+@lru_cache(maxsize=4096)
 def is_silence(label: str) -> bool:
     return label.lower() in _SILENCES
 
@@ -63,10 +64,12 @@ def parse_pronunciation(text: str) -> str:
     return " ".join(phones)
 
 
+@lru_cache(maxsize=4096)
 def _from_arpabet(label: str) -> str:
     return _FROM_ARPABET.get(_ARPABET_MARKS.sub("", label.upper(), count=1), "")
 
 
+@lru_cache(maxsize=4096)
 def _from_ipa(label: str) -> str:
     """Marks of length, stress, aspiration and the like do not change which of the 39 it is."""
     composed = unicodedata.normalize("NFC", label).replace(":", "")
@@ -81,16 +84,20 @@ def _mapping(labels: frozenset[str]) -> dict[str, str]:
     return max(readings, key=lambda reading: sum(map(bool, reading.values())))
 
 
-def _foreign(speech: Speech) -> tuple[list[str], bool]:
+def _labels(speech: Speech) -> frozenset[str]:
+    return frozenset(phone.label for phone in speech.phones)
+
+
+def _foreign(labels: frozenset[str]) -> tuple[list[str], bool]:
     """The labels that map to no phone, and whether they are too many for the rest to be trusted."""
-    mapping = _mapping(frozenset(phone.label for phone in speech.phones))
+    mapping = _mapping(labels)
     foreign = sorted(label for label, phone in mapping.items() if not phone)
     return foreign, len(foreign) > max(1, _MOST_FOREIGN * len(mapping)) or len(foreign) == len(mapping) > 0
 
 
 def mapping_problem(speech: Speech) -> str:
     """What the models will miss of these phones, in words for the user; empty when they miss nothing."""
-    foreign, whole_set = _foreign(speech)
+    foreign, whole_set = _foreign(_labels(speech))
     listed = ", ".join(label[:12] for label in foreign[:8]) + (", …" if len(foreign) > 8 else "")
     if whole_set:
         return f"The phones are neither ARPAbet nor English IPA ({listed}), so models will not use them."
@@ -99,18 +106,21 @@ def mapping_problem(speech: Speech) -> str:
 
 def mapped_phones(speech: Speech) -> list[Segment]:
     """The phone tier with names from PHONES, and an empty label where the phone is not known."""
-    mapping = {} if _foreign(speech)[1] else _mapping(frozenset(phone.label for phone in speech.phones))
-    return [
-        Segment(PHONES[SILENCE] if is_silence(label) else mapping.get(label, ""), start, end)
-        for label, start, end in speech.phones
-    ]
+    names = _names(_labels(speech))
+    return [Segment(names[label], start, end) for label, start, end in speech.phones]
+
+
+def _names(labels: frozenset[str]) -> dict[str, str]:
+    mapping = {} if _foreign(labels)[1] else _mapping(labels)
+    return {label: PHONES[SILENCE] if is_silence(label) else mapping.get(label, "") for label in labels}
 
 
 def phones_at(speech: Speech | None, seconds: ArrayLike) -> np.ndarray:
     """The index in PHONES at each time. Without a usable phone tier, every time is UNKNOWN."""
-    if speech is None or not speech.phones or _foreign(speech)[1]:
+    if speech is None or not speech.phones or _foreign(labels := _labels(speech))[1]:
         return np.full(np.shape(seconds), UNKNOWN, np.int8)
-    indices = [_INDEX[phone.label] for phone in mapped_phones(speech)]
+    names = _names(labels)
+    indices = [_INDEX[names[phone.label]] for phone in speech.phones]
     return np.array([*indices, SILENCE], np.int8)[_segments_at(speech.phones, seconds)]
 
 

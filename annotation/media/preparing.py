@@ -31,7 +31,7 @@ def index_clip(folder: ClipFolder, progress: Progress = quiet) -> stored.Facts:
         start = sound_start(folder.original)
         edges -= edges[0] if start is None else start
         check_length(np.abs(edges).max())
-        stored.save_array(folder.root / stored.CLOCK, edges)
+        stored.save_array(folder.root / stored.CLOCK, edges.astype("<f8"))
         if start is not None:
             _store_sound(folder, edges[-1] - edges[0], part(progress, 0.5, 1))
         return _store_picture_facts(folder, edges, has_sound=start is not None)

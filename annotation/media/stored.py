@@ -59,7 +59,9 @@ def read_facts(folder: ClipFolder) -> Facts:
 
 
 def read_clock(folder: ClipFolder) -> FrameClock:
-    return FrameClock(np.load(folder.root / CLOCK))
+    # Reports read thousands, and np.load takes ten times as long, over a header that is always the same.
+    content = (folder.root / CLOCK).read_bytes()
+    return FrameClock(np.frombuffer(content, "<f8", offset=content.index(b"\n", 10) + 1))
 
 
 def read_sound(folder: ClipFolder) -> np.ndarray | None:

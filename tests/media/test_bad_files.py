@@ -1,3 +1,4 @@
+import socket
 import wave
 
 import pytest
@@ -7,6 +8,7 @@ from annotation.media import stored
 from annotation.media.container import open_video
 from tests.media.containers import FRAMES, write_video
 from tests.media.samples import indexed
+from tests.media.sending import Sender
 
 
 @pytest.mark.parametrize("content", [b"", b"subject,clip\ns1,a\n", bytes(range(256)) * 50])
@@ -37,6 +39,24 @@ def test_a_playlist_cannot_read_the_video_beside_it(tmp_path, script):
         (tmp_path / name).write_text(script)
         with pytest.raises(UserError, match="not a video"):
             open_video(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "#EXTM3U\n#EXT-X-TARGETDURATION:3\n#EXTINF:2.4,\n{}\n#EXT-X-ENDLIST\n",
+        "ffconcat version 1.0\nfile '{}'\n",
+    ],
+)
+def test_an_uploaded_playlist_reaches_neither_a_file_nor_a_server(study, lead, tmp_path, script):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.setblocking(False)
+        address = f"http://127.0.0.1:{server.getsockname()[1]}/a.ts"
+        for named in (write_video(tmp_path / "h264.m2ts"), address):
+            assert "not a video" in Sender(lead, "c1.mp4", script.format(named).encode()).all()["message"]
+        with pytest.raises(BlockingIOError):
+            server.accept()
+    assert not study.clips.exists()
 
 
 @pytest.mark.parametrize(

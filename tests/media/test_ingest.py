@@ -55,10 +55,10 @@ def test_without_weights_the_clip_says_why_and_can_be_tried_again(
     subject, video, coder, tmp_path, monkeypatch
 ):
     clip, _ = ingest.add_clip(subject, "c1", video)
-    (tmp_path / "mediapipe-broken.whl").write_text("half a download")
     client, url = client_of(coder), f"/api/clips/{clip.pk}/media/"
     with monkeypatch.context() as offline:
         offline.setenv("FACSLAB_WEIGHTS", str(tmp_path))
+        offline.setenv("PIP_NO_INDEX", "1")
         job_runner.drain(kind="prepare_clip")
     media = client.get(url).json()
     assert (media["proxy"], media["tracked"]) == (True, False)

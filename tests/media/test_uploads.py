@@ -8,27 +8,8 @@ from annotation import ingest, speech, uploads
 from annotation.models import Upload
 from annotation.sample.writing import write_study
 from tests.browsing import log_in
-from tests.factories import client_of
+from tests.media.sending import Sender
 from tests.numbered import write_numbered
-
-
-class Sender:
-    def __init__(self, user, name, content):
-        self.client, self.name, self.content = client_of(user), name, content
-
-    def start(self, **changes):
-        announced = {"subject": "s1", "name": self.name, "size": len(self.content), "modified": 7} | changes
-        answer = self.client.post("/api/studies/speech/uploads/", announced, "application/json")
-        self.id = answer.json().get("id")
-        return answer
-
-    def send(self, first=0, after=None):
-        url = f"/api/uploads/{self.id}/?offset={first}"
-        return self.client.put(url, self.content[first:after], "application/octet-stream")
-
-    def all(self):
-        self.start()
-        return self.send().json()["job"]
 
 
 @pytest.fixture

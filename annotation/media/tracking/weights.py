@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 import zipfile
 from functools import cache
 from pathlib import Path
@@ -24,6 +25,9 @@ _SHA256 = {
     "face_detection_short_range.tflite": "bbff11cebd1eb27a1e004cae0b0e63ec8c551cbf34a4451148b4908b8db3eca8",
     "face_landmark_with_attention.tflite": "e06a804e0144f9929eda782122916b35d60c697c3c9344013ca2bbe76a6ce2b4",
 }
+# Offline, each attempt can take half a minute, which a hundred waiting clips should not each repeat.
+_SECONDS_BETWEEN_ATTEMPTS = 30
+_next_attempt: dict[Path, float] = {}
 
 
 class NoWeights(UserError):
@@ -69,13 +73,20 @@ def _checked(path: Path) -> bytes:
 
 def _fetch(folder: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        wheel = next(folder.glob("mediapipe-*.whl"), None)
-        if wheel is None:
-            command = [sys.executable, "-m", "pip", *_DOWNLOAD, _PLATFORM, "--dest", scratch, _WHEEL]
-            subprocess.run(command, check=True, capture_output=True, timeout=600)
-            wheel = next(Path(scratch).glob("*.whl"))
+        wheel = next(folder.glob("mediapipe-*.whl"), None) or _download(folder, Path(scratch))
         with zipfile.ZipFile(wheel) as archive:
             for member in archive.namelist():
                 if (name := member.rpartition("/")[2]) in _SHA256:
                     with written_whole(folder / name) as partial:
                         partial.write_bytes(archive.read(member))
+
+
+def _download(folder: Path, scratch: Path) -> Path:
+    if time.monotonic() < _next_attempt.get(folder, 0):
+        raise ConnectionError("The last attempt failed a moment ago.")
+    try:
+        command = [sys.executable, "-m", "pip", *_DOWNLOAD, _PLATFORM, "--dest", str(scratch), _WHEEL]
+        subprocess.run(command, check=True, capture_output=True, timeout=600)
+    finally:
+        _next_attempt[folder] = time.monotonic() + _SECONDS_BETWEEN_ATTEMPTS
+    return next(scratch.glob("*.whl"))
