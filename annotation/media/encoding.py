@@ -15,7 +15,7 @@ from annotation.media.files import written_whole
 
 SOUND_RATE = 48000
 _TICK = Fraction(1, 120000)  # divides the frames of 24, 25, 30 and 60 a second, and of their NTSC kin
-_BT709 = 1
+_BT709, _UNSTATED, _BT470, _BT601 = 1, 2, 5, 6
 
 
 class Encoder:
@@ -48,12 +48,16 @@ class Encoder:
             self._audio = container.add_stream("aac", SOUND_RATE, fast, layout="mono", bit_rate=128_000)
 
     def add(self, frame: VideoFrame) -> None:
+        codec = self._video.codec_context
+        # Changing the colour matrix costs half as much as encoding, and browsers know both.
+        if not self._count and not frame.format.is_rgb and frame.colorspace in (_UNSTATED, _BT470, _BT601):
+            codec.colorspace = _BT601
         frame = self._reformatter.reformat(
             frame,
             self._video.width,
             self._video.height,
             "yuv420p",
-            dst_colorspace=Colorspace.ITU709,
+            dst_colorspace=Colorspace.ITU601 if codec.colorspace == _BT601 else Colorspace.ITU709,
             dst_color_range=ColorRange.MPEG,
             threads=1,
         )

@@ -20,16 +20,22 @@ import numpy as np
 
 from annotation.media import stored
 from annotation.media.encoding import SOUND_RATE, encoding
+from annotation.media.frames import decode_original
 from annotation.media.preparing import finish_clip
 from annotation.media.stills import stills
 from annotation.media.tracking import track
+from annotation.media.tracking import tracking as following
 from annotation.sample.face import draw_frames
 from annotation.sample.script import make_take
 from annotation.sample.voice import speak
 from tests.media.samples import indexed, prepared
 
-RATE, FRAMES = 60000 / 1001, 1000
-YARDSTICK = ("-c:v", "libx264", "-preset", "veryfast", "-crf", "23", "-g", "30", "-c:a", "aac")
+RATE, FRAMES = 60000 / 1001, 600
+YARDSTICKS = (
+    "-c:v libx264 -preset veryfast -crf 23 -g 30 -c:a aac",
+    "-vf scale=-2:720 -c:v libx264 -preset veryfast -crf 23 -g 30 -c:a aac",
+    "-c:v libx264 -preset ultrafast -crf 20 -g 6 -c:a aac",
+)
 
 
 @contextmanager
@@ -73,17 +79,29 @@ def write_hour(video, path):
 
 def tracking(scratch, video):
     folder = prepared(scratch, make_take(0, " ".join(["bob sees two sheep"] * 20)))
-    with timed("Decoding and tracking, 480x360", stored.read_facts(folder).frame_count):
+    count = stored.read_facts(folder).frame_count
+    with timed("Decoding and tracking, 480x360", count):
         track(folder)
+    with decode_original(folder) as decoder:
+        frames = [decoder.frame(number) for number in range(count)]
+    with timed("Tracking alone, as in ingest, which decodes once for the proxy too", count) as taken:
+        with following(folder) as follow:
+            for frame in frames:
+                follow(frame)
+    print(f"Cores in use: {taken[1] / taken[0]:.1f} of {os.cpu_count()}")
 
 
 def ingest(scratch, video):
-    with timed("ffmpeg " + " ".join(YARDSTICK)) as plain:
-        subprocess.run(["ffmpeg", "-v", "error", "-i", video, *YARDSTICK, scratch / "plain.mp4"], check=True)
     with timed("Full ingest with tracking") as ours:
         folder = indexed(scratch, video)
         finish_clip(folder)
-    print(f"Ratio: {ours[0] / plain[0]:.2f} by the clock, {ours[1] / plain[1]:.2f} by CPU")
+    for options in YARDSTICKS:
+        command = ["ffmpeg", "-v", "error", "-y", "-i", video, *options.split(), scratch / "plain.mp4"]
+        with timed(f"ffmpeg {options}") as plain:
+            subprocess.run(command, check=True)
+        print(
+            f"  Ingest takes {ours[0] / plain[0]:.2f} times that by the clock, {ours[1] / plain[1]:.2f} by CPU"
+        )
     megabytes = (folder.root / stored.PROXY).stat().st_size / 1e6
     print(f"Proxy: {60 * megabytes / stored.read_clock(folder).duration:.0f} MB a minute")
 
@@ -158,7 +176,8 @@ def main():
     parser.add_argument("--video", type=Path, help="your own recording, in place of a drawn one")
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        video = asked.video or write_camera_video(Path(scratch, "camera.mp4"))
+        needed = asked.parts != ["tracking"]
+        video = asked.video or (write_camera_video(Path(scratch, "camera.mp4")) if needed else None)
         for name in asked.parts:
             with tempfile.TemporaryDirectory(dir=scratch) as own:
                 parts[name](Path(own), video)

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from queue import Empty, LifoQueue
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from av.video.frame import VideoFrame
 
@@ -32,6 +33,7 @@ def borrowed_finder() -> Iterator[FaceFinder]:
     try:
         finder = _idle_finders.get_nowait()
     except Empty:
+        cv2.setNumThreads(0)  # every core has a frame already, and OpenCV's own threads would only spin
         finder = FaceFinder(weights())
     yield finder
     _idle_finders.put(finder)
