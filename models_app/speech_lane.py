@@ -71,7 +71,7 @@ def teachers(study: Study) -> QuerySet[Clip]:
     return clips.exclude(speech__source=Source.NONE).exclude(sha256="")
 
 
-def teaching_clips(study: Study) -> list[Clip]:
+def teaching_clips(study: Study) -> Sequence[Clip]:
     """As many different people as there are: everyone's first clip, then everyone's second."""
     turn = Window(RowNumber(), partition_by=F("subject"), order_by="pk")
     clips = list(teachers(study).defer("transcript").annotate(turn=turn).order_by("turn", "pk")[:MOST_CLIPS])

@@ -14,7 +14,7 @@ from models_app.models import LipCheck
 
 
 class SpeechSourceSerializer(serializers.Serializer):
-    source = serializers.ChoiceField(
+    source = serializers.ChoiceField(  # type: ignore[assignment]
         speech_report.SOURCES, required=False, help_text="By default curated, if the study has such labels"
     )
 

@@ -17,7 +17,7 @@ _LOWER_FACE = [COLUMN[name] for name, ends in DISTANCES.items() if set(ends) & s
 def tracked_shape(recording: Recording) -> Lips | None:
     """How the lower face's distances differ from the subject's neutral face. None without a tracked face."""
     face = read_face(recording)
-    return face and Lips((face.distances - face.at_rest)[:, _LOWER_FACE], recording.clock)
+    return Lips((face.distances - face.at_rest)[:, _LOWER_FACE], recording.clock) if face else None
 
 
 def hue_shape(recording: Recording) -> Lips | None:
