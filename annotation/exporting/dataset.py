@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from django.template.loader import render_to_string
-from pyarrow import parquet
+from pyarrow import RecordBatch, parquet
 
 from annotation import ingest
 from annotation.access import Actor
@@ -17,7 +17,7 @@ from annotation.exporting import writers
 from annotation.exporting.facts import facts_of, folds_of
 from annotation.exporting.folders import path_for
 from annotation.exporting.selection import Selection
-from annotation.formats import frame_rows
+from annotation.formats import batches, frame_rows, phoneme_rows
 from annotation.formats.csvfile import save_csv
 from annotation.media.stored import VIDEO_SUFFIXES
 from annotation.media.views import VIEWS, read_poses
@@ -36,9 +36,8 @@ def write(
     folds = dict(release.clips.values_list("subject", "fold")) if release else folds_of(selection, {})
     with_media = release is not None and (release.with_clips or release.with_faces)
     tables = part(progress, 0, 0.2 if with_media else 0.95)
-    _write_frames(selection, folds, folder, part(tables, 0, 0.7))
-    writers.write_intervals(selection, folder / "intervals.csv", part(tables, 0.7, 0.9))
-    writers.write_phonemes(selection, folder / "phonemes.csv", part(tables, 0.9, 1))
+    _write_frames_and_phonemes(selection, folds, folder, part(tables, 0, 0.8))
+    writers.write_intervals(selection, folder / "intervals.csv", part(tables, 0.8, 1))
     _write_lists(selection, folds, folder)
     facts = facts_of(selection)
     _add_reliability(facts, reliability(user, selection.study, Filters(shared=bool(release))), folder)
@@ -60,17 +59,28 @@ def write(
     return facts
 
 
-def _write_frames(selection: Selection, folds: dict[str, int], folder: Path, progress: Progress) -> None:
+def _write_frames_and_phonemes(
+    selection: Selection, folds: dict[str, int], folder: Path, progress: Progress
+) -> None:
+    """In one pass, since reading the speech takes longer than writing it."""
     details = frame_rows.details_in(selection.codings)
     layout = frame_rows.Layout(selection.aus, selection.study.protocol, details, folds=folds)
     schema = frame_rows.no_rows(replace(layout, folds={"": 0})).schema
+
+    def append(frames: RecordBatch, phonemes: RecordBatch) -> None:
+        batches.append_csv(text, frames)
+        binary.write_batch(frames)
+        batches.append_csv(spoken, phonemes)
+
     with (
         (folder / "frames.csv").open("wb") as text,
+        (folder / "phonemes.csv").open("wb") as spoken,
         parquet.ParquetWriter(folder / "frames.parquet", schema, compression="zstd") as binary,
+        batches.in_background(append) as write,
     ):
-        for batch in frame_rows.batches(selection.framed(progress), layout):
-            frame_rows.append_csv(text, batch)
-            binary.write_batch(batch)
+        for group in frame_rows.groups(selection.framed(progress)):
+            speeches = ((clip.coding.subject, clip.coding.clip, clip.speech) for clip in group)
+            write(frame_rows.batch(group, layout), phoneme_rows.batch(speeches))
 
 
 def _write_lists(selection: Selection, folds: Mapping[str, int], folder: Path) -> None:
@@ -80,14 +90,9 @@ def _write_lists(selection: Selection, folds: Mapping[str, int], folder: Path) -
         tags.setdefault(pk, []).append(tag)
     clips = (
         (
-            *(
-                clip.subject.code,
-                clip.name,
-                folds[clip.subject.code],
-                clip.frame_count,
-                round(clip.duration, 6),
-            ),
-            *(clip.width, clip.height, "; ".join(sorted(tags.get(clip.pk, ()))), clip.sha256),
+            *(clip.subject.code, clip.name, folds[clip.subject.code]),
+            *(clip.frame_count, round(clip.duration, 6), clip.width, clip.height),
+            *("; ".join(sorted(tags.get(clip.pk, ()))), clip.sha256),
         )
         for clip, _ in selection.clips
     )

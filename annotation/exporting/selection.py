@@ -23,7 +23,7 @@ SOURCES = {
     "suggestions": "Suggestions: what a model or detector proposed, which nobody has checked",
 }
 _ORDER = (Coding.Kind.CONSENSUS, Coding.Kind.PRIMARY, Coding.Kind.SECOND, Coding.Kind.SUGGESTION)
-_CLIPS_AT_ONCE = 200
+_CLIPS_AT_ONCE = 100
 
 
 def codings_of(codings: CodingQuerySet, source: str) -> QuerySet[Coding]:

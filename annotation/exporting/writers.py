@@ -1,6 +1,7 @@
 """One function for each export format but the dataset."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from annotation.domain.clock import FrameClock
@@ -9,8 +10,7 @@ from annotation.domain.speech import Speech
 from annotation.exporting.folders import path_for
 from annotation.exporting.selection import Selection
 from annotation.formats import au_tiers, eaf, intervals, textgrid
-from annotation.formats.coded import Exported
-from annotation.formats.csvfile import save_csv
+from annotation.formats.coded import Exported, in_batches
 from annotation.media.stored import read_clock
 from annotation.models import Clip
 
@@ -29,26 +29,24 @@ def write_intervals(selection: Selection, path: Path, progress: Progress, mark_s
 
 
 def write_frames(selection: Selection, path: Path, progress: Progress, mark_speech: bool = False) -> None:
-    from annotation.formats import frame_rows
+    from annotation.formats import batches, frame_rows
 
     details = frame_rows.details_in(selection.codings)
     layout = frame_rows.Layout(selection.aus, selection.study.protocol, details, mark_speech)
-    with path.open("wb") as file:
-        for batch in frame_rows.batches(selection.framed(progress, with_suggestions=mark_speech), layout):
-            frame_rows.append_csv(file, batch)
-        if not selection.codings:
-            frame_rows.append_csv(file, frame_rows.no_rows(layout))
+    with path.open("wb") as file, batches.in_background(partial(batches.append_csv, file)) as write:
+        write(frame_rows.no_rows(layout))
+        for group in frame_rows.groups(selection.framed(progress, with_suggestions=mark_speech)):
+            write(frame_rows.batch(group, layout))
 
 
 def write_phonemes(selection: Selection, path: Path, progress: Progress) -> None:
-    rows = (
-        (clip.subject.code, clip.name, tier, label, round(start, 6), round(end, 6))
-        for clip, _, speech in selection.with_speech(progress)
-        if speech
-        for tier, segments in (("word", speech.words), ("phone", speech.phones))
-        for label, start, end in segments
-    )
-    save_csv(path, ("subject", "clip", "tier", "label", "start", "end"), rows)
+    from annotation.formats import batches, phoneme_rows
+
+    with path.open("wb") as file:
+        batches.append_csv(file, phoneme_rows.batch([]))
+        for group in in_batches(selection.with_speech(progress), lambda row: row[0].frame_count):
+            spoken = ((clip.subject.code, clip.name, speech) for clip, _, speech in group)
+            batches.append_csv(file, phoneme_rows.batch(spoken))
 
 
 def write_textgrids(selection: Selection, folder: Path, progress: Progress) -> None:

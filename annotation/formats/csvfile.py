@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
@@ -40,6 +41,12 @@ def csv_text(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
 def save_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         write_csv(file, header, rows)
+
+
+def save_harmless(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    """For rows whose texts are disarmed already. It takes half the time."""
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows(chain([header], rows))
 
 
 def readings(path: Path) -> Iterator[Iterator[list[str]]]:

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import BinaryIO
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
-from pyarrow import csv as arrow_csv
 
 from annotation.domain import packing
 from annotation.domain.clock import FrameClock
@@ -14,8 +13,8 @@ from annotation.domain.labels import NOT_CODED, PRESENT, PROVENANCES, STATES, UN
 from annotation.domain.phones import labels_at
 from annotation.domain.speech import Speech
 from annotation.formats import cells
+from annotation.formats.batches import labels, seconds, texts
 from annotation.formats.coded import Exported, Framed, in_batches
-from annotation.formats.csvfile import csv_text, disarmed
 
 _FRAME_STATES = (*STATES, cells.ABSENT)
 _PRESENT, _NOT_CODED, _ABSENT = map(_FRAME_STATES.index, (PRESENT, NOT_CODED, cells.ABSENT))
@@ -45,30 +44,29 @@ def details_in(codings: Sequence[Exported]) -> frozenset[tuple[str, str]]:
     )
 
 
-def batches(clips: Iterable[Framed], layout: Layout) -> Iterator[pa.RecordBatch]:
-    return (_batch(group, layout) for group in in_batches(clips, lambda clip: clip.clock.frame_count))
+def groups(clips: Iterable[Framed]) -> Iterator[list[Framed]]:
+    return in_batches(clips, lambda clip: clip.clock.frame_count)
 
 
 def no_rows(layout: Layout) -> pa.RecordBatch:
     """Only the header."""
     blank = Framed(Exported.of("", "", "", "", Labels(1)), FrameClock.steady(1, 1))
-    return _batch([blank], layout).slice(0, 0)
+    return batch([blank], layout).slice(0, 0)
 
 
-def _batch(group: list[Framed], layout: Layout) -> pa.RecordBatch:
+def batch(group: list[Framed], layout: Layout) -> pa.RecordBatch:
     codings = [clip.coding for clip in group]
     counts = np.array([coding.frame_count for coding in codings])
     starts = np.cumsum(counts) - counts
     owner = np.repeat(np.arange(len(group)), counts)
     columns = {
-        name: _texts(owner, [getattr(c, name) for c in codings]) for name in ("subject", "clip", "coder")
+        name: texts(owner, [getattr(c, name) for c in codings]) for name in ("subject", "clip", "coder")
     }
     columns["frame"] = pa.array(np.arange(len(owner)) - starts[owner], pa.int32())
-    columns["time"] = pa.array(np.concatenate([clip.clock.starts for clip in group]).round(6) + 0.0)
+    columns["time"] = seconds(np.concatenate([clip.clock.starts for clip in group]))
     for name, tier in (("word", "words"), ("phoneme", "phones")):
-        labels = [x for c in group for x in labels_at(getattr(c.speech or Speech(), tier), c.clock.middles)]
-        encoded = pa.array(labels, pa.string()).dictionary_encode()
-        columns[name] = _texts(encoded.indices.to_numpy(), encoded.dictionary.to_pylist())
+        said = (labels_at(getattr(clip.speech or Speech(), tier), clip.clock.middles) for clip in group)
+        columns[name] = labels(list(chain.from_iterable(said)))
     if layout.mark_speech:
         speaking = np.concatenate([clip.speaking() for clip in group])
         columns["during_speech"] = pa.array(speaking, mask=speaking < 0)
@@ -78,8 +76,8 @@ def _batch(group: list[Framed], layout: Layout) -> pa.RecordBatch:
         between = np.array([_ABSENT if au in c.coded else _NOT_CODED for c in codings], np.int8)[owner]
         mine = rows["au"] == packing.au_number(au)
         columns |= _au_columns(au, rows[mine], shift[mine], between, layout)
-    columns["origin"] = _texts(owner, [coding.origin for coding in codings])
-    columns["protocol"] = _texts(np.zeros(len(owner)), [layout.protocol])
+    columns["origin"] = texts(owner, [coding.origin for coding in codings])
+    columns["protocol"] = texts(np.zeros(len(owner)), [layout.protocol])
     if layout.folds:
         columns["fold"] = pa.array(np.array([layout.folds[c.subject] for c in codings], np.int8)[owner])
     return pa.RecordBatch.from_pydict(columns)
@@ -102,39 +100,12 @@ def _au_columns(
     if layout.folds:
         columns = {
             f"AU{au}": pa.array(present.astype(np.int8), mask=~present & (state != _ABSENT)),
-            f"AU{au}_state": _texts(state, _FRAME_STATES),
-            f"AU{au}_provenance": _texts((by_frame("provenance", 0) + 1) * present, ("", *PROVENANCES)),
+            f"AU{au}_state": texts(state, _FRAME_STATES),
+            f"AU{au}_provenance": texts((by_frame("provenance", 0) + 1) * present, ("", *PROVENANCES)),
         }
     else:
-        columns = {f"AU{au}": _texts(state, [_AS_TEXT[name] for name in _FRAME_STATES])}
+        columns = {f"AU{au}": texts(state, [_AS_TEXT[name] for name in _FRAME_STATES])}
     for name, values in _DETAILS.items():
         if (au, name) in layout.details:
-            columns[f"AU{au}_{name}"] = _texts(by_frame(name, 0), values)
+            columns[f"AU{au}_{name}"] = texts(by_frame(name, 0), values)
     return columns
-
-
-def _texts(codes: np.ndarray, values: Sequence[str]) -> pa.DictionaryArray:
-    """A column of few different texts, in which an empty one is missing."""
-    different = {value: code for code, value in enumerate(dict.fromkeys(filter(None, values)))}
-    indices = np.array([different.get(value, -1) for value in values], np.int32)[codes.astype(np.intp)]
-    return pa.DictionaryArray.from_arrays(
-        pa.array(indices, mask=indices < 0), pa.array(list(different), pa.string()), safe=False
-    )
-
-
-def append_csv(file: BinaryIO, batch: pa.RecordBatch) -> None:
-    """The first batch brings the header."""
-    if file.tell() == 0:
-        file.write(csv_text(batch.schema.names, []).encode())
-    columns, plain = [], True
-    for column in batch.columns:
-        if isinstance(column, pa.DictionaryArray):
-            texts = [disarmed(text) for text in column.dictionary.to_pylist()]
-            plain = plain and not set("".join(texts)) & set(',"\r\n')
-            column = pa.DictionaryArray.from_arrays(column.indices, pa.array(texts, pa.string()), safe=False)
-        columns.append(column)
-    # Arrow quotes every text or none.
-    options = arrow_csv.WriteOptions(
-        include_header=False, batch_size=8192, quoting_style="none" if plain else "needed"
-    )
-    arrow_csv.write_csv(pa.RecordBatch.from_arrays(columns, batch.schema.names), file, options)

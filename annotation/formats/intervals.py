@@ -25,7 +25,7 @@ from annotation.domain.labels import (
 )
 from annotation.formats import cells, drafts
 from annotation.formats.coded import Exported, Framed
-from annotation.formats.csvfile import save_csv
+from annotation.formats.csvfile import disarmed, save_harmless
 from annotation.formats.drafts import Draft, Source, Understood, Whose
 from annotation.formats.table import Table, column_name, row_error
 
@@ -143,12 +143,12 @@ def _agreed(in_score: str, in_column: str) -> str:
 
 def write_intervals(path: Path, codings: Iterable[Exported], aus: Sequence[str], protocol: str) -> None:
     """Write a clip's primary coding before its others."""
-    save_csv(path, HEADER, (row for coding in codings for row in interval_rows(coding, aus, protocol)))
+    save_harmless(path, HEADER, (row for coding in codings for row in interval_rows(coding, aus, protocol)))
 
 
 def write_with_speech(path: Path, clips: Iterable[Framed], aus: Sequence[str], protocol: str) -> None:
     rows = (row for clip in clips for row in _with_speech(clip, aus, protocol))
-    save_csv(path, (*HEADER, "during_speech"), rows)
+    save_harmless(path, (*HEADER, "during_speech"), rows)
 
 
 def _with_speech(clip: Framed, aus: Sequence[str], protocol: str) -> Iterator[list[Any]]:
@@ -167,7 +167,7 @@ def _with_speech(clip: Framed, aus: Sequence[str], protocol: str) -> Iterator[li
 
 
 def interval_rows(coding: Exported, aus: Sequence[str], protocol: str) -> Iterator[list[Any]]:
-    whose = coding.subject, coding.clip, coding.coder
+    whose = [disarmed(name) for name in (coding.subject, coding.clip, coding.coder)]
     for au, lane in coding.lanes(facs.in_order(aus)).items():
         if not len(lane):
             whole = 0, coding.frame_count - 1

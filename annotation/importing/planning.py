@@ -94,15 +94,19 @@ class _Planner:
         current = Submission.objects.filter(coding__in=codings, is_current=True)
         self.stored = {pk: (bytes(rows), set(aus)) for pk, rows, aus in current.values_list(*_SNAPSHOT)}
         self.arriving = Counter((new.clip.pk, new.origin == SUGGESTION) for new in incoming)
-        self.beside_others = 0
+        self.beside_others = self.replaced_suggestions = 0
 
     def add_steps(self, progress: Progress) -> None:
         for done, new in enumerate(self.incoming):
             progress(done / len(self.incoming), "Comparing with what is stored")
             self.plan.steps.append(self._suggestion(new) if new.origin == SUGGESTION else self._coding(new))
         if self.beside_others:
-            note = f"{self.beside_others} clips already have a primary coder, so theirs are second codings."
+            note = f"Stored as second codings, as their clips have a primary coder: {self.beside_others:,}."
             self.plan.notes.append(note)
+        if self.replaced_suggestions:
+            self.plan.notes.append(
+                f"Clips whose other suggestions these replace: {self.replaced_suggestions:,}."
+            )
 
     def _is_stored(self, coding: Coding, labels: Labels) -> bool:
         return self.stored.get(coding.pk) == (packing.pack(labels), labels.coded)
@@ -114,6 +118,7 @@ class _Planner:
         if old is None:
             return Step(new, NEW, Coding(coder=new.coder), new.labels)
         if old.coder != new.coder:
+            self.replaced_suggestions += 1
             return Step(new, OVERWRITES if old.imported else UPDATED, old, new.labels)
         return Step(new, UNCHANGED if self._is_stored(old, new.labels) else UPDATED, old, new.labels)
 

@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django import forms
@@ -22,7 +23,7 @@ class ChoicesForm(forms.Form):
     first_frame = forms.TypedChoiceField(
         label="Frames count from", choices=[AS_READ, (0, "0"), (1, "1")], coerce=int, empty_value=None
     )
-    unit = forms.ChoiceField(label="Onsets and offsets are in", choices=[AS_READ, *((u, u) for u in UNITS)])
+    unit = forms.ChoiceField(label="Unit of onsets", choices=[AS_READ, *((u, u) for u in UNITS)])
     origin = forms.ChoiceField(
         label="The labels are",
         choices=[
@@ -65,6 +66,8 @@ def preview(request: Request, study: str, upload_id: int) -> HttpResponse:
         messages.success(request, " ".join(["Imported.", *outcome(summary)]))
         return redirect("clips" if summary["codings"] else "subjects", study)
     context = {"study": upload.study, "upload": upload, "job": upload.job, "form": form, "summary": summary}
+    # Messages name the command's options, which are the form's fields here.
+    context["problem"] = upload.job and re.sub(r" \(--[a-z, -]+\)", "", upload.job.message)
     if summary:
         context["outcome"] = outcome(summary)
         context["samples"] = [

@@ -8,7 +8,8 @@ from annotation.domain.clock import FrameClock
 from annotation.domain.errors import UserError
 from annotation.domain.labels import Interval
 from annotation.formats import frame_rows
-from annotation.formats.coded import Exported
+from annotation.formats.batches import append_csv
+from annotation.formats.coded import Exported, Framed
 from tests.tables.reading import AUS, CLOCK, any_labels, labels_in, understood
 
 FIVE = FrameClock.steady(5, 30000 / 1001)
@@ -116,8 +117,7 @@ def test_a_written_frame_table_comes_back_frame_for_frame(tmp_path_factory, fold
     ]
     layout = frame_rows.Layout(AUS, "standard", frame_rows.details_in(codings), folds=folds)
     with path.open("wb") as file:
-        for batch in frame_rows.batches((frame_rows.Framed(c, CLOCK, None) for c in codings), layout):
-            frame_rows.append_csv(file, batch)
+        append_csv(file, frame_rows.batch([Framed(coding, CLOCK) for coding in codings], layout))
     for draft, labels in zip(understood(path).drafts, (first, second), strict=True):
         assert draft.whose.subject == "=s,1"
         back = draft.labels(CLOCK)

@@ -5,9 +5,10 @@ import zipfile
 import pandas as pd
 import pytest
 
-from annotation import editing, ingest, job_runner, jobs, studies
+from annotation import editing, ingest, job_runner, jobs, speech, studies
 from annotation.domain.errors import UserError
 from annotation.domain.labels import Labels
+from annotation.domain.speech import Segment, Speech
 from annotation.models import Release
 from annotation.releases import comparing, making, using
 from annotation.sample.script import make_take
@@ -19,6 +20,7 @@ from tests import factories
 def coded(study, clips):
     """s1 consents to sharing, and s2 does not."""
     study.subjects.filter(code="s1").update(allows_sharing=True)
+    speech.store_speech(clips[0], Speech((), (Segment("@", 0.4, 0.5),)), speech.Source.SYNTHETIC)
     factories.submitted(
         clips[0], "ana", [("25", 10, 14), ("25", 15, 19, "present", "B"), ("26", 0, 4, "unscorable")]
     )
@@ -49,6 +51,7 @@ def test_a_release_loads_with_pandas_and_holds_only_subjects_who_share(study, co
         "absent",
     ]
     assert pd.read_csv(io.BytesIO(files["frames.csv"])).AU25.tolist() == frames.AU25.tolist()
+    assert files["phonemes.csv"] == b"subject,clip,tier,label,start,end\ns1,c1,phone,'@,0.4,0.5\n"
     assert [subject.code for subject in release.left_out.all()] == ["s2"]
     assert not any(b"s2" in data for name, data in files.items() if name.endswith((".csv", ".md")))
 
