@@ -43,11 +43,11 @@ def _keys_of(endpoint: Endpoint) -> dict[str, str]:
     return KeyChoice.objects.filter(user=endpoint.user).values_list("keys", flat=True).first() or {}
 
 
-class OpenEditor(Endpoint):
+class OpenEditor(media.MediaEndpoint):
     @extend_schema(request=None, parameters=[VisitSerializer], responses=OpenApiTypes.OBJECT)
     def post(self, request: Request, clip_id: int) -> Response:
         """Open the clip, and get all that the editor needs in one answer."""
-        user, clip = self.user, access.clip_for(self.user, clip_id)
+        user, clip = self.user, self.clip
         described = media.describe(clip)
         visit = workbench.visit(user, clip, self.query(VisitSerializer)["coding"], request.query_params)
         coding, may_code = visit.coding, opening.may_code(user, clip)

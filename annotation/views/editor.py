@@ -43,7 +43,7 @@ def _files() -> Files:
 @login_not_required
 @cache_control(public=True, max_age=365 * 86400, immutable=True)
 def editor_file(request: HttpRequest, version: str, name: str) -> HttpResponseBase:
-    """A static file at an address that changes with it. Asking whether fifty are current took 0.2 s a clip."""
+    """A static file at an address that changes with it. Asking if fifty are current takes 0.2 s."""
     response = serve(request, name, str(STATIC))
     # Windows can be set to call JavaScript plain text, which browsers refuse to run.
     response["Content-Type"] = _MEDIA_TYPES.get_type(name)

@@ -14,6 +14,7 @@ import { Labels } from "./labels/labels.js";
 import { Rules } from "./labels/rules.js";
 import { Marking } from "./marking.js";
 import { range } from "./numbers.js";
+import { keepFolded } from "./panels/layout.js";
 import { Filmstrip } from "./picture/filmstrip.js";
 import { Footage } from "./picture/footage.js";
 import { Lens } from "./picture/lens.js";
@@ -108,7 +109,9 @@ export class Editor {
   /** @param {string} title */
   addPanel(title) {
     const body = h("div");
-    byId("extension-panels").append(h("section", { class: "panel" }, h("h2", {}, title), body));
+    const panel = h("details", { class: "panel" }, h("summary", {}, title), body);
+    keepFolded(panel);
+    byId("extension-panels").append(panel);
     return body;
   }
 

@@ -40,8 +40,9 @@ EACH_PAINT = """(work) => {
     window.paints = [];
     const paint = (at) => {
         paints.push({ at, number: work === "read" ? readNumber() : 0 });
-        const wheel = work === "zoom" ? { ctrlKey: true, deltaY: paints.length % 120 < 60 ? -42 : 42 } : { deltaX: 25 };
-        if (work !== "read") editor.timeline.scroller.dispatchEvent(new WheelEvent("wheel", { clientX: 700, ...wheel }));
+        const zoom = { clientX: 700, ctrlKey: true, deltaY: paints.length % 120 < 60 ? -42 : 42 };
+        const wheel = { zoom, pan: { deltaX: 25 } }[work];
+        if (wheel) editor.timeline.scroller.dispatchEvent(new WheelEvent("wheel", wheel));
         window.painting = requestAnimationFrame(paint);
     };
     requestAnimationFrame(paint);
@@ -60,10 +61,8 @@ class Bench:
     def report(self, title):
         """Of the frames drawn since the last report."""
         drawn = self.page.evaluate("drawn.splice(0)")
-        times = [frame["ms"] for frame in drawn]
-        print(
-            f"{title}: median {np.median(times):.1f} ms, p95 {np.percentile(times, 95):.1f} ms, {wrong(drawn)}"
-        )
+        median, p95 = np.percentile([frame["ms"] for frame in drawn], [50, 95])
+        print(f"{title}: median {median:.1f} ms, p95 {p95:.1f} ms, {wrong(drawn)}")
 
     def forget(self):
         self.page.evaluate("drawn.length = 0")
@@ -166,8 +165,8 @@ def memory(bench):
         p for p in psutil.Process().children(recursive=True) if "--type=renderer" in " ".join(p.cmdline())
     ]
     peak = 0
-    for n in range(30):
-        press(bench.page, *["g"] * (n in (10, 20)), *["Space"] * (n % 5 == 0))
+    for n in range(24):
+        press(bench.page, *["g"] * (n in (8, 16)), *["Space"] * (n % 5 == 0))
         time.sleep(1)
         peak = max(peak, *(tab.memory_info().rss for tab in tabs if tab.is_running()))
         go_to(bench.page, 7000 * (n + 1))

@@ -77,12 +77,32 @@ class Desk:
         return [tuple(getattr(i, field) for field in ("au", "onset", "offset", *fields)) for i in intervals]
 
 
+@pytest.fixture(scope="session")
+def warm_context(chromium):
+    """Shared, so that the editor's modules are fetched and compiled once."""
+    return chromium.new_context(viewport={"width": 1366, "height": 768})
+
+
 @pytest.fixture
-def desk(live_server, coder, page, settings):
-    return Desk(page, live_server.url, coder, settings)
+def desk(live_server, coder, warm_context, settings):
+    """A script error in any tab fails the test."""
+    errors = []
+
+    def note(error):
+        errors.append(error.error)
+
+    warm_context.on("weberror", note)
+    desk = Desk(warm_context.new_page(), live_server.url, coder, settings)
+    yield desk
+    desk.page.evaluate("() => location.host && localStorage.clear()")
+    for tab in warm_context.pages:
+        tab.close()
+    warm_context.clear_cookies()
+    warm_context.remove_listener("weberror", note)
+    assert not errors
 
 
-@pytest.fixture(scope="module", params=["chromium", "firefox"])
+@pytest.fixture(scope="module")
 def lab_page(request, chromium):
     if request.param == "firefox":
         page = FirefoxPage(LAB_HOST)
@@ -97,7 +117,7 @@ def lab_page(request, chromium):
 
 @pytest.fixture
 def lab_desk(live_server, coder, lab_page, settings):
-    """Each browser in turn, over plain http."""
+    """The browser that the test names for `lab_page`, over plain http."""
     settings.ALLOWED_HOSTS = [LAB_HOST]
     yield Desk(lab_page, live_server.url.replace("localhost", LAB_HOST), coder, settings)
     lab_page.goto("about:blank")

@@ -53,3 +53,26 @@ def test_the_next_clip_is_never_one_that_someone_else_has(study, lead, coder):
     factories.submitted(done, "ana", [])
     assert workbench.next_clip(coder, here) == free
     assert workbench.next_clip(coder, free) == here
+
+
+def test_the_neighbours_of_a_clip_are_those_in_the_list(study):
+    names = [("s2", "a"), ("s1", "b"), ("s1", "a"), ("s2", "b")]
+    third, second, first, last = (factories.bare_clip(study, *name) for name in names)
+    assert [workbench.neighbours(clip) for clip in (first, second, third, last)] == [
+        (None, second),
+        (first, third),
+        (second, last),
+        (third, None),
+    ]
+
+
+def test_a_clip_whose_video_is_missing_says_so(study, coder):
+    answer = opened(coder, factories.bare_clip(study))
+    assert (answer.status_code, "missing" in answer.json()["detail"]) == (404, True)
+
+
+def test_the_editors_own_files_are_kept_by_the_browser_and_no_others_are_served(client):
+    script = client.get("/editor/1/editor/main.js")
+    assert "javascript" in script["Content-Type"]
+    assert "immutable" in script["Cache-Control"]
+    assert client.get("/editor/1/../manage.py").status_code == 400

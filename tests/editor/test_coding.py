@@ -118,6 +118,14 @@ def test_exclusions_and_the_speech_rule_show_as_they_are_coded(desk, clip):
     assert page.inner_text("#score") == "24+50"
 
 
+def test_a_suggestion_of_speech_is_not_accepted_unknowingly(desk, clip):
+    studies.change_study(None, clip.study, aus=["25", "50"], protocol="standard")
+    suggest(clip, ("25", 2, 4), ("50", 1, 9))
+    page = desk.open(clip)
+    press(page, "Control+Enter")
+    assert "AU 25 will be not coded there" in page.inner_text("dialog .notice")
+
+
 def test_a_pass_shows_only_its_aus_and_its_progress(desk, clip):
     studies.change_study(None, clip.study, aus=["1", "2", "12"])
     page = desk.open(clip)

@@ -11,7 +11,12 @@ from tests.numbered import KINDS
 pytestmark = pytest.mark.browser
 
 
-@pytest.mark.parametrize("kind", KINDS)
+# Firefox is slow to drive, so it gets the two kinds whose times still differ in the copy for playback.
+@pytest.mark.parametrize(
+    ("lab_page", "kind"),
+    [*(("chromium", kind) for kind in KINDS), ("firefox", "variable-rate"), ("firefox", "late-start")],
+    indirect=["lab_page"],
+)
 def test_stepping_jumping_and_pausing_never_show_a_wrong_frame(lab_desk, study, numbered, kind):
     page = lab_desk.open(clip_with(study, numbered[kind], kind), "#frame=57")
     assert not page.evaluate("() => isSecureContext")
@@ -36,6 +41,7 @@ def test_stepping_jumping_and_pausing_never_show_a_wrong_frame(lab_desk, study, 
         assert (claimed > start) == (key == "Space")
 
 
+@pytest.mark.parametrize("lab_page", ["firefox", "chromium"], indirect=True)
 def test_a_coding_is_made_and_submitted_by_keyboard(lab_desk, clip):
     page = lab_desk.open(clip, "#frame=5")
     press(page, "5", "ArrowRight", "ArrowRight", "ArrowRight", "5", "c", "Alt+ArrowLeft", "x", "g", "v")

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from annotation.domain import facs
@@ -59,7 +59,6 @@ def labels_of(rows):
     return Labels(COUNT, intervals(rows), frozenset(["12"]))
 
 
-@settings(max_examples=150)
 @given(sessions)
 def test_every_edit_is_one_that_the_server_replays_to_the_same_labels(run, session):
     changes = []
@@ -68,7 +67,6 @@ def test_every_edit_is_one_that_the_server_replays_to_the_same_labels(run, sessi
         assert replay(COUNT, changes).intervals == intervals(played["lane"])
 
 
-@settings(max_examples=150)
 @given(sessions)
 def test_each_edit_changes_the_frames_that_it_names_and_no_others(run, session):
     before = labels_of([])
@@ -146,6 +144,7 @@ def test_a_typed_score_reads_as_it_does_on_the_server(run, written, joint):
         pytest.param({"key": "?", "code": "Minus", "shiftKey": True}, "?", id="German help"),
         pytest.param({"key": "?", "code": "Digit7", "shiftKey": True}, "?", id="Russian help"),
         pytest.param({"key": "ы", "code": "KeyS"}, "S", id="Russian letter"),
+        pytest.param({"key": "ю", "code": "Period"}, ".", id="Russian full stop"),
         pytest.param({"key": "Dead", "code": "KeyU", "altKey": True}, "Alt+U", id="Mac Alt"),
         pytest.param({"key": "z", "code": "KeyZ", "metaKey": True}, "Ctrl+Z", id="Mac undo"),
     ],

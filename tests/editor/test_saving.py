@@ -71,10 +71,21 @@ def test_two_tabs_never_overwrite_each_other_silently(desk, clip, choice, kept):
     assert desk.stored() == [("18", 0, 0), *kept]
 
 
+def test_a_coding_changed_in_another_tab_is_shown_before_it_can_be_submitted(desk, clip):
+    page, other = desk.open(clip), desk.open(clip, page=desk.page.context.new_page())
+    press(other, "1", "1")
+    wait_saved(other)
+    press(page, "Control+Enter")
+    page.click("dialog .primary")
+    page.wait_for_selector("dialog .problem:has-text('changed elsewhere')")
+    page.wait_for_selector("#score:text-is('18')")
+    assert clip.codings.get().status == "in progress"
+
+
 def test_the_history_restores_a_revision_as_a_new_edit(desk, clip):
     page = desk.open(clip)
     press(page, "1", "1", "2", "2", "h")
-    assert page.inner_text("tbody tr").split("\t")[2:4] == ["coder", "Added AU 20 0–0"]
+    assert page.inner_text("tbody tr").split("\t")[2:4] == ["coder", "Added AU 20 on frame 0"]
     page.click("[aria-label='Restore revision 1']")
     assert desk.stored() == [("18", 0, 0)]
     press(page, "Control+z")

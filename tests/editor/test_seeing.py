@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 
 from annotation import job_runner
 from annotation.media import stored
@@ -45,7 +46,8 @@ def test_zooming_keeps_the_point_under_the_pointer(desk, clip):
 
 def test_the_neutral_frame_is_chosen_once_and_shown_in_the_subjects_other_clips(desk, clip, talking):
     page = desk.open(clip, "#frame=2")
-    press(page, "Shift+F", "Enter")
+    page.click("text=Adjust")
+    page.click("#adjusting [data-command=set-neutral]")
     page.wait_for_selector("#message:has-text('neutral frame')")
 
     desk.open(clip_with(clip.study, talking, "c2"))
@@ -70,6 +72,30 @@ def test_a_box_on_the_picture_picks_the_face(desk, clip):
 
     job_runner.drain()
     until(page, "() => !editor.footage.tracking && editor.footage.poses")
+
+
+def test_the_address_follows_the_frame_and_the_view_goes_along_to_the_next_clip(desk, clip, talking):
+    clip_with(clip.study, talking, "c2")
+    page = desk.open(clip, "#frame=10")
+    press(page, "ArrowRight")
+    go_to(page, 10)
+    press(page, "ArrowLeft", "v")
+    page.wait_for_url("**/c1/#frame=9&view=face")
+    page.keyboard.press("Alt+PageDown")
+    page.wait_for_url("**/c2/*")
+    page.wait_for_selector('[data-command="view-face"][aria-pressed="true"]')
+    assert desk.open(clip).evaluate("editor.lens.view") == "frame"
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_the_editor_and_its_dialogs_pass_axe(desk, clip, scheme):
+    desk.page.emulate_media(color_scheme=scheme)
+    page = desk.open(clip)
+    press(page, "4", "4", "5", "5")
+    for key in {"light": ["x", "h"], "dark": ["x", "Control+Enter"]}[scheme]:
+        press(page, key)
+        page.wait_for_selector("#remarks" if key == "x" else "dialog[open]")
+        assert Axe().run(page).response["violations"] == []
 
 
 def test_a_loop_stays_within_the_selection(desk, clip):

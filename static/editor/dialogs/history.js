@@ -25,8 +25,12 @@ const KINDS = {
 /** @param {Interval[]} intervals */
 function listed(intervals) {
   if (intervals.length > 3) return `${counted(intervals.length, "mark")} of AU ${[...ausOf(intervals, [])].join(", ")}`;
-  const one = (/** @type {Interval} */ i) =>
-    `AU ${scoreText(i)}${i.state === PRESENT ? "" : ` ${i.state}`} ${i.onset}–${i.offset}${i.apex === null ? "" : `, apex ${i.apex}`}`;
+  /** @param {Interval} i */
+  const one = (i) => {
+    const frames = i.onset === i.offset ? `frame ${i.onset}` : `frames ${i.onset}–${i.offset}`;
+    const [state, apex] = [i.state === PRESENT ? "" : ` ${i.state}`, i.apex === null ? "" : `, apex ${i.apex}`];
+    return `AU ${scoreText(i)}${state} on ${frames}${apex}`;
+  };
   return intervals.map(one).join("; ");
 }
 

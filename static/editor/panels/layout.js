@@ -4,6 +4,13 @@ import { clamp } from "../numbers.js";
 
 const STORAGE_KEY = "facslab.layout";
 
+/** A panel that was folded away stays so in the next clip. @param {HTMLDetailsElement} panel */
+export function keepFolded(panel) {
+  const key = `facslab.folded.${panel.firstElementChild?.textContent}`;
+  panel.open = !localStorage.getItem(key);
+  panel.addEventListener("toggle", () => (panel.open ? localStorage.removeItem(key) : localStorage.setItem(key, "yes")));
+}
+
 /** How the window is shared between the picture and the timeline. This browser remembers it. @param {Editor} editor */
 export function addLayout(editor) {
   const [divider, timeline] = [byId("divider"), byId("timeline")];
@@ -16,15 +23,16 @@ export function addLayout(editor) {
     document.body.classList.toggle("large", layout.large);
     timeline.style.maxHeight = layout.height ? `clamp(100px, ${layout.height}px, 100vh - 240px)` : "";
     editor.timeline.showsSound = layout.sound;
-    if (!editor.timeline.focusable().includes(editor.lane)) editor.focusLane(editor.aus[0]);
+    editor.timeline.draw();
+    editor.focusLane(editor.timeline.focusable().includes(editor.lane) ? editor.lane : editor.aus[0]);
     showPressed("large", layout.large);
     showPressed("sound-lanes", layout.sound);
-    editor.redraw();
   };
   const see = editor.commands.group("See");
   see("large", "Large picture", ["Shift+M"], () => change({ large: !layout.large, sound: layout.large, height: null }));
   see("sound-lanes", "Show or hide the sound and words", ["Alt+S"], () => change({ sound: !layout.sound }));
   change({});
+  for (const panel of document.querySelectorAll("details")) keepFolded(panel);
 
   /** @param {number} height */
   const resize = (height) => change({ height: clamp(height, 1, innerHeight) });

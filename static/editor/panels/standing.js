@@ -38,12 +38,14 @@ function showSaving(coding) {
     saved: [resting],
     saving: ["Saving…"],
     offline: [`⚠ No connection: ${waiting} kept here`],
+    failing: [`⚠ The server cannot save: ${waiting} kept here`],
     "signed out": [`⚠ Logged out: ${waiting} kept here. `, login],
     refused: [`⚠ ${waiting} not saved `, decide],
   };
   const element = byId("saving");
   const text = texts[outbox.state].map((part) => (typeof part === "string" ? part : part.textContent)).join("");
   element.dataset.state = outbox.state;
+  element.title = outbox.state === "failing" ? outbox.refusal : "";
   if (element.textContent !== text) fill(element, ...texts[outbox.state]);
 }
 

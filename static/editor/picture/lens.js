@@ -20,7 +20,7 @@ export class Lens {
     Object.assign(this, { view, zoom: 1, pan: [0, 0] });
   }
 
-  /** A whole frame is too small to read in a tile, so tiles then show where the focused AU acts. */
+  /** A whole frame is too small to read in a tile, so tiles then show where the focused AU acts. @returns {Lens} */
   get forTiles() {
     if (this.view !== "frame" || this.zoom > 1 || !this.footage.poses) return this;
     return Object.assign(new Lens(this.footage, this.viewOfAu), { view: this.viewOfAu() ?? "face" });

@@ -4,7 +4,7 @@
  * @import { Step } from "./stacks.js"
  * @typedef {Step & {revision: number, user: string | null, at: string, reason: string}} Logged
  */
-import { get, randomId, send } from "../api.js";
+import { ApiError, get, randomId, send } from "../api.js";
 import { Labels, isEmpty } from "../labels/labels.js";
 import { Outbox } from "./outbox.js";
 import { Stacks } from "./stacks.js";
@@ -95,7 +95,15 @@ export class Coding {
       throw new Error("Some edits are not saved yet. Try again when they are.");
     return this.exclusively(async () => {
       await outbox.emptied();
-      await send("POST", `${this.url}${action}/`, { ...body, revision: outbox.revision, request_id: randomId() });
+      try {
+        await send("POST", `${this.url}${action}/`, { ...body, revision: outbox.revision, request_id: randomId() });
+      } catch (error) {
+        if (!(error instanceof ApiError && error.status === 409)) throw error;
+        this.replace(await get(this.url));
+        throw new Error("This coding was changed elsewhere. You now see those changes; look, then try again.", {
+          cause: error,
+        });
+      }
     });
   }
 

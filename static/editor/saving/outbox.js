@@ -1,7 +1,7 @@
 /**
  * @import { Change } from "../labels/labels.js"
  * @typedef {Change & {request_id: string, kind: string, reason: string}} Entry
- * @typedef {"saved" | "saving" | "offline" | "signed out" | "refused"} SaveState
+ * @typedef {"saved" | "saving" | "offline" | "failing" | "signed out" | "refused"} SaveState
  */
 import { ApiError, randomId, send } from "../api.js";
 
@@ -100,7 +100,7 @@ export class Outbox {
       const status = error instanceof ApiError ? error.status : 0;
       this.refusal = /** @type {Error} */ (error).message;
       if (status >= 400 && status < 500 && status !== 401) return this.become("refused");
-      this.become(status === 401 ? "signed out" : "offline");
+      this.become(status === 401 ? "signed out" : status ? "failing" : "offline");
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
   }

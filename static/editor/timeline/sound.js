@@ -25,7 +25,7 @@ class Strip {
     const { piece } = this;
     const covers = piece && piece.start <= view.start + 1e-6 && piece.end >= view.end - 1e-6;
     const sharp = piece && Math.abs(Math.log(piece.scale / view.xAt(view.start + 1))) < 0.3;
-    if (!(covers && sharp) && !this.busy && !this.editor.seeking && view.width > 1) this.fetch(view);
+    if (!(covers && sharp) && !this.busy && !this.editor.seeking) this.fetch(view);
     return piece;
   }
 

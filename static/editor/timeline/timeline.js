@@ -51,7 +51,13 @@ export class Timeline {
     this.scroller.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
     editor.on("frame", () => this.follow());
     editor.on("selection", () => this.placeCursors());
-    editor.on("lane", () => this.rows.get(editor.lane)?.row.scrollIntoView({ block: "nearest" }));
+    editor.on("lane", () => this.scrollToFocus());
+  }
+
+  scrollToFocus() {
+    const { lane, row } = this.rows.get(this.editor.lane) ?? {};
+    this.scroller.style.scrollPaddingTop = `${byId("pinned-lanes").offsetHeight}px`;
+    if (!lane?.pinned) row?.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {TimelineLane} lane */
@@ -100,7 +106,7 @@ export class Timeline {
     for (const { lane, row, canvas } of this.rows.values()) {
       row.hidden = !this.shows(lane);
       row.classList.toggle("focused", lane.id === this.editor.lane);
-      if (row.hidden || this.outOfSight.has(row)) continue;
+      if (row.hidden || this.outOfSight.has(row) || this.viewport.width <= 1) continue;
       const view = this.viewport.view(lane.height, this.editor.colors);
       lane.draw(blankContext(canvas, view.width, view.height), view);
     }
