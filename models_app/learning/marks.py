@@ -9,8 +9,8 @@ from annotation.domain.clock import FrameClock
 # A suggested boundary this close to the right one is left as it is. The excess absorbs rounded timestamps.
 TOLERANCE_SECONDS = 0.040 + 1e-3
 MARKS_TO_JUDGE_BY = 20
-# Suggestions can save a little by luck, landing near a boundary now and then.
-SAVED_BY_LUCK = 0.1
+# Suggestions can seem to save up to this by luck, landing near a boundary now and then.
+SAVED_BY_LUCK = 0.2
 
 
 class Marks(NamedTuple):

@@ -84,12 +84,11 @@ def million(examples, aus):
         recording = replace(example.recording, subject=f"p{number % 200}", name=str(number))
         many.append(Example(recording, example.labels))
         frames += example.labels.frame_count
-    started = time.perf_counter()
+    started = time.process_time()
     prepare([FUSION], [example.recording for example in many], aus, quiet, processes=1)
-    checked = time.perf_counter() - started
     fitted(many, aus)
-    seconds, peak = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    print(f"Trained on {frames:,} frames in {seconds:.0f} s ({checked:.0f} s checking caches), {peak:.1f} GB")
+    seconds, peak = time.process_time() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    print(f"Trained on {frames:,} frames in {seconds:.0f} processor seconds and {peak:.1f} GB")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from annotation.sample.script import make_take
 from models_app.learning.contract import Example, NeutralFrame, Recording, Training
 from models_app.learning.fusion import sample
 from models_app.learning.fusion.appearance import looks
-from models_app.learning.fusion.decoding import events
+from models_app.learning.fusion.decoding import events, without_clashes
 from models_app.learning.fusion.face import MOUTH, resting
 from models_app.learning.methods import FUSION
 from models_app.learning.scoring import HeldOut
@@ -107,12 +107,8 @@ def test_raised_brows_are_learned_from_the_picture_alone(tmp_path, monkeypatch, 
             yield picture
 
     monkeypatch.setattr("annotation.sample.writing.draw_frames", drawn)
-    *train, test = (
-        Example(
-            example_of(tmp_path, s, "c", "two").recording, labels_from({"2": raised(make_take(s, "two"))})
-        )
-        for s in range(3)
-    )
+    lanes = [labels_from({"2": raised(make_take(subject, "two"))}) for subject in range(3)]
+    *train, test = (replace(example_of(tmp_path, s, "c", "two"), labels=lanes[s]) for s in range(3))
     model = fitted(train, ["2"])
     assert f1(suggestions(model, test.recording), test.labels, "2") > 0.8
     assert np.isnan(model.predict_proba(without(test.recording, "face"))).all()
@@ -138,6 +134,11 @@ def test_appearance_is_the_same_in_a_mirror_and_in_dimmer_light():
 def test_decoding_closes_weak_gaps_and_drops_weak_events_but_never_bridges_missing_frames():
     odds = np.array([-3, 0.2, -3, 3, -0.2, 3, np.nan, 3, -0.1])
     assert events(odds, FrameClock.steady(9, 25), 0.02).tolist() == [0, 0, 0, 1, 1, 1, 0, 1, 0]
+
+
+def test_of_two_aus_that_cannot_occur_together_the_more_probable_stays():
+    odds = np.array([[2, 1, 1], [1, 1, 3], [1, 1, -1]])
+    assert without_clashes(["24", "18", "25"], odds > 0, odds).tolist() == [[1, 1, 0], [0, 1, 1], [1, 1, 0]]
 
 
 def test_a_large_study_is_sampled_without_losing_its_rarest_au():

@@ -100,7 +100,6 @@ def test_an_au_that_is_not_worth_correcting_is_left_to_the_coder(coder, clips, c
 
     code(0, 1, 2, 3, 4, change=beyond_the_model)
     run("train", "speech")
-    print(TrainedModel.objects.get().marks)
     assert "Left to the coder, since correcting would not save work: AU 24." in run("prefill", "speech")
     assert suggestion(clips[5]).labels().aus == ["25"]
     opening.open_clip(coder, clips[5])

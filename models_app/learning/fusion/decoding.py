@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from annotation.domain import facs
 from annotation.domain.clock import FrameClock
 from models_app.learning.scoring import Tally, pooled, tally
 
@@ -37,6 +38,17 @@ def events(odds: np.ndarray, clock: FrameClock, least: float) -> np.ndarray:
         weak = (present[starts] == state) & (np.abs(np.add.reduceat(evidence, starts)) < least)
         weak[[0, -1]] &= state
         present = present ^ np.repeat(weak, np.diff(starts, append=len(present)))
+    return present
+
+
+def without_clashes(aus: Sequence[str], present: np.ndarray, odds: np.ndarray) -> np.ndarray:
+    """Frames by AUs. Of two that cannot occur together, the less probable gives way."""
+    present = present.copy()
+    for pair in facs.EXCLUSIONS:
+        if set(pair) <= set(aus):
+            columns = np.array([aus.index(au) for au in pair])
+            frames = np.flatnonzero(present[:, columns].all(axis=1))
+            present[frames, columns[odds[frames][:, columns].argmin(axis=1)]] = False
     return present
 
 

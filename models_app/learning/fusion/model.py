@@ -100,9 +100,9 @@ class Fusion(Model):
         return odds
 
     def suggest(self, recording: Recording, probabilities: np.ndarray) -> Labels:
-        least = self.learned.least_evidence
-        present = [decoding.events(odds, recording.clock, least) for odds in logit(probabilities).T]
-        labels = suggested_labels(self.aus, np.stack(present, axis=1), probabilities)
+        least, odds = self.learned.least_evidence, logit(probabilities)
+        present = np.column_stack([decoding.events(column, recording.clock, least) for column in odds.T])
+        labels = suggested_labels(self.aus, decoding.without_clashes(self.aus, present, odds), probabilities)
         return self._with_intensities(recording, labels) if self.learned.intensities else labels
 
     def _with_intensities(self, recording: Recording, labels: Labels) -> Labels:

@@ -8,7 +8,7 @@
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { PRESENT, eventAt, interval, isSuggested, overlapping, paint } from "../labels/intervals.js";
-import { UNKNOWN, decode, doubtfulPlaces, eventAround, probability } from "./doubt/odds.js";
+import { UNKNOWN, decode, doubtfulPlaces, eventAround, probability, usualSeconds } from "./doubt/odds.js";
 
 /** @param {Editor} editor @param {{url: string, newer: boolean}} setup */
 export default async function install(editor, { url, newer }) {
@@ -22,8 +22,10 @@ export default async function install(editor, { url, newer }) {
   const goToDoubt = doubtFinder(editor, new Map([...odds].filter(([au]) => !left.includes(au))));
   add("next-doubt", "Next place where the model is unsure", ["Z"], () => goToDoubt(1));
   add("previous-doubt", "Previous place where the model is unsure", ["Shift+Z"], () => goToDoubt(-1));
-  const onLoneFrame = editor.commands.group("Suggestions", { when: () => canPropose(editor, odds) });
-  onLoneFrame("apex-to-event", "Apex here, with a proposed onset and offset", ["X"], () => proposeEvent(editor, odds));
+  const apex = editor.commands.all.get("apex");
+  if (apex) editor.commands.add({ ...apex, run: () => (canPropose(editor, odds) ? propose(editor, odds) : apex.run()) });
+  // The panel may be folded, or out of sight.
+  if (left.length && editor.editable) editor.say(`Not pre-filled, and yours to code: AU ${left.join(", ")}.`);
   addPanel(editor, odds, left, newer);
   editor.redraw();
 }
@@ -102,10 +104,12 @@ function canPropose({ au, frame, labels, editable }, odds) {
 
 /** The apex is the coder's; the rest is a suggestion until they accept or change it.
  * @param {Editor} editor @param {Odds} odds */
-function proposeEvent(editor, odds) {
+function propose(editor, odds) {
   const { frame } = editor;
   const au = editor.au ?? "";
-  const [onset, offset] = eventAround(/** @type {Int8Array} */ (odds.get(au)), editor.clock.edges, frame);
+  const steps = /** @type {Int8Array} */ (odds.get(au));
+  const { edges } = editor.clock;
+  const [onset, offset] = eventAround(steps, edges, frame, usualSeconds(editor.labels.lane(au), edges) / 2);
   editor.edit(au, (lane) => {
     // It stops at what is already marked.
     const first = (overlapping(lane, onset, frame - 1).at(-1)?.offset ?? onset - 1) + 1;
