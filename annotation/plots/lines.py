@@ -32,7 +32,7 @@ def lines(
     xs = [value for one in series for value in one.xs]
     ys = [value for one in series for value in one.ys if value is not None]
     legend = room_for(one.label for one in series) + 36 if len(series) > 1 else 0
-    x = Scale(min(xs, default=0), max(xs, default=1), LEFT + 12, WIDTH - 32 - legend)
+    x = Scale(min(xs, default=0), max(xs, default=1), LEFT + 12, WIDTH - (32 + legend if legend else 42))
     y = Scale(min([limits[0], *ys]), max([limits[1], *ys]), BOTTOM, TOP)
     drawing = Drawing(title, WIDTH, max(BOTTOM + 44, TOP + LEGEND_ROW * len(series)))
     _draw_axes(drawing, x, y, x_ticks or x.ticks(), x_axis, y_axis)

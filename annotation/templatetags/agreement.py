@@ -12,15 +12,15 @@ register = template.Library()
 
 @register.simple_tag(takes_context=True)
 def figure(context: Context, au: str, row: AuAgreement, name: str, cell: str = "", form: str = ".2f") -> str:
-    """A table cell that links to the disagreements behind it, or says why it is undefined."""
+    """A table cell that links to the disagreements behind it, and says why if it is undefined."""
     value = getattr(row, name)
+    shown = "undefined" if value is None else format(value, form)
+    nothing_behind = not (row.first_only or row.second_only) if value is None else shown == "0"
+    if cell and not nothing_behind:
+        shown = format_html('<a href="{}&au={}">{}</a>', context["cells"][cell], au, shown)
     if value is None:
-        return format_html('<td class="number muted" title="{}">undefined</td>', row.undefined[name])
-    if not cell or (value == 0 and form == ","):
-        return format_html('<td class="number">{}</td>', format(value, form))
-    return format_html(
-        '<td class="number"><a href="{}&au={}">{}</a></td>', context["cells"][cell], au, format(value, form)
-    )
+        return format_html('<td class="number muted" title="{}">{}</td>', row.undefined[name], shown)
+    return format_html('<td class="number">{}</td>', shown)
 
 
 @register.filter

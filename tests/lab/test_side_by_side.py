@@ -70,3 +70,4 @@ def test_a_trainee_submits_and_then_sees_the_score_and_each_miss(
     page.click("dialog button:text-is('Submit')")
     shown(page, ".side-by-side", "Score 0.8")
     shown(page, "#disagreement", "gold: 24 · coder: absent")
+    until(page, "() => editor.frame === 30")

@@ -20,14 +20,15 @@ const TITLES = { report: "Disagreements", adjudication: "Adjudication", practice
 
 /** @param {Editor} editor @param {Setup} setup */
 export default async function install(editor, setup) {
-  if (setup.mode !== "practice" || !editor.editable) return show(editor, setup);
+  if (setup.mode !== "practice" || !editor.editable) return show(editor, setup, !editor.frame);
   // A trainee stays on the clip after submitting, to see the misses.
   const { next } = editor.opening;
   setNext(editor, null);
   editor.on("submitted", () =>
     editor.commands.attempt(async () => {
-      await show(editor, setup);
+      await show(editor, setup, true);
       setNext(editor, next);
+      editor.say("Submitted. Your score and each miss are in the side panel.");
     }),
   );
 }
@@ -38,8 +39,8 @@ function setNext(editor, next) {
   editor.emit("saving");
 }
 
-/** @param {Editor} editor @param {Setup} setup */
-async function show(editor, setup) {
+/** @param {Editor} editor @param {Setup} setup @param {boolean} move false when the address names a frame */
+async function show(editor, setup, move) {
   if (editor.commands.all.has("next-disagreement")) return;
   const answer = await get(setup.url);
   if (setup.mode === "practice") answer.first.coder = "gold";
@@ -58,7 +59,7 @@ async function show(editor, setup) {
   }
   panel.append(...Object.entries(setup.links).map(([text, href]) => h("a", { href }, text)));
   editor.emit("keys");
-  await comparison.start();
+  await comparison.start(move);
 }
 
 /** @param {number | null} score @param {number} passMark */

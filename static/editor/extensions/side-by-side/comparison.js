@@ -30,10 +30,10 @@ export class Comparison {
     return this.all[this.index];
   }
 
-  /** Begin at the first that is open, unless the address names a frame. */
-  start() {
+  /** @param {boolean} move whether to go to the first that is open */
+  start(move) {
     const open = this.all.findIndex((item) => !this.settled.has(item));
-    if (this.current && !this.editor.frame) return this.goTo(Math.max(0, open));
+    if (this.current && move) return this.goTo(Math.max(0, open));
     this.editor.emit("disagreement");
   }
 
