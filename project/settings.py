@@ -1,5 +1,6 @@
 """Settings. What a lab may change comes from FACSLAB_* variables; see docs/server.md."""
 
+import gc
 import os
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,8 @@ from project.home import open_data_folder
 BASE_DIR = Path(__file__).resolve().parent.parent
 HOME, SECRET_KEY = open_data_folder()
 DEBUG = False
+# At the default of 700, collecting garbage takes most of the time of reading many labels.
+gc.set_threshold(50_000)
 
 INSTALLED_APPS = [
     "project",

@@ -1,4 +1,4 @@
-from tests.factories import PASSWORD
+from tests.processes import PASSWORD
 
 
 def log_in(page, url, name, password=PASSWORD):

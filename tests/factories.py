@@ -6,8 +6,7 @@ from django.test import Client
 from annotation import editing, studies
 from annotation.domain.labels import Interval, Labels
 from annotation.models import Clip, Coding, Membership
-
-PASSWORD = "a long test phrase"
+from tests.processes import PASSWORD
 
 
 def member(study, name, role="coder"):

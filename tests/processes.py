@@ -11,6 +11,7 @@ from pathlib import Path
 
 MANAGE = Path(__file__).resolve().parent.parent / "manage.py"
 SHARED = MANAGE.parent.parent / "shared"
+PASSWORD = "a long test phrase"
 
 
 def free_port():

@@ -3,7 +3,7 @@
 import json
 from http.client import HTTPConnection
 
-from tests.factories import PASSWORD
+from tests.processes import PASSWORD
 
 
 class Remote:

@@ -5,8 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.factories import PASSWORD
-from tests.processes import Installation, lab_services, wait_until
+from tests.processes import PASSWORD, Installation, lab_services, wait_until
 from tests.remote import Remote, SteadyCoder
 
 pytestmark = pytest.mark.services

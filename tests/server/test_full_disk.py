@@ -3,8 +3,7 @@ from contextlib import suppress
 
 import pytest
 
-from tests.factories import PASSWORD
-from tests.processes import Installation
+from tests.processes import PASSWORD, Installation
 from tests.remote import Remote, SteadyCoder
 
 

@@ -68,6 +68,8 @@ def _listen(host: str, port: int) -> Any:
             threads=12,
             # Every paused video player holds a connection open.
             connection_limit=400,
+            # The default of 8 kB triples the work of an upload.
+            recv_bytes=2**18,
             max_request_body_size=MAX_REQUEST_BYTES,
             ident="facslab",
             **(behind_proxy if settings.PUBLIC_URL and host in LOOPBACK else {}),

@@ -1,0 +1,15 @@
+"""Kill the server or a worker 100 times during edits, ingest, training and export, and check what is left."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from annotation.sample.writing import write_study
+from tests.crashes import Drill
+from tests.processes import Installation, lab_services
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        write_study(Path(scratch))
+        drill = Drill(Installation(Path(scratch, "home"), **lab_services()), Path(scratch))
+        print(drill.run(kills=int(sys.argv[1]) if sys.argv[1:] else 100))
