@@ -18,6 +18,26 @@ from annotation.media.indexing import check_length
 _SHORTEST_GAP = 0.05
 
 
+class _Converter:
+    """Resamples a second at a time: a call for each packet would cost as much again as decoding."""
+
+    def __init__(self, rate: int) -> None:
+        self._waiting, self._resampler = av.AudioFifo(), AudioResampler("s16", "mono", rate)
+
+    def add(self, frame: AudioFrame) -> list[np.ndarray]:
+        frame.pts = None
+        self._waiting.write(frame)
+        return self._converted(self._waiting.read()) if self._waiting.samples >= frame.sample_rate else []
+
+    def finish(self) -> list[np.ndarray]:
+        return (self._converted(self._waiting.read()) if self._waiting.samples else []) + self._converted(
+            None
+        )
+
+    def _converted(self, frame: AudioFrame | None) -> list[np.ndarray]:
+        return [block.to_ndarray()[0] for block in self._resampler.resample(frame)]
+
+
 def _decoded(container: InputContainer) -> Iterator[AudioFrame]:
     stream = next((s for s in container.streams.audio if s.codec_context is not None), None)
     if stream is None:
@@ -47,23 +67,22 @@ def sound_blocks(path: Path, rate: int) -> Iterator[np.ndarray]:
         if first is None:
             return
         start = due = first.time or 0.0
-        resampler, shape = AudioResampler("s16", "mono", rate), None
+        converter, shape = _Converter(rate), None
         for frame in chain([first], frames):
             gap = 0 if frame.time is None else frame.time - due
             if -1 < gap < -_SHORTEST_GAP:
                 continue  # the recorder's samples have run ahead of its clock
             was, shape = shape, (frame.sample_rate, frame.layout.name, frame.format.name)
             if gap > _SHORTEST_GAP or shape != was:
-                yield from _samples(resampler, None)
-                resampler = AudioResampler("s16", "mono", rate, frame_size=rate)
+                yield from converter.finish()
+                converter = _Converter(rate)
             if gap > _SHORTEST_GAP:
                 due += gap
                 check_length(due - start)
                 yield from silence(round(gap * rate))
             due += frame.samples / frame.sample_rate
-            frame.pts = None
-            yield from _samples(resampler, frame)
-        yield from _samples(resampler, None)
+            yield from converter.add(frame)
+        yield from converter.finish()
 
 
 def save_sound(original: Path, rate: int, target: Path, reached: Callable[[float], None]) -> None:
@@ -84,7 +103,3 @@ def excerpt_of(sound: np.ndarray, positions: np.ndarray) -> np.ndarray:
 def silence(count: int) -> Iterator[np.ndarray]:
     for done in range(0, count, 65536):
         yield np.zeros(min(65536, count - done), np.int16)
-
-
-def _samples(resampler: AudioResampler, frame: AudioFrame | None) -> Iterator[np.ndarray]:
-    return (block.to_ndarray()[0] for block in resampler.resample(frame))

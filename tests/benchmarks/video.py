@@ -84,10 +84,9 @@ def tracking(scratch, video):
         track(folder)
     with decode_original(folder) as decoder:
         frames = [decoder.frame(number) for number in range(count)]
-    with timed("Tracking alone, as in ingest, which decodes once for the proxy too", count) as taken:
-        with following(folder) as follow:
-            for frame in frames:
-                follow(frame)
+    with timed("Tracking alone", count) as taken, following(folder) as follow:
+        for frame in frames:
+            follow(frame)
     print(f"Cores in use: {taken[1] / taken[0]:.1f} of {os.cpu_count()}")
 
 
@@ -152,13 +151,13 @@ def _add_hour(scratch, long):
     _print_peak("by then")
 
     def stop_early(done, step):
-        if done > 0.01:
+        if done * clip.duration > 15:
             raise _Enough
 
     try:
         ingest.prepare(clip, stop_early)
     except _Enough:
-        _print_peak("after a hundredth of the proxy and tracking")
+        _print_peak("after 15 s of the video have been given a proxy and tracked")
 
 
 def _print_peak(when):
