@@ -97,7 +97,9 @@ def suggester(study: Study, method: str = "") -> Suggester:
     else:
         name, model = row.name, row.build(study.aus)
     marks = model.marks() or _evaluated_marks(study, row)
-    return Suggester(name, row, model, [au for au in study.aus if au in marks and marks[au].in_vain])
+    # Code 50 comes from the speech lane, whatever this model makes of it.
+    left = [au for au in study.aus if au in marks and marks[au].in_vain and au != facs.SPEECH]
+    return Suggester(name, row, model, left)
 
 
 def _newest(study: Study, method: str) -> TrainedModel | None:

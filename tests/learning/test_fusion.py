@@ -48,6 +48,12 @@ def test_without_one_channel_it_equals_a_model_that_never_had_it(model, examples
     assert f1(suggestions(model, recording), examples[4].labels, "25") > 0.8
 
 
+def test_a_stored_model_for_other_features_is_refused(model):
+    arrays = model.to_arrays()
+    with pytest.raises(ValueError, match="do not fit"):
+        FUSION.build(model.aus).load_arrays(arrays | {"encoder.mouth.0": arrays["encoder.mouth.0"][1:]})
+
+
 def test_with_no_evidence_the_aus_stay_not_coded(model, examples, without):
     assert not suggestions(model, without(examples[4].recording, "sound", "face")).coded
 

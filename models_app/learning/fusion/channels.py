@@ -30,8 +30,9 @@ _VISEME_OF = np.array(
 
 
 class Block(NamedTuple):
-    """How a block enters the classifier: its principal components (0 keeps all values), and their weight."""
+    """How `width` values enter the classifier: as so many principal components (0 keeps all), weighted."""
 
+    width: int
     components: int
     weight: float
 
@@ -91,14 +92,15 @@ def _around(rows: np.ndarray, clock: FrameClock, frames: np.ndarray, seconds: fl
 
 
 def _face_channel(region: Region) -> Channel:
-    counts = (0, 12, 30, 30, 12, 40)[: len(region.parts)]
-    parts = (Block(components, weight) for weight in (1, 0.6, 0.4) for components in counts)
-    return Channel((*parts, Block(0, 0.5)), partial(_face, region))
+    sizes = list(zip(region.parts, (0, 12, 30, 30, 12, 40), strict=False))
+    parts = (Block(width, components, weight) for weight in (1, 0.6, 0.4) for width, components in sizes)
+    motion = Block(len(MOTION_SECONDS) * region.parts[0], 0, 0.5)
+    return Channel((*parts, motion), partial(_face, region))
 
 
 CHANNELS = {
     "mouth": _face_channel(MOUTH),
     "eyes": _face_channel(EYES),
-    "phonemes": Channel((Block(0, 1.2),), _phones),
-    "sound": Channel((Block(0, 0.4),), _sound),
+    "phonemes": Channel((Block(len(PHONE_SECONDS) * _VISEME_OF.shape[1], 0, 1.2),), _phones),
+    "sound": Channel((Block(len(SOUND_SECONDS) * COEFFICIENTS, 0, 0.4),), _sound),
 }

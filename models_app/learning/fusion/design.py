@@ -50,6 +50,15 @@ class Encoder:
                 arrays[f"{name}.{index}"] = _affine(values[seen], block, standardise=name != "phonemes")
         return cls(channels, arrays)
 
+    def fits_channels(self) -> bool:
+        """Whether stored maps take the blocks that this version computes."""
+        return all(
+            self.arrays[f"{name}.{index}"].shape[:-1] == (block.width + 1,)
+            for name in self.channels
+            if self.width(name)
+            for index, block in enumerate(CHANNELS[name].blocks)
+        )
+
     def width(self, name: str) -> int:
         return sum(matrix.shape[1] for key, matrix in self.arrays.items() if key.startswith(f"{name}."))
 

@@ -149,5 +149,5 @@ class Fusion(Model):
             float(arrays["least_evidence"]),
             arrays["marks"].astype(int).reshape(len(self.aus), 2),
         )
-        if not self.learned.fits(self.aus, self.encoder):
+        if not (self.encoder.fits_channels() and self.learned.fits(self.aus, self.encoder)):
             raise ValueError("its weights do not fit its features")

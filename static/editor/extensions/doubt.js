@@ -23,7 +23,8 @@ export default async function install(editor, { url, newer }) {
   add("next-doubt", "Next place where the model is unsure", ["Z"], () => goToDoubt(1));
   add("previous-doubt", "Previous place where the model is unsure", ["Shift+Z"], () => goToDoubt(-1));
   const apex = editor.commands.all.get("apex");
-  if (apex) editor.commands.add({ ...apex, run: () => (canPropose(editor, odds) ? propose(editor, odds) : apex.run()) });
+  const run = () => (canPropose(editor, odds) ? propose(editor, odds) : apex?.run());
+  if (apex) editor.commands.add({ ...apex, run });
   // The panel may be folded, or out of sight.
   if (left.length && editor.editable) editor.say(`Not pre-filled, and yours to code: AU ${left.join(", ")}.`);
   addPanel(editor, odds, left, newer);
@@ -35,7 +36,8 @@ export default async function install(editor, { url, newer }) {
 function addPanel(editor, odds, left, newer) {
   const unknown = editor.opening.aus.map(({ code }) => code).filter((au) => !odds.has(au) && !left.includes(au));
   /** @param {string[]} aus @param {string} why */
-  const leftToYou = (aus, why) => (aus.length ? [h("p", {}, h("b", {}, `AU ${aus.join(", ")}: left to you.`), why)] : []);
+  const leftToYou = (aus, why) =>
+    aus.length ? [h("p", {}, h("b", {}, `AU ${aus.join(", ")}: left to you.`), why)] : [];
   const hints = ["The grey curve in each lane is the model’s probability."];
   if (newer) hints.push("It comes from a newer model than the suggestions that this coding started with.");
   if (editor.editable) hints.push("Mark an apex outside any event, and its onset and offset are proposed.");
