@@ -132,7 +132,7 @@ class Decoder:
             except av.FFmpegError:
                 continue
             packets = packets_of(stream)
-            previous = self._key_frames[max(0, np.searchsorted(self._key_frames, entry.frame) - 2)]
+            previous = self._key_frames[max(0, int(np.searchsorted(self._key_frames, entry.frame)) - 2)]
             for packet in islice(packets, entry.frame - previous + 16):
                 if packet.size == entry.size and (packet.pts == entry.pts or packet.dts == entry.dts):
                     return chain([packet], packets)

@@ -1,5 +1,6 @@
 """Writing H.264 and AAC in which every frame keeps the time that it is given."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
@@ -39,6 +40,7 @@ class Encoder:
         # 4:2:0, the one layout that all browsers play, needs even sides.
         codec.width, codec.height = (side + side % 2 for side in size)
         codec.pix_fmt, codec.thread_type = "yuv420p", "FRAME"
+        codec.thread_count = min(1 + (os.cpu_count() or 1), 6)  # bounded, as each holds frames in memory
         codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
         codec.color_range = ColorRange.MPEG
         self._video.time_base = codec.time_base = _TICK

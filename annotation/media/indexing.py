@@ -26,7 +26,7 @@ _PACKET = np.dtype(
 
 
 class Survey(NamedTuple):
-    index: Index
+    frames: Index
     edges: np.ndarray  # seconds on the file's own clock
 
 

@@ -33,4 +33,4 @@ def writing_proxy(folder: ClipFolder) -> Iterator[Callable[[VideoFrame], None]]:
         yield lambda frame: encoder.add(
             VideoFrame.from_ndarray(develop(frame), "rgb24") if facts.quarter_turns else frame
         )
-    survey(folder.root / stored.PROXY).index.save(folder.root / stored.PROXY_INDEX)
+    survey(folder.root / stored.PROXY).frames.save(folder.root / stored.PROXY_INDEX)

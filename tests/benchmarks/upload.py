@@ -76,9 +76,7 @@ def main(gigabytes=20):
         (original,) = installation.home.glob("clips/*/original")
         with original.open("rb") as file:
             assert all(file.read(PIECE) == second.piece(at) for at in range(0, size, PIECE))
-    print(
-        f"{gigabytes:g} GB arrived intact in {ended - started:.0f} s; the server peaked at {peak / 1e6:.0f} MB"
-    )
+    print(f"{gigabytes:g} GB arrived intact in {ended - started:.0f} s; the server used {peak / 1e6:.0f} MB")
     print(f"The clip could be coded {ended - second.last_piece_at:.0f} s after the last piece")
 
 

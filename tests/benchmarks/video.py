@@ -98,9 +98,7 @@ def ingest(scratch, video):
         command = ["ffmpeg", "-v", "error", "-y", "-i", video, *options.split(), scratch / "plain.mp4"]
         with timed(f"ffmpeg {options}") as plain:
             subprocess.run(command, check=True)
-        print(
-            f"  Ingest takes {ours[0] / plain[0]:.2f} times that by the clock, {ours[1] / plain[1]:.2f} by CPU"
-        )
+        print(f"  Ingest to that: {ours[0] / plain[0]:.2f} by the clock, {ours[1] / plain[1]:.2f} by CPU")
     megabytes = (folder.root / stored.PROXY).stat().st_size / 1e6
     print(f"Proxy: {60 * megabytes / stored.read_clock(folder).duration:.0f} MB a minute")
 

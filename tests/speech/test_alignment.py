@@ -96,9 +96,9 @@ def test_without_a_transcript_the_words_are_a_guess(shared):
     assert [word.label for word in result.speech.words] == words_of(result.transcript)
 
 
-def test_music_is_not_guessed_to_be_swearing(shared):
-    guess = align(sound_of(shared / "data/video/no_face.mp4"), "").transcript
-    assert guess and not sphinx.NEVER_GUESSED.search(guess.replace(" ", " \n") + " \n")
+def test_an_obscenity_is_never_guessed_but_can_be_aligned():
+    assert sphinx._recogniser().lookup_word("sheet")
+    assert sphinx.look_up("shit") and not sphinx._recogniser().lookup_word("shit")
 
 
 def test_a_long_take_is_followed_across_windows_a_long_silence_and_an_unspoken_line(clips, monkeypatch):

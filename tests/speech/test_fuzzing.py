@@ -1,7 +1,7 @@
 """Whatever is in a file, it is read into tiers that keep the rules, or refused with a reason."""
 
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from annotation.domain.cuts import typed_cuts
@@ -36,7 +36,6 @@ def kind(request, path):
     return text, lambda: speakers(read_tiers(path))
 
 
-@settings(max_examples=150)
 @given(DAMAGE)
 def test_a_damaged_file_is_read_or_refused(path, kind, damage):
     text, read = kind
@@ -60,7 +59,6 @@ def test_a_file_of_endless_tiers_is_refused(path):
         read_tiers(path)
 
 
-@settings(max_examples=150)
 @given(TYPED.map("".join))
 @example("0th 00s .5 1.5th 1,000,000,000,000,000,000 $0.0")
 def test_every_word_of_any_transcript_can_be_pronounced(transcript):

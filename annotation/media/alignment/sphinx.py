@@ -34,7 +34,7 @@ _SETTINGS = {
 _SKIP_CHANCE = 1e-10
 _ENTRY = "_"
 # Most guessed words are wrong, and they are shown under a participant's face as if said.
-NEVER_GUESSED = re.compile(
+_NEVER_GUESSED = re.compile(
     r"(?m)^\S*(fuck|shit|cunt|nigg|fagg|bitch|whore|slut|asshole|bastard|pussy|retard)\S* .*\n"
 )
 
@@ -78,7 +78,7 @@ def _recogniser() -> Any:
 
     with tempfile.TemporaryDirectory() as scratch:
         words = Path(scratch, "words.dict")
-        words.write_text(NEVER_GUESSED.sub("", Path(Config()["dict"]).read_text("utf-8")), "utf-8")
+        words.write_text(_NEVER_GUESSED.sub("", Path(Config()["dict"]).read_text("utf-8")), "utf-8")
         return Decoder(dict=str(words), loglevel="FATAL", fwdflat=False, maxhmmpf=5000)
 
 

@@ -34,7 +34,7 @@ def _number_words(token: re.Match[str]) -> list[str]:
     elif suffix:
         import inflect
 
-        words[-1] = inflect.engine().ordinal(words[-1])  # type: ignore[arg-type]
+        words[-1] = inflect.engine().ordinal(words[-1])
     if token["currency"]:
         words.append(_CURRENCIES[token["currency"]] + ("" if digits == "1" else "s"))
     return words
@@ -45,9 +45,9 @@ def _spell(digits: str, year: bool) -> list[str]:
 
     say = inflect.engine().number_to_words
     if year:
-        spelled = say(digits, group=2, zero="oh").replace("oh oh", "hundred")  # type: ignore[union-attr, arg-type]
+        spelled = say(digits, group=2, zero="oh").replace("oh oh", "hundred")  # type: ignore[union-attr]
     elif len(digits) > 15 or re.match("0[0-9]", digits):
-        spelled = " ".join(str(say(digit)) for digit in digits if digit.isdigit())  # type: ignore[arg-type]
+        spelled = " ".join(str(say(digit)) for digit in digits if digit.isdigit())
     else:
-        spelled = say(digits, andword="")  # type: ignore[arg-type]
+        spelled = say(digits, andword="")
     return re.findall("[a-z]+", str(spelled))
