@@ -19,7 +19,7 @@ from models_app import examples, shelf
 from models_app.examples import EVERYTHING, Choice, Labelled
 from models_app.learning import evaluation
 from models_app.learning.caching import write_arrays
-from models_app.learning.contract import Example
+from models_app.learning.contract import Arrays, Example
 from models_app.learning.method import Method
 from models_app.learning.methods import FUSION, method_named
 from models_app.learning.scoring import HeldOut, Scores, summarise
@@ -118,7 +118,7 @@ def _check(study: Study, methods: Sequence[str], choice: Choice) -> list[Method]
 
 
 def _keep_held_out(made: Evaluation, data: Labelled, held_out: dict[str, HeldOut]) -> None:
-    arrays = {}
+    arrays: Arrays = {}
     for clip, example in zip(data.clips, data.examples, strict=True):
         arrays |= held_out[example.recording.key].to_arrays(clip.key.hex)
     write_arrays(made.path, arrays)

@@ -11,6 +11,7 @@ from django.db.models.functions import RowNumber
 from annotation import ingest, speech
 from annotation.domain.errors import UserError
 from annotation.domain.progress import Progress, part
+from annotation.domain.speech import Speech
 from annotation.media.stored import read_clock
 from annotation.models import Clip, Coding, Release, ReleasedClip, Study, Subject, Submission
 from models_app.learning.contract import Example, NeutralFrame, Recording
@@ -151,7 +152,7 @@ def recordings_of(clips: Sequence[Clip]) -> list[Recording]:
     folders: dict[int, tuple] = dict.fromkeys(subjects, ())
     for clip in first_clips(subjects):
         folders[clip.subject_id] += (clip.folder,)
-    speeches = {}
+    speeches: dict[int, Speech] = {}
     for first in range(0, len(clips), CLIPS_A_QUERY):
         speeches |= speech.speeches_of(clips[first : first + CLIPS_A_QUERY])
     return [

@@ -70,7 +70,7 @@ def _with_training(folds: Sequence[Fold], known: Sequence[Example]) -> list[Fold
 
 def _merit(row: Method, folds: Sequence[Fold], aus: Sequence[str], progress: Progress) -> float:
     """Mean F1 plus the share of marks saved, over all folds."""
-    held_out = {}
+    held_out: dict[str, HeldOut] = {}
     for index, (train, test) in enumerate(folds):
         model = (row if train else NO_LABEL_DEFAULT).build(aus)
         model.fit(

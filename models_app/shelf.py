@@ -98,7 +98,8 @@ def _count(claimed: object) -> int:
 
 def retire_all_holding(subject: Subject, reason: str, erase: bool) -> None:
     """Take every model and evaluation made from this subject out of use. `erase` also empties them."""
-    models, evaluations = (kind.objects.filter(subjects=subject) for kind in (TrainedModel, Evaluation))
+    models = TrainedModel.objects.filter(subjects=subject)
+    evaluations = Evaluation.objects.filter(subjects=subject)
     models.update(retired=reason, is_active=False)
     evaluations.update(retired=reason)
     if erase:

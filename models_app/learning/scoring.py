@@ -88,12 +88,12 @@ class Tally(NamedTuple):
 
 def tally(reference: np.ndarray, suggested: np.ndarray, clock: FrameClock) -> Tally:
     """Counts over the scored frames of one AU's `Labels.frames`, against true where it is suggested."""
-    cells = (
+    hits, misses, false_alarms, rejections = (
         int(np.count_nonzero((reference == truth) & flags))
         for truth in (1, 0)
         for flags in (suggested, ~suggested)
     )
-    return Tally(*cells, *count_marks(reference, suggested, clock))
+    return Tally(hits, misses, false_alarms, rejections, *count_marks(reference, suggested, clock))
 
 
 def pooled(tallies: Iterable[Tally]) -> Tally:

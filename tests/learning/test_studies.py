@@ -245,6 +245,18 @@ def test_what_holds_a_withdrawn_subject_is_retired(study, lead, clips, code):
     assert "with priors" in run("prefill", "speech")
 
 
+def test_a_submitted_coding_is_learned_from_in_the_background(study, coder, clips, code):
+    code(0, 2)
+    run("train", "speech")
+    run("prefill", "speech")
+    coding = opening.open_clip(coder, clips[4])
+    Job.objects.all().delete()
+    editing.submit(coder, coding, editing.Ticket(coding.revision), study.aus)
+    stale = suggestion(clips[5]).pk
+    job_runner.run_now(Job.objects.get(kind="retrain"))
+    assert suggestion(clips[5]).pk != stale
+
+
 def test_a_retrained_model_takes_over_when_it_is_better(study, clips, code):
     code(0, change=shuffled)
     assert "Two coded clips are needed" in retrain(study)["message"]

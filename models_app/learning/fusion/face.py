@@ -52,14 +52,18 @@ def _measure(folder: ClipFolder, region: Region) -> np.ndarray:
     rows = np.full((len(mesh), sum(region.parts)), np.nan, np.float16)
     pictures = enumerate(read_frames(folder))
     for _ in range(0, len(mesh), FRAMES_A_BATCH):
-        crops, inner = {}, []
+        crops = {}
+        inner: list[np.ndarray] = []
         for frame, picture in islice(pictures, FRAMES_A_BATCH):
             if not np.isnan(mesh[frame, 0, 0]):
                 crops[frame] = region.picture(picture, poses[frame], mesh[frame])
-                inner.append(lip_network()(picture, poses[frame, 3], mesh[frame]) if region is MOUTH else [])
+                if region is MOUTH:
+                    inner.append(lip_network()(picture, poses[frame, 3], mesh[frame]))
         if seen := list(crops):
             looks = appearance.looks(np.array(list(crops.values())))
-            rows[seen] = np.column_stack([region.shape(mesh[seen]), *looks, inner])
+            rows[seen] = np.column_stack(
+                [region.shape(mesh[seen]), *looks, np.reshape(inner, (len(seen), -1))]
+            )
     return rows
 
 

@@ -82,7 +82,7 @@ class Fusion(Model):
         for expert, columns in fitting.columns_by_expert(self.aus).items():
             rows = np.flatnonzero(design.has_all(expert.needs) & np.isnan(odds[:, columns]).any(axis=1))
             if len(rows):
-                values, cells = design.joined(expert.channels)[rows], np.ix_(rows, columns)
+                values, cells = design.joined(expert.channels)[rows], (rows[:, None], columns)
                 judged = self._judged(expert, columns, values)
                 if expert in self.corrections:
                     judged += self.corrections[expert](values)
