@@ -10,7 +10,8 @@ import numpy as np
 from django.core.cache import cache
 
 from annotation.access import Actor
-from annotation.domain.agreement.summary import FrameScores, Summary, overall_mcc, pooled_by, summarise
+from annotation.domain.agreement.statistics import defined, mcc, why_undefined
+from annotation.domain.agreement.summary import Summary, overall_mcc, pooled_by, summarise
 from annotation.domain.agreement.tally import tally
 from annotation.models import Coding, Study
 from annotation.reliability.pairs import Comparison, Filters, comparisons, load
@@ -21,10 +22,13 @@ _CACHE_SECONDS = 24 * 3600
 
 @dataclass(frozen=True)
 class CoderPair:
+    """`undefined` gives the reason for each AU that has no MCC."""
+
     coders: list[str]
     clips: int
     overall_mcc: float | None
-    aus: dict[str, FrameScores]
+    mcc: dict[str, float | None]
+    undefined: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -93,12 +97,12 @@ def _section(found: list[Comparison], aus: Sequence[str]) -> Section:
 
 def _coder_pairs(coders: list[tuple[str, ...]], counts: np.ndarray, aus: Sequence[str]) -> list[CoderPair]:
     clips = Counter(coders)
-    return [
-        CoderPair(
-            list(two), clips[two], overall_mcc(own), dict(zip(aus, map(FrameScores.of, own), strict=True))
-        )
-        for two, own in pooled_by(counts, coders).items()
-    ]
+    pairs = []
+    for two, own in pooled_by(counts, coders).items():
+        values = dict(zip(aus, map(defined, mcc(own).tolist()), strict=True))
+        reasons = {au: why_undefined(row) for au, row in zip(aus, own, strict=True) if values[au] is None}
+        pairs.append(CoderPair(list(two), clips[two], overall_mcc(own), values, reasons))
+    return pairs
 
 
 def _drift(days: list[date], counts: np.ndarray) -> list[Period]:

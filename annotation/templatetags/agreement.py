@@ -1,11 +1,15 @@
 """Tags for tables of agreement."""
 
+from urllib.parse import urlencode
+
 from django import template
 from django.template import Context
-from django.utils.html import format_html
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString
 
 from annotation.domain.agreement.statistics import GOOD_MARK, PASS_MARK
 from annotation.domain.agreement.summary import AuAgreement
+from annotation.reliability.report import CoderPair
 
 register = template.Library()
 
@@ -21,6 +25,19 @@ def figure(context: Context, au: str, row: AuAgreement, name: str, cell: str = "
     if value is None:
         return format_html('<td class="number muted" title="{}">{}</td>', row.undefined[name], shown)
     return format_html('<td class="number">{}</td>', shown)
+
+
+@register.simple_tag(takes_context=True)
+def pair_figures(context: Context, pair: CoderPair) -> str:
+    """The MCC of all AUs, then of each. A template is too slow for a table of so many cells."""
+    behind = escape(
+        f"{context['cells']['frames']}&{urlencode({'coder': pair.coders[0], 'other': pair.coders[1]})}"
+    )
+    cells = [f'<td class="number"><a href="{behind}">{score(pair.overall_mcc)}</a></td>']
+    for au, value in pair.mcc.items():
+        why = f' title="{pair.undefined[au]}"' if value is None else ""
+        cells.append(f'<td class="number"><a href="{behind}&amp;au={au}"{why}>{score(value)}</a></td>')
+    return SafeString("".join(cells))
 
 
 @register.filter

@@ -14,6 +14,8 @@ from annotation.reliability.queries import NextPairQuery, SectionQuery, read
 from annotation.reliability.report import reliability
 from annotation.views import Request
 
+MOST_CODER_PAIRS = 50
+
 
 def _selection(query: QueryDict) -> dict[str, str]:
     names = SectionQuery().get_fields()
@@ -38,6 +40,7 @@ def report_page(request: Request, study: str) -> HttpResponse:
         **_choices(found),
     }
     if section:
+        context["coder_pairs"] = sorted(section.coder_pairs, key=lambda pair: -pair.clips)[:MOST_CODER_PAIRS]
         context["methods"] = writing.methods(report, section)
         context["plots"] = figures.plots(section, lambda cell, aus: "&au=".join([cells[cell], *aus]))
     return render(request, "lab/reliability.html", context)

@@ -131,6 +131,8 @@ class Planted:
             "report_file": ["table.csv"],
             "word": ["bin"],
             "token": ["guessed"],
+            "version": ["any"],
+            "name": ["main.js"],
         }
 
     def query(self):

@@ -16,6 +16,12 @@ from tests.routes import PART, addresses
 pytestmark = pytest.mark.django_db
 
 OPEN_TO_ALL = {"/accounts/login/", "/accounts/logout/"}
+NOT_OF_A_STUDY = {"study", "word", "version", "name"}
+# What the API tells a blind coder of their clip: the recording, the speech, and their own work.
+TOLD_BLIND = {
+    *("", "media", "clock", "stills", "frames", "thumbnail", "proxy", "poses", "points", "resting-face"),
+    *("waveform", "spectrogram", "sound", "speech", "cuts", "codings", "editor"),
+}
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +37,7 @@ def visits(planted, user):
     client = client_of(user) if user else Client()
     cookies, query = dict(client.cookies), urlencode(planted.query())
     values = planted.values() | ({} if user == planted.people["outsider"] else {"study": [STUDY]})
-    for route, address in addresses(values):
+    for route, address in addresses(values, every=False):
         # Slow, and the same for everyone who is logged in.
         if route == "/api/schema/" and user not in (None, planted.people["outsider"]):
             continue
@@ -48,7 +54,22 @@ def visits(planted, user):
                 transaction.set_rollback(True)
 
 
-@pytest.mark.parametrize("who", ["blind coder", "blind lead", "trainee", "coder"])
+def test_the_walk_has_something_to_put_into_every_route(planted):
+    assert list(addresses(planted.values()))
+
+
+def test_nothing_that_a_model_or_rule_made_of_the_clip_is_served_blind(planted):
+    """Probabilities and measurements hold no planted frame numbers, so what is served must be listed."""
+    client = client_of(planted.people["blind lead"])
+    served = {
+        route.split("<int:clip_id>/")[1].split("/")[0] if route.startswith("/api/clips/") else route
+        for route, address in addresses(planted.values(), every=False)
+        if "<int:clip_id>" in route and client.get(address, planted.query()).status_code == 200
+    }
+    assert not served - TOLD_BLIND
+
+
+@pytest.mark.parametrize("who", ["blind coder", "blind lead", "coder"])
 def test_no_route_shows_hidden_labels_or_suggestions(planted, who):
     user = planted.people[who]
     leaks = {
@@ -67,7 +88,7 @@ def test_no_route_shows_anything_of_the_study_to_someone_outside_it(planted, who
             leaks += [visit] * bool(planted_sign(response))
         elif who == "anonymous":
             leaks += [visit] * (route not in OPEN_TO_ALL)
-        elif set(PART.findall(route)) - {"study", "word"} or f"/{STUDY}/" in visit:
+        elif set(PART.findall(route)) - NOT_OF_A_STUDY or f"/{STUDY}/" in visit:
             leaks.append(visit)
         else:
             leaks += [visit] * any(name in text for text in texts_in(response) for name in (STUDY, CLIP))

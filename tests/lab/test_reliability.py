@@ -94,12 +94,13 @@ def test_pairs_with_a_coder_who_had_suggestions_or_saw_labels_are_reported_apart
     assert "inflates agreement" in client_of(lead).get(f"{PAGE}?assisted=1").text
 
 
-def test_three_coders_are_compared_pair_by_pair(study):
+def test_three_coders_are_compared_pair_by_pair(study, lead):
     submitted(dual_coded(study), "cy", [("25", 0, 6)], "second")
-    pairs = {
-        tuple(pair.coders): pair.aus["25"].f1 for pair in reliability(None, study).independent.coder_pairs
-    }
-    assert pairs == {("ana", "ben"): 0.8, ("ana", "cy"): 1, ("ben", "cy"): 0.8}
+    pairs = reliability(None, study).independent.coder_pairs
+    found = {tuple(pair.coders): round(pair.mcc["25"], 4) for pair in pairs}
+    assert found == {("ana", "ben"): 0.4781, ("ana", "cy"): 1, ("ben", "cy"): 0.4781}
+    assert pairs[0].undefined["18"] == "Neither coder marked it."
+    assert "coder=ana&amp;other=cy&amp;au=25" in client_of(lead).get(PAGE).text
 
 
 def test_filters_choose_subjects_tags_coders_and_dates(study, lead):

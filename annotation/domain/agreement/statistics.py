@@ -53,7 +53,7 @@ def base_rate(counts: ArrayLike) -> np.ndarray:
 
 def why_undefined(counts: ArrayLike) -> str:
     """The empty margin that leaves MCC undefined, in words; empty when it is defined."""
-    a, b, c, d = _columns(counts)
+    a, b, c, d = np.asarray(counts).tolist()
     margins = (
         (a + b + c + d, "No frame was scored by both coders."),
         (a + b + c, "Neither coder marked it."),
