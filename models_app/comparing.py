@@ -91,7 +91,7 @@ def _labels(evaluations: Sequence[Evaluation]) -> list[str]:
 
 
 def _test(made: Evaluation, base: Evaluation) -> PairedTest | None:
-    """A subject's score is the mean F1 of the AUs that they show, so both methods answer for the same ones."""
+    """A subject's score is the mean F1 of the AUs that they show, which are the same for both methods."""
     averaged = [au for au in made.scores["averaged_aus"] if au in base.scores["averaged_aus"]]
     differences = []
     for subject in sorted(made.scores["subjects"].keys() & base.scores["subjects"].keys()):

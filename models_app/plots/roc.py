@@ -14,7 +14,7 @@ MOST_CURVES = len(DASHES)
 
 class Curve(NamedTuple):
     label: str
-    # Of one AU. None when this method was not scored on it.
+    # Of one AU. None when this method has no curve for it.
     scores: Scores | None
 
 
@@ -31,7 +31,7 @@ def roc(curves: Sequence[Curve], title: str) -> Drawing:
     drawing.text(x(0.5), y(0) + 28, "False positive rate", font_size=11)
     drawing.text(-y(0.5), 8, "True positive rate", font_size=11, transform="rotate(-90)")
     for number, (label, scores) in enumerate(curves):
-        if scores and scores["roc"]:
+        if scores:
             drawing.item(f"{label}: area {scores['auc']:.2f}")
             points = " ".join(f"{x(fpr):.1f},{y(tpr):.1f}" for fpr, tpr in scores["roc"])
             drawing.add("polyline", points=points, fill="none", stroke_linejoin="round", **_pen(number))

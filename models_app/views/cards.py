@@ -101,15 +101,19 @@ def _tinted(values: Iterable[float | None]) -> SafeString:
     return SafeString("".join(cells))
 
 
+def _curve(label: str, made: Evaluation, au: str) -> roc.Curve:
+    """An AU of one subject is tested only in the fold that could not learn it, so it has no curve."""
+    scores = made.scores["aus"].get(au)
+    alone = scores and scores["subjects"] == 1 and made.scores["held_out_by"] == "subject"
+    return roc.Curve(label, scores if scores and scores["roc"] and not alone else None)
+
+
 def _rocs(aus: list[str], evaluations: dict[str, Evaluation]) -> list[tuple[str, Drawing]]:
-    curves = {
-        au: [roc.Curve(label, made.scores["aus"].get(au)) for label, made in evaluations.items()]
-        for au in aus
-    }
+    curves = {au: [_curve(label, made, au) for label, made in evaluations.items()] for au in aus}
     return [
         (au, roc.roc(own, f"ROC of AU{au}"))
         for au, own in curves.items()
-        if any(curve.scores and curve.scores["roc"] for curve in own)
+        if any(curve.scores for curve in own)
     ]
 
 

@@ -21,7 +21,7 @@ from models_app import evaluating, examples, prefill, shelf, training
 from models_app.examples import Choice
 from models_app.learning.method import DEFAULT, NO_LABELS
 from models_app.learning.methods import FUSION, METHODS
-from models_app.learning.published.table import FAMILIES
+from models_app.learning.published.table import CNN, FAMILIES, SVM
 from models_app.learning.rules.table import NO_LABEL_DEFAULT
 from models_app.models import Evaluation
 
@@ -76,6 +76,7 @@ def _options(study: Study, asked: dict[str, Any]) -> dict[str, Any]:
     return {
         "defaults": of_group[DEFAULT],
         "families": {**FAMILIES, NO_LABELS: of_group[NO_LABELS]},
+        "quick": " ".join(row.name for row in METHODS.values() if row.classifier not in (CNN, SVM)),
         "others_ticked": bool(set(asked["methods"]) - {FUSION.name}),
         "subjects": list(study.subjects.filter(allows_training=True).values_list("code", flat=True)),
         "tags": list(study.tags.order_by("name").values_list("name", flat=True)),

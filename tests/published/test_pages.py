@@ -1,6 +1,7 @@
 """The Models page, the cards and the comparison, on a small study of drawn faces."""
 
 import re
+from dataclasses import replace
 from io import BytesIO
 from xml.etree.ElementTree import fromstring
 
@@ -18,7 +19,7 @@ from models_app.models import Evaluation, TrainedModel
 from models_app.plots.network import network
 from models_app.views import cards
 from tests import factories
-from tests.learning.conftest import clips, code, examples  # noqa: F401
+from tests.learning.conftest import clips, code  # noqa: F401
 
 # ruff: noqa: F811
 PAGE, API = "/studies/speech/models/", "/api/studies/speech/"
@@ -27,6 +28,12 @@ PAGE, API = "/studies/speech/models/", "/api/studies/speech/"
 @pytest.fixture(autouse=True)
 def _one_process(settings):
     settings.JOB_PROCESSES = 1
+
+
+@pytest.fixture(scope="module")
+def examples(examples):
+    """Two clips of each subject."""
+    return [replace(e, recording=replace(e.recording, name=f"c{n}")) for e in examples for n in range(2)]
 
 
 @pytest.fixture
@@ -42,7 +49,7 @@ def trained(study, code):
 
 @pytest.fixture
 def evaluations(study, trained):
-    return evaluating.evaluate(study, ["ctbn", "dbn-a", "ctbn-f"])
+    return evaluating.evaluate(study, ["ctbn", "ctbn-f"])
 
 
 def compared(*evaluations):
@@ -160,7 +167,9 @@ def test_a_model_runs_on_any_clip_and_again_when_its_phonemes_change(browser, tr
     parted, truth = np.array(answer["probabilities"]["25"]), examples[5].labels.frames("25")
     assert parted[truth == 1].mean() > parted[truth == 0].mean() + 0.3
     assert (answer["held_out"], answer["labels"]) == (False, None)
-    speech.store_speech(clips[5], Speech(phones=examples[0].recording.speech.phones), speech.Source.SYNTHETIC)
+    speech.store_speech(
+        clips[5], Speech(phones=examples[5].recording.speech.phones[:3]), speech.Source.SYNTHETIC
+    )
     assert "Run the model on this clip" in browser.get(card).text
 
 
@@ -170,12 +179,12 @@ def test_methods_are_compared_by_subject_with_the_best_and_with_the_coders(
     assert browser.get(API + compared(*evaluations)).json()["coders"] is None
     events = [(i.au, i.onset, i.offset) for i in examples[0].labels.intervals]
     factories.submitted(clips[0], "ben", events, "second")
-    joint, dynamic, _ = evaluations
-    answer = browser.get(f"{API}{compared(*evaluations)}&reference={dynamic.pk}").json()
+    joint, factored = evaluations
+    answer = browser.get(f"{API}{compared(*evaluations)}&reference={factored.pk}").json()
     means = [entry["evaluation"]["mean_f1"] for entry in answer["entries"]]
     assert means == sorted(means, reverse=True)
     assert (answer["reference"], answer["same_labels"], answer["coders"]["aus"]["25"]) == (
-        dynamic.pk,
+        factored.pk,
         True,
         1,
     )
@@ -188,7 +197,7 @@ def test_methods_are_compared_by_subject_with_the_best_and_with_the_coders(
     (entry,) = (entry for entry in answer["entries"] if entry["evaluation"]["id"] == joint.pk)
     assert entry["test"]["subjects"] == 3
     assert entry["test"]["difference"] == pytest.approx(
-        (subject_means(joint) - subject_means(dynamic)).mean()
+        (subject_means(joint) - subject_means(factored)).mean()
     )
     page = browser.get(PAGE + compared(*evaluations))
     assert page.context["comparison"].reference.evaluation.mean_f1 == means[0]
