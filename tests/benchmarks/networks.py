@@ -1,7 +1,12 @@
-"""Exact inference for 40 phonemes and 7 AUs. Run: python -m tests.benchmarks.networks"""
+"""Exact inference for 40 phonemes and 7 AUs, on half a minute and, for the networks named, on an hour.
 
+Run: python -m tests.benchmarks.networks [dbn] [ctbn] [ctbn-f]
+"""
+
+import sys
 from resource import RUSAGE_SELF, getrusage
 from time import process_time
+from timeit import repeat
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -47,11 +52,9 @@ def continuous(clock, phonemes, targets, factored):
     return lambda clip: network.posteriors(speech(clip)[0], clip.middles)
 
 
-def report(name, infer, seconds):
+def report(name, infer, seconds, tries):
     clip = FrameClock.steady(int(seconds * RATE), RATE)
-    start = process_time()
-    infer(clip)
-    took = process_time() - start
+    took = min(repeat(lambda: infer(clip), timer=process_time, repeat=tries, number=1))
     print(
         f"{name}, {seconds} s: {clip.frame_count / took:,.0f} frames/s, {seconds / took:.0f}x real time",
         flush=True,
@@ -62,12 +65,13 @@ if __name__ == "__main__":
     clock = FrameClock.steady(300 * RATE, RATE)
     training = clock, *speech(clock)
     methods = {
-        "dynamic, expert links": dynamic(*training),
-        "continuous, joint": continuous(*training, factored=False),
-        "continuous, factored": continuous(*training, factored=True),
+        "dbn": dynamic(*training),
+        "ctbn": continuous(*training, factored=False),
+        "ctbn-f": continuous(*training, factored=True),
     }
     with threadpool_limits(1):
         for name, infer in methods.items():
-            report(name, infer, 120)
-        report("dynamic, expert links", methods["dynamic, expert links"], 3600)
+            report(name, infer, 30, tries=3)
+        for name in sys.argv[1:]:
+            report(name, methods[name], 3600, tries=1)
     print(f"The process took {getrusage(RUSAGE_SELF).ru_maxrss / 1024:.0f} MB at most")

@@ -114,6 +114,7 @@ def _plane(values: np.ndarray, targets: np.ndarray, seed: int) -> np.ndarray:
     if len(np.unique(targets)) < 2:
         return np.append(np.zeros(values.shape[1]), 1 if targets.any() else -1)
     scaler = MinMaxScaler()
-    svm = LinearSVC(class_weight="balanced", dual=False, random_state=seed)
+    # LIBLINEAR's own tolerance. It shrinks with the rarer class, so a rare AU never meets a tighter one.
+    svm = LinearSVC(class_weight="balanced", dual=False, tol=0.01, random_state=seed)
     weights = svm.fit(scaler.fit_transform(values), targets).coef_[0]
     return np.append(weights * scaler.scale_, svm.intercept_ + weights @ scaler.min_)
