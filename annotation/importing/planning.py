@@ -104,9 +104,8 @@ class _Planner:
             note = f"Stored as second codings, as their clips have a primary coder: {self.beside_others:,}."
             self.plan.notes.append(note)
         if self.replaced_suggestions:
-            self.plan.notes.append(
-                f"Clips whose other suggestions these replace: {self.replaced_suggestions:,}."
-            )
+            note = f"Clips whose other suggestions these replace: {self.replaced_suggestions:,}."
+            self.plan.notes.append(note)
 
     def _is_stored(self, coding: Coding, labels: Labels) -> bool:
         return self.stored.get(coding.pk) == (packing.pack(labels), labels.coded)

@@ -93,6 +93,10 @@ class ReleasedClip(models.Model):
     coded_aus = models.JSONField()
     rows = models.BinaryField()
 
+    class Meta:
+        # Comparing two releases looks each clip up in the other.
+        indexes = [models.Index("release", "clip", name="released_by_clip")]
+
     def __str__(self) -> str:
         return f"{self.subject}/{self.name}"
 

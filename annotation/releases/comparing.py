@@ -3,6 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from django.db.models import Exists, OuterRef
+
 from annotation.access import Actor
 from annotation.domain import facs
 from annotation.domain.errors import NotFound
@@ -44,10 +46,12 @@ def changes_in(user: Actor, release: Release) -> Changes:
 
 
 def _compare(earlier: Release, later: Release) -> Changes:
-    changes = Changes(earlier.name)
-    before = {_identity(row): row for row in earlier.clips.order_by("pk")}
+    same = {name: OuterRef(name) for name in ("clip", "frame_count", "coded_aus", "rows")}
+    unchanged = set(later.clips.filter(Exists(earlier.clips.filter(**same))).values_list("clip", flat=True))
+    changes = Changes(earlier.name, unchanged=len(unchanged))
+    before = {_identity(row): row for row in _other_than(earlier, unchanged)}
     frames: Counter[tuple[str, str]] = Counter()
-    for row in later.clips.order_by("pk"):
+    for row in _other_than(later, unchanged):
         old = before.pop(_identity(row), None) or before.pop(str(row), None)
         if old is None or old.frame_count != row.frame_count:
             changes.added.append(str(row))
@@ -61,6 +65,13 @@ def _compare(earlier: Release, later: Release) -> Changes:
     for au in facs.in_order(au for au, _ in frames):
         changes.aus[au] = {kind: frames[au, kind] for kind in ("gained", "lost", "other")}
     return changes
+
+
+def _other_than(release: Release, clip_ids: set[int]) -> list[ReleasedClip]:
+    """Most clips are as they were, and their labels need not be loaded."""
+    rows = release.clips.order_by("pk").values_list("pk", "clip")
+    wanted = [pk for pk, clip_id in rows if clip_id not in clip_ids]
+    return [row for _, row in sorted(release.clips.in_bulk(wanted).items())]
 
 
 def _identity(row: ReleasedClip) -> int | str:

@@ -7,6 +7,7 @@ rows. Each command runs as its own process. pandas then writes the frame table f
 import os
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,6 +23,7 @@ PAGES = [
     "/studies/large/dataset/?tag=challenging",
     "/studies/large/dataset/frames/?q=AU24 during B, P or M",
     "/studies/large/dataset/frames/?q=25 %2B 26&page=500",
+    "/studies/large/releases/",
     "/api/studies/large/dataset/",
     "/api/studies/large/dataset/frames/?q=AU24 during B, P or M",
 ]
@@ -92,11 +94,8 @@ def time_pages():
     for address in PAGES:
         show(address, address)
     coding = Coding.objects.first()
-    show(
-        "The dataset page after a submission",
-        PAGES[0],
-        lambda: editing.store_imported(None, [(coding, coding.labels())]),
-    )
+    resubmit = partial(editing.store_imported, None, [(coding, coding.labels())])
+    show("The dataset page after a submission", PAGES[0], resubmit)
 
 
 def measure(installation, title, *arguments):
@@ -138,6 +137,7 @@ def main(clip_count=20_000):
             )
             for format in ("frames", "intervals", "phonemes", "dataset")
         }
+        measure(installation, "export dataset.zip", "export", "large", root / "a.zip", "--format", "dataset")
         timed = installation.run("shell", "-v0", "-c", "from tests.benchmarks.tables import *; time_pages()")
         print(timed.stdout, end="")
         theirs = pandas_seconds(root / "frames")

@@ -80,6 +80,13 @@ def test_a_release_stays_as_it_was_and_the_next_says_what_changed(study, clips, 
     assert dict(second.clips.values_list("subject", "fold")) == {"s1": 1, "s2": 2}
 
 
+@pytest.mark.services
+def test_a_renamed_clip_is_the_same_clip(study, clips, coded):
+    release_of(study, "1")
+    studies.change_clip(None, clips[0], name="renamed")
+    assert comparing.changes_in(None, release_of(study, "2")) == comparing.Changes("1", unchanged=1)
+
+
 def test_a_name_is_used_once_unless_its_release_was_cancelled(study, coded):
     jobs.cancel(making.start(None, study, "1").job)
     release_of(study, "1")
