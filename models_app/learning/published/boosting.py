@@ -135,10 +135,15 @@ def _sort_block(values: np.ndarray, first_feature: int, ones: np.ndarray) -> _Bl
 
 def _cuts(ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The row of each cut, and the first sorted place above it."""
-    rows, places = np.divmod(np.flatnonzero(ordered[:, 1:] != ordered[:, :-1]), max(1, ordered.shape[1] - 1))
-    quantiles = rows * (MOST_CUTS + 1) + places * (MOST_CUTS + 1) // ordered.shape[1]
-    kept = (np.bincount(rows) <= MOST_CUTS)[rows] | (np.diff(quantiles, prepend=-1) > 0)
-    return rows[kept], places[kept] + 1
+    count, frames = ordered.shape
+    steps = np.flatnonzero(ordered[:, 1:] != ordered[:, :-1])
+    row_starts = np.arange(count + 1) * (frames - 1)
+    in_row = np.diff(np.searchsorted(steps, row_starts))
+    kept = np.append(np.repeat(in_row <= MOST_CUTS, in_row), False)
+    quantiles = -(-np.arange(MOST_CUTS + 1) * frames // (MOST_CUTS + 1))
+    kept[np.searchsorted(steps, row_starts[:-1][in_row > MOST_CUTS, None] + quantiles)] = True
+    rows, places = np.divmod(steps[kept[:-1]], max(1, frames - 1))
+    return rows, places + 1
 
 
 def _purity(packed: np.ndarray) -> np.ndarray:

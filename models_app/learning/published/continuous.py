@@ -51,7 +51,7 @@ class ContinuousNetwork:
         # The last row, which -1 finds, is for an unknown measurement.
         discounts = np.vstack([measurement.intensities.sum(axis=2).T, np.zeros(leaving.shape[1])])
         self.pace = float(leaving.max() + discounts.max())
-        self._stays = (1 - (leaving + discounts[:, None]) / self.pace).astype(REAL)
+        self._stays = (1 - (leaving + discounts[:, None]) / self.pace).astype(REAL, order="C")
         self._back = (_moves(rates) / self.pace).astype(REAL)
         self._on = self._back.T.tocsr()
         self._factors = [
