@@ -20,7 +20,7 @@ Point = tuple[float, float]
 class _Layout(NamedTuple):
     """`now` and `measured` are the left edges of those columns; the earlier frame's is at 1."""
 
-    rows: dict[str, float]
+    rows: dict[str, int]
     width: float
     now: float
     measured: float

@@ -136,8 +136,9 @@ def _trace(
     if clip is None:
         return context
     try:
-        trace = made and tracing.held_out_trace(request.user, made, clip)
-        trace = trace or (trained and tracing.model_trace(request.user, trained, clip))
+        trace = tracing.held_out_trace(request.user, made, clip) if made else None
+        if trained and not trace:
+            trace = tracing.model_trace(request.user, trained, clip)
     except NotAllowed as refusal:
         return context | {"hidden": str(refusal)}
     if trace:

@@ -135,9 +135,9 @@ def activate(request: Request, study: str, model_id: int) -> HttpResponse:
 def load(request: Request, study: str) -> HttpResponse:
     found = access.study_for(request.user, study, access.LEADS)
     try:
-        if "file" not in request.FILES:
+        if not (file := request.FILES.get("file")):
             raise UserError("Choose a model's zip file.")
-        trained = shelf.add_from_file(request.user, found, request.FILES["file"])
+        trained = shelf.add_from_file(request.user, found, file)
     except UserError as error:
         messages.error(request, str(error))
         return redirect("models", study)

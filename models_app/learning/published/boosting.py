@@ -5,7 +5,7 @@ feature once: a round is then a sparse product that sums the weights between nei
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -120,7 +120,7 @@ def _sort_block(values: np.ndarray, first_feature: int, ones: np.ndarray) -> _Bl
     """`values` are features by frames. Frames below a first cut, as most are in a histogram, cost nothing."""
     frames = values.shape[1]
     # Stable means radix for bytes, which is the fastest there and the slowest for floats.
-    kind = "stable" if values.itemsize == 1 else None
+    kind: Literal["stable"] | None = "stable" if values.itemsize == 1 else None
     order, ordered = values.argsort(kind=kind).astype(np.int32), np.sort(values, kind=kind)
     rows, starts = _cuts(ordered)
     thresholds = (ordered[rows, starts - 1].astype(float) + ordered[rows, starts]) / 2

@@ -47,7 +47,7 @@ class FrameClassifier(Model):
         def compute() -> Arrays:
             frames = features.training_frames(examples, self.feature_sets, self.aus, training.seed)
             learned = self.learn(frames, training) if len(frames.targets) else {}
-            return {"scored": (frames.targets >= 0).any(axis=0), **learned}
+            return {"scored": np.any(frames.targets >= 0, axis=0), **learned}
 
         self.load_arrays(training.shared(f"{type(self).__name__} {self.feature_sets}", examples, compute))
 
@@ -87,7 +87,7 @@ class Svm(FrameClassifier):
         (values,) = frames.parts
         choosing = part(training.progress, 0, 0.9)
         chosen = select_features(values, balanced(frames.targets), SELECTED, SHARES, training.seed, choosing)
-        planes = []
+        planes: list[np.ndarray] = []
         for columns, targets in zip(chosen.T, frames.targets.T, strict=True):
             training.progress(0.9 + 0.1 * len(planes) / len(self.aus), "Fitting SVMs")
             planes.append(

@@ -73,7 +73,7 @@ def training_frames(
     """The scored frames that have every feature set. A set that no scored frame has is given as zeros."""
     targets = np.concatenate([example.targets(aus) for example in examples])
     usable = (targets >= 0).any(axis=1)
-    had = []
+    had: list[str] = []
     for name in names:
         seen = usable & np.concatenate([observed(example.recording, name) for example in examples])
         if seen.any():

@@ -96,7 +96,7 @@ class BayesianNetworks(Networks):
             )
         elif self.hears and self.classifier:
             pairs = self._pairs(examples, rate, hears)
-        groups = group_aus(self.aus, (pairs[:, :, 1:] >= 0).all(axis=1))
+        groups = group_aus(self.aus, np.all(pairs[:, :, 1:] >= 0, axis=1))
         training.progress(0.95, "Learning the network")
         each = (self._fit_group(pairs, members, hears, examples, training) for members in members_of(groups))
         self.keep(groups, each, arrays)
@@ -112,7 +112,7 @@ class BayesianNetworks(Networks):
             )
             both = np.stack([steps[:-1], steps[1:]], axis=1)
             pairs.append(
-                both[(both[:, :, 0] >= 0).all(axis=1) & (both[:, :, 1:] >= 0).all(axis=1).any(axis=1)]
+                both[(both[:, :, 0] >= 0).all(axis=1) & np.all(both[:, :, 1:] >= 0, axis=1).any(axis=1)]
             )
         return np.concatenate(pairs)
 

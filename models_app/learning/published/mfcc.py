@@ -49,7 +49,7 @@ def mfcc_context(sound: np.ndarray | None, times: np.ndarray) -> np.ndarray:
 
 def _heard(sound: np.ndarray, times: np.ndarray) -> np.ndarray:
     heard = (times >= 0) & (times < len(sound) / SAMPLE_RATE)
-    zeros = ~sound[: len(sound) // WINDOW * WINDOW].reshape(-1, WINDOW).any(axis=1)
+    zeros = ~np.any(sound[: len(sound) // WINDOW * WINDOW].reshape(-1, WINDOW), axis=1)
     for first, last in spans_of(zeros):
         start, end = first * WINDOW / SAMPLE_RATE, (last + 1) * WINDOW / SAMPLE_RATE
         if end - start >= MUTED_SECONDS:
