@@ -164,14 +164,16 @@ def memory(bench):
     tabs = [
         p for p in psutil.Process().children(recursive=True) if "--type=renderer" in " ".join(p.cmdline())
     ]
-    peak = 0
+    samples = []
     for n in range(24):
         press(bench.page, *["g"] * (n in (8, 16)), *["Space"] * (n % 5 == 0))
         time.sleep(1)
-        peak = max(peak, *(tab.memory_info().rss for tab in tabs if tab.is_running()))
+        samples += [tab.memory_full_info() for tab in tabs if tab.is_running()]
         go_to(bench.page, 7000 * (n + 1))
     cached = sum(file.stat().st_size for file in (bench.site.home / "cache").rglob("*.jpg")) / 2**30
-    print(f"The tab's peak: {peak / 1e6:.0f} MB. The server's cache: {cached:.3f} GB of {CACHE_GB} allowed")
+    resident, private = (max(getattr(sample, kind) for sample in samples) / 1e6 for kind in ("rss", "uss"))
+    print(f"The tab's peak: {private:.0f} MB of its own, {resident:.0f} MB with what it shares")
+    print(f"The server's cache: {cached:.3f} GB of {CACHE_GB} allowed")
 
 
 def main():

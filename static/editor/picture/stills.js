@@ -1,8 +1,8 @@
 import { request } from "../api.js";
 import { range } from "../numbers.js";
 
-const JPEG_BYTES = 96e6;
-const BITMAP_BYTES = 200e6;
+const JPEG_BYTES = 64e6;
+const BITMAP_BYTES = 120e6;
 const RUN = 6;
 const [HOVER_MS, SOON_MS, LATER_MS] = [40, 100, 300];
 const FIRST_WIDTH = 960;
