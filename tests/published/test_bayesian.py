@@ -4,7 +4,7 @@ from pgmpy.factors.discrete import TabularCPD
 from pgmpy.inference import VariableElimination
 from pgmpy.models import DiscreteBayesianNetwork
 
-from models_app.learning.published import chain, structure
+from models_app.learning.published import bayesian, chain, structure
 from models_app.learning.published.bayesian import (
     DynamicNetwork,
     Evidence,
@@ -64,10 +64,12 @@ def pgmpy_posteriors(tables_by_frame, measurements):
 
 
 @pytest.mark.parametrize(
-    ("links", "block"), [(None, 2), (LINKS, 9), (structure.with_expert_links(LINKS), 9), (LINKS, 2)]
+    ("links", "block"),
+    [(None, 2), (LINKS, 9), (structure.with_expert_links(LINKS), 9), (LINKS, 2), (LINKS, 4)],
 )
 def test_posteriors_equal_pgmpys_on_the_unrolled_network(monkeypatch, links, block):
     monkeypatch.setattr(chain, "FRAMES_A_BLOCK", block)
+    monkeypatch.setattr(bayesian, "FRAMES_A_LANE", 2)
     rng = np.random.default_rng(0)
     first = random_tables(rng, structure.without_time(LINKS))
     later = first if links is None else random_tables(rng, links)

@@ -16,6 +16,8 @@ from models_app.learning.published.structure import PHONEME
 # Keeps a state that has become all but impossible from underflowing to zero.
 FLOOR = REAL(1e-20)
 IMAGINED_FRAMES = 0.5
+# A block that is swept again is cut into lanes this long. It divides a block.
+FRAMES_A_LANE = 64
 
 
 class Evidence(NamedTuple):
@@ -111,19 +113,35 @@ class DynamicNetwork:
 
     def posteriors(self, evidence: Evidence) -> np.ndarray:
         """Frames by AUs: the probability that each is present, given the whole clip."""
-        sweeps = partial(self._forward, evidence), partial(self._backward, evidence)
+        sweeps = partial(self._forward, evidence, {}), partial(self._backward, evidence)
         return smooth(self.first.joint, self.first.states, *sweeps, len(evidence.phonemes))
 
     def _forward(
-        self, evidence: Evidence, message: np.ndarray, frames: slice
+        self, evidence: Evidence, entries: dict[int, np.ndarray], message: np.ndarray, frames: slice
     ) -> tuple[np.ndarray, np.ndarray]:
+        """`entries` keeps the message that enters each lane, for when its block is swept again."""
         aus, phonemes = _relative(evidence, frames)
         beliefs = aus[:, :, None] * phonemes[:, None]
-        for belief in beliefs:
+        if frames.start in entries:
+            lanes = range(frames.start, frames.stop, FRAMES_A_LANE)
+            return beliefs, self._abreast(beliefs, np.array([entries[first] for first in lanes]))
+        for frame, belief in enumerate(beliefs, frames.start):
+            if frame % FRAMES_A_LANE == 0:
+                entries[frame] = message
             belief *= message + FLOOR
             belief /= belief.sum()
             message = _carry(_carry(belief, self._phoneme_step), self._au_step)
         return beliefs, message
+
+    def _abreast(self, beliefs: np.ndarray, messages: np.ndarray) -> np.ndarray:
+        """Sweeps all lanes of `beliefs` at once, in place: products of matrices are the faster by far."""
+        for step in range(FRAMES_A_LANE):
+            belief = beliefs[step::FRAMES_A_LANE]
+            belief *= messages + FLOOR
+            belief /= belief.sum(axis=(1, 2), keepdims=True)
+            heard = self._phoneme_step.swapaxes(1, 2) @ belief.transpose(1, 2, 0)
+            messages = (self._au_step.swapaxes(1, 2) @ heard.swapaxes(0, 1)).T
+        return messages[-1]
 
     def _backward(
         self, evidence: Evidence, message: np.ndarray, frames: slice
