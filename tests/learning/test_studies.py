@@ -153,7 +153,8 @@ def test_the_api_trains_evaluates_and_pre_fills_in_the_background(study, lead, c
     assert post(lead, "models/", subjects=["s0", "s1"]).status_code == 202
     assert post(lead, "evaluations/", occluded=True).status_code == 202
     job_runner.drain()
-    assert set(Job.objects.values_list("state", flat=True)) == {"done"}
+    lead_jobs = Job.objects.filter(user=lead)
+    assert set(lead_jobs.values_list("state", flat=True)) == {"done"}
     client = client_of(lead)
     assert client.get(API + "models/").json()["results"][0]["subjects"] == ["s0", "s1"]
     assert suggestion(clips[1])
