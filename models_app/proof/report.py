@@ -125,8 +125,10 @@ def proof(user: Actor, study: Study) -> Proof:
 def unseen_codings(user: Actor, study: Study) -> QuerySet[Effort]:
     """Those submitted without their frames having been on screen, the least seen first."""
     access.require(user, study, access.READERS)
-    unseen = _efforts(study).filter(seen_share__lt=ENOUGH_SEEN).order_by("seen_share", "-pk")
-    return unseen.prefetch_related("coding__clip__subject", "coding__clip__study")
+    # They are few, so finding them first is quicker than going through the study's clips.
+    flagged = Effort.objects.filter(seen_share__lt=ENOUGH_SEEN).values("coding__clip")
+    unseen = _efforts(study).filter(coding__clip__in=flagged, seen_share__lt=ENOUGH_SEEN)
+    return unseen.order_by("seen_share", "-pk").prefetch_related("coding__clip__subject", "coding__clip__study")
 
 
 def _efforts(study: Study) -> QuerySet[Effort]:
