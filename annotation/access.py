@@ -122,10 +122,17 @@ def _visible_coding(user_id: int, coding_id: int) -> QuerySet[Coding]:
     return visible_codings(User(pk=user_id)).filter(pk=coding_id)
 
 
-def whole_view(user: Actor, study: Study, clips: QuerySet[Clip] | None = None) -> CodingQuerySet:
-    """All codings of these clips, for a report or an export. Refused when blindness would shorten it."""
+def whole_view(
+    user: Actor, study: Study, clips: QuerySet[Clip] | None = None, *, suggestions: bool = False
+) -> CodingQuerySet:
+    """All codings of these clips, for a report or an export. Refused when blindness would shorten it.
+
+    Nearly every clip has suggestions, so they count only for a caller that will show them.
+    """
     require(user, study, READERS)
     codings = Coding.objects.filter(clip__study=study, clip__binned_at=None)
+    if not suggestions:
+        codings = codings.exclude(kind=Coding.Kind.SUGGESTION)
     if clips is not None:
         codings = codings.filter(clip__in=clips)
     if user is not None and blind_clip_ids(user).exists():

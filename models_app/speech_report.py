@@ -78,7 +78,7 @@ def latest_job(user: Actor, study: Study, source: str) -> Job | None:
 
 
 def count_later(user: Actor, study: Study, source: str) -> Job:
-    access.whole_view(user, study)
+    _submissions(user, study, source)
     return jobs.enqueue("count_speech", study=study, user=user, source=source)
 
 
@@ -90,9 +90,8 @@ def count_and_keep(study: Study, source: str, progress: Progress) -> None:
 
 
 def _submissions(user: Actor, study: Study, source: str) -> QuerySet[Submission]:
-    return Submission.objects.filter(
-        coding__in=codings_of(access.whole_view(user, study), source), is_current=True
-    )
+    codings = access.whole_view(user, study, suggestions=source == "suggestions")
+    return Submission.objects.filter(coding__in=codings_of(codings, source), is_current=True)
 
 
 def _fingerprint(study: Study) -> dict[str, Any]:

@@ -1,12 +1,16 @@
 import os
 
 import pytest
+from django.db import transaction
 from hypothesis import settings as hypothesis_settings
 
 from annotation import jobs, studies
+from annotation.sample.script import make_take
 from annotation.sample.writing import write_study
 from tests import factories
 from tests.editor.browser import chromium_program
+from tests.lab.planted import Planted
+from tests.media import samples
 from tests.processes import SHARED, Installation, lab_services
 
 hypothesis_settings.register_profile(
@@ -84,3 +88,16 @@ def sample_files(tmp_path_factory):
     root = tmp_path_factory.mktemp("sample")
     write_study(root, subjects=3, clips=2)
     return root
+
+
+@pytest.fixture(scope="session")
+def planted_media(tmp_path_factory):
+    return samples.prepared(tmp_path_factory.mktemp("planted"), make_take(0, 0, rate=60))
+
+
+@pytest.fixture(scope="module")
+def planted(django_db_setup, django_db_blocker, planted_media):
+    """A study with something on every page, for the tests that walk all routes."""
+    with django_db_blocker.unblock(), jobs.without_workers(), transaction.atomic():
+        yield Planted(planted_media)
+        transaction.set_rollback(True)

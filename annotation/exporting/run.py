@@ -62,7 +62,7 @@ def check_allowed(user: Actor, study: Study, wanted: Wanted) -> None:
     if wanted.format == "phonemes":
         access.require(user, study, access.READERS)
     else:
-        access.whole_view(user, study)
+        access.whole_view(user, study, suggestions=wanted.source == "suggestions")
 
 
 def _selection(user: Actor, study: Study, wanted: Wanted) -> Selection:

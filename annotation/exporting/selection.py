@@ -67,7 +67,7 @@ class Selection:
 
 
 def select(user: Actor, study: Study, source: str, clips: QuerySet[Clip] | None = None) -> Selection:
-    chosen = codings_of(access.whole_view(user, study, clips), source)
+    chosen = codings_of(access.whole_view(user, study, clips, suggestions=source == "suggestions"), source)
     fields = (
         "coding__clip",
         "coding__kind",

@@ -2,7 +2,7 @@
 
 from django import template
 from django.template import RequestContext
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.html import format_html
 
 from annotation import access
@@ -20,10 +20,7 @@ def role_in(context: RequestContext, study: Study) -> str | None:
 @register.simple_tag(takes_context=True)
 def nav_link(context: RequestContext, name: str, title: str, *also: str) -> str:
     """A link in the side bar. It is current on its page, on pages below it, and on those named in `also`."""
-    try:  # TEMPORARY
-        url = reverse(name, args=[context["study"].name])
-    except NoReverseMatch:
-        return ""
+    url = reverse(name, args=[context["study"].name])
     match = context.request.resolver_match
     below = name != "clips" and context.request.get_full_path().startswith(url)
     current = below or (match is not None and match.url_name in (name, *also))

@@ -128,7 +128,9 @@ def unseen_codings(user: Actor, study: Study) -> QuerySet[Effort]:
     # They are few, so finding them first is quicker than going through the study's clips.
     flagged = Effort.objects.filter(seen_share__lt=ENOUGH_SEEN).values("coding__clip")
     unseen = _efforts(study).filter(coding__clip__in=flagged, seen_share__lt=ENOUGH_SEEN)
-    return unseen.order_by("seen_share", "-pk").prefetch_related("coding__clip__subject", "coding__clip__study")
+    return unseen.order_by("seen_share", "-pk").prefetch_related(
+        "coding__clip__subject", "coding__clip__study"
+    )
 
 
 def _efforts(study: Study) -> QuerySet[Effort]:

@@ -6,11 +6,9 @@ import pytest
 from django.db import transaction
 from django.test import Client
 
-from annotation import access, jobs
-from annotation.sample.script import make_take
+from annotation import access
 from tests.factories import client_of
-from tests.lab.planted import CLIP, STUDY, Planted, planted_sign, texts_in
-from tests.media import samples
+from tests.lab.planted import CLIP, STUDY, planted_sign, texts_in
 from tests.routes import PART, addresses
 
 pytestmark = pytest.mark.django_db
@@ -22,14 +20,6 @@ TOLD_BLIND = {
     *("", "media", "clock", "stills", "frames", "thumbnail", "proxy", "poses", "points", "resting-face"),
     *("waveform", "spectrogram", "sound", "speech", "cuts", "codings", "editor"),
 }
-
-
-@pytest.fixture(scope="module")
-def planted(django_db_setup, django_db_blocker, tmp_path_factory):
-    folder = samples.prepared(tmp_path_factory.mktemp("planted"), make_take(0, 0, rate=60))
-    with django_db_blocker.unblock(), jobs.without_workers(), transaction.atomic():
-        yield Planted(folder)
-        transaction.set_rollback(True)
 
 
 def visits(planted, user):

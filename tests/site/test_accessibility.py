@@ -5,7 +5,6 @@ from axe_playwright_python.sync_playwright import Axe
 
 from tests.factories import client_of
 from tests.lab.planted import STUDY
-from tests.lab.test_blindness import planted  # noqa: F401
 from tests.routes import addresses
 
 pytestmark = [pytest.mark.browser, pytest.mark.django_db]
@@ -21,13 +20,15 @@ def answer_from(client):
         asked = route.request
         headers = {name: value for name, value in asked.headers.items() if name.startswith(("hx-", "range"))}
         kind = asked.headers.get("content-type", "")
-        response = client.generic(asked.method, asked.url, asked.post_data_buffer or b"", kind, headers=headers)
+        response = client.generic(
+            asked.method, asked.url, asked.post_data_buffer or b"", kind, headers=headers
+        )
         route.fulfill(status=response.status_code, headers=dict(response.headers), body=response.getvalue())
 
     return answer
 
 
-def test_no_page_has_an_axe_violation_in_light_or_dark_or_overflows_a_laptop(planted, page):  # noqa: F811
+def test_no_page_has_an_axe_violation_in_light_or_dark_or_overflows_a_laptop(planted, page):
     planted.owner.is_staff = True
     planted.owner.save()
     client, axe, faults, seen = client_of(planted.owner), Axe(), {}, set()
@@ -44,7 +45,9 @@ def test_no_page_has_an_axe_violation_in_light_or_dark_or_overflows_a_laptop(pla
             page.wait_for_selector("body[data-ready]")
         for scheme, rules in (("light", None), ("dark", {"runOnly": ["color-contrast"]})):
             page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
-            for violation in axe.run(page, options=rules or {"resultTypes": ["violations"]}).response["violations"]:
+            for violation in axe.run(page, options=rules or {"resultTypes": ["violations"]}).response[
+                "violations"
+            ]:
                 faults[address, scheme, violation["id"]] = violation["nodes"][0]["html"][:200]
         if page.evaluate(WIDER_THAN_THE_WINDOW):
             faults[address] = "scrolls sideways"

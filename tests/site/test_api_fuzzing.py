@@ -14,8 +14,6 @@ from hypothesis import HealthCheck, Phase, given, settings, strategies
 from rest_framework.authtoken.models import Token
 from schemathesis import GenerationMode
 
-from tests.lab.test_blindness import planted  # noqa: F401
-
 pytestmark = [pytest.mark.django_db, pytest.mark.services]
 
 EXAMPLES = int(os.environ.get("FACSLAB_TEST_EXAMPLES", "5"))
@@ -32,7 +30,7 @@ def schema():
         signal.connect(close_old_connections)
 
 
-def test_no_request_gets_a_server_error(planted, schema):  # noqa: F811
+def test_no_request_gets_a_server_error(planted, schema):
     application, values, faults, answered = get_wsgi_application(), planted.values(), {}, set()
     headers = {"Authorization": f"Token {Token.objects.create(user=planted.owner).key}"}
     operations = [found.ok() for found in schema.get_all_operations()]

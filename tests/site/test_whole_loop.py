@@ -8,8 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.editor.browser import go_to, press, wait_saved
-from tests.processes import PASSWORD
-from tests.processes import wait_until
+from tests.processes import PASSWORD, wait_until
 from tests.remote import Remote
 
 pytestmark = pytest.mark.browser
@@ -55,7 +54,9 @@ def test_clips_are_added_labelled_learned_from_pre_filled_corrected_and_exported
         follow(page, "Models")
         push(page, "Train")
         wait_until(lambda: remote.get("studies/talk/models/")["count"], 240)
-        wait_until(lambda: all(job["finished_at"] for job in remote.get("studies/talk/jobs/")["results"]), 240)
+        wait_until(
+            lambda: all(job["finished_at"] for job in remote.get("studies/talk/jobs/")["results"]), 240
+        )
 
         follow(page, "Clips")
         page.click("a[href$='/clips/s3/take1/']")
@@ -77,7 +78,9 @@ def test_clips_are_added_labelled_learned_from_pre_filled_corrected_and_exported
         with page.expect_download() as download:
             page.get_by_role("link", name="Download").click()
         with download.value.path().open(encoding="utf-8-sig") as table:
-            mine = [row for row in csv.DictReader(table) if row["coder"] == "lead" and row["state"] == "present"]
+            mine = [
+                row for row in csv.DictReader(table) if row["coder"] == "lead" and row["state"] == "present"
+            ]
         page.goto("about:blank")
     assert ("s3", "take1", "27", "1", "2") in [
         tuple(row[column] for column in ("subject", "clip", "au", "onset", "offset")) for row in mine
