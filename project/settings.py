@@ -17,6 +17,8 @@ HOME, SECRET_KEY = open_data_folder()
 DEBUG = False
 # At the default of 700, collecting garbage takes most of the time of reading many labels.
 gc.set_threshold(50_000)
+# Work is spread over processes. The thread pools of NumPy and SciPy would only spin against each other.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 INSTALLED_APPS = [
     "project",

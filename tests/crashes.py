@@ -39,11 +39,12 @@ class Drill:
         installation.env["FACSLAB_JOB_STALE_SECONDS"] = "3"
         installation.run("import", "talk", sample_files / "clips", sample_files / "labels.csv")
         installation.run("adduser", "lead", "--password-stdin", stdin=PASSWORD)
+        # Not the lead, who may not export a clip that they are coding blind.
+        installation.run("adduser", "coder", "--password-stdin", "--study", "talk", stdin=PASSWORD)
         self.server = installation.start_server()
         self.remote = Patient(installation, "lead")
-        self.coder = SteadyCoder(
-            self.another_remote(), self.remote.get("studies/talk/clips/")["results"][0]["id"]
-        )
+        clip = self.remote.get("studies/talk/clips/")["results"][0]
+        self.coder = SteadyCoder(Patient(installation, "coder"), clip["id"])
         self.finished, self.uploaded, self.faults, self.killed = threading.Event(), [], [], Counter()
 
     def another_remote(self):

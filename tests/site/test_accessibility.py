@@ -1,5 +1,7 @@
 """Opens every page in the URL configuration, so that one added later is covered too."""
 
+from contextvars import copy_context
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
@@ -25,7 +27,9 @@ def answer_from(client):
         )
         route.fulfill(status=response.status_code, headers=dict(response.headers), body=response.getvalue())
 
-    return answer
+    # Playwright calls back in a new context, where Django would open another connection.
+    context = copy_context()
+    return lambda route: context.copy().run(answer, route)
 
 
 def test_no_page_has_an_axe_violation_in_light_or_dark_or_overflows_a_laptop(planted, page):

@@ -5,7 +5,6 @@ import re
 import shutil
 
 import pytest
-from playwright.sync_api import expect
 
 from tests.editor.browser import go_to, press, wait_saved
 from tests.processes import PASSWORD, wait_until
@@ -20,6 +19,10 @@ def follow(page, name):
 
 def push(page, name):
     page.get_by_role("button", name=re.compile(f"^{name}")).first.click()
+
+
+def unfinished(remote):
+    return {job["kind"] for job in remote.get("studies/talk/jobs/")["results"] if not job["finished_at"]}
 
 
 def test_clips_are_added_labelled_learned_from_pre_filled_corrected_and_exported(
@@ -54,9 +57,8 @@ def test_clips_are_added_labelled_learned_from_pre_filled_corrected_and_exported
         follow(page, "Models")
         push(page, "Train")
         wait_until(lambda: remote.get("studies/talk/models/")["count"], 240)
-        wait_until(
-            lambda: all(job["finished_at"] for job in remote.get("studies/talk/jobs/")["results"]), 240
-        )
+        # Retraining waits two minutes for more submissions.
+        wait_until(lambda: unfinished(remote) <= {"retrain"}, 240)
 
         follow(page, "Clips")
         page.click("a[href$='/clips/s3/take1/']")
@@ -69,9 +71,7 @@ def test_clips_are_added_labelled_learned_from_pre_filled_corrected_and_exported
         press(page, "7", "ArrowRight", "7")
         wait_saved(page)
         press(page, "Control+Enter")
-        expect(page.locator("dialog[open]")).to_be_visible()
-        page.keyboard.press("Enter")
-        wait_until(lambda: remote.get(f"codings/{coding['id']}/")["status"] == "submitted")
+        page.wait_for_url("**/clips/s3/take2/**")
 
         page.goto(f"{installation.url}/studies/talk/export/")
         push(page, "Export")
