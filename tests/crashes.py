@@ -68,7 +68,8 @@ class Drill:
             for person in people:
                 person.join()
             assert not self.faults, self.faults
-            wait_until(lambda: not self._jobs("running") and not self._jobs("waiting"), 600)
+            # Retraining waits two minutes for more submissions.
+            wait_until(lambda: {job["kind"] for job in self._jobs("running", "waiting")} <= {"retrain"}, 600)
             self._check_labels()
             self._check_files()
             return self._summary()

@@ -31,13 +31,17 @@ def write_study(
         for subject in range(subjects)
         for clip in range(clips)
     }
+    write_takes(root, takes, textgrids)
+    return takes
+
+
+def write_takes(root: Path, takes: dict[tuple[str, str], Take], textgrids: bool = True) -> None:
     for (subject, clip), take in takes.items():
         video = write_clip(root / "clips" / subject / f"{clip}.mp4", take)
         video.with_suffix(".txt").write_text(take.transcript + "\n")
         if textgrids:
             _write_textgrid(video.with_suffix(".TextGrid"), take)
     _write_labels(root / "labels.csv", takes)
-    return takes
 
 
 def _write_textgrid(path: Path, take: Take) -> None:

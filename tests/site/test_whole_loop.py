@@ -2,7 +2,6 @@
 
 import csv
 import re
-import shutil
 
 import pytest
 
@@ -28,9 +27,8 @@ def unfinished(remote):
 def test_clips_are_added_labelled_learned_from_pre_filled_corrected_and_exported(
     installation, page, sample_files, tmp_path
 ):
-    labels = shutil.copy(sample_files / "labels.csv", tmp_path)
-    rows = (sample_files / "labels.csv").read_text().splitlines()
-    (tmp_path / "labels.csv").write_text("\n".join(row for row in rows if not row.startswith("s3,")))
+    labels, rows = tmp_path / "labels.csv", (sample_files / "labels.csv").read_text().splitlines()
+    labels.write_text("\n".join(row for row in rows if not row.startswith("s3,")))
     page.set_default_timeout(120_000)
     with installation.serving():
         page.goto(wait_until(lambda: re.search(r"http\S+/first/\S+", installation.log.read_text()))[0])
@@ -51,11 +49,15 @@ def test_clips_are_added_labelled_learned_from_pre_filled_corrected_and_exported
         page.set_input_files("#files", labels)
         push(page, "Preview")
         push(page, "Store")
+        page.get_by_text("Imported.").wait_for()
 
         remote = Remote(installation, "lead")
-        wait_until(lambda: remote.get("studies/talk/clips/?stage=submitted")["count"] == 4)
+        assert remote.get("studies/talk/clips/?stage=submitted")["count"] == 4
         follow(page, "Models")
         push(page, "Train")
+        page.locator(".job").first.wait_for()
+        # Before the page reloads itself at the end of the job.
+        follow(page, "Subjects")
         wait_until(lambda: remote.get("studies/talk/models/")["count"], 240)
         # Retraining waits two minutes for more submissions.
         wait_until(lambda: unfinished(remote) <= {"retrain"}, 240)
