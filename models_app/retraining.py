@@ -10,7 +10,6 @@ from models_app.examples import EVERYTHING, Choice
 from models_app.learning.contract import Example, Training
 from models_app.learning.evaluation import prepare
 from models_app.learning.folds import Fold, inner_folds
-from models_app.learning.method import Method
 from models_app.learning.methods import FUSION
 from models_app.learning.rules.table import NO_LABEL_DEFAULT
 from models_app.learning.scoring import HeldOut, summarise
@@ -43,8 +42,8 @@ def retrain(study: Study, progress: Progress) -> Verdict:
         else []
     )
     row = FUSION if known else NO_LABEL_DEFAULT
-    old = _merit(row, _with_training(folds, known), study.aus, part(progress, 0.2, 0.5))
-    new = _merit(FUSION, folds, study.aus, part(progress, 0.5, 0.8))
+    old = _merit(_with_training(folds, known), study.aus, part(progress, 0.2, 0.5))
+    new = _merit(folds, study.aus, part(progress, 0.5, 0.8))
     if new <= old:
         return Verdict(f"The new model was no better on held-out clips, so {active or row.name} stays.")
     trained = training.fit_and_store(
@@ -68,14 +67,19 @@ def _with_training(folds: Sequence[Fold], known: Sequence[Example]) -> list[Fold
     return narrowed
 
 
-def _merit(row: Method, folds: Sequence[Fold], aus: Sequence[str], progress: Progress) -> float:
+def _merit(folds: Sequence[Fold], aus: Sequence[str], progress: Progress) -> float:
     """Mean F1 plus the share of marks saved, over all folds."""
+    scores = summarise([e for fold in folds for e in fold.test], tested(folds, aus, progress), aus)
+    return (scores["mean_f1"] or 0) + (scores["marks_saved"] or 0)
+
+
+def tested(folds: Sequence[Fold], aus: Sequence[str], progress: Progress) -> dict[str, HeldOut]:
+    """What would pre-fill each fold's test clips: the default model, or the rules when nothing is coded."""
     held_out: dict[str, HeldOut] = {}
     for index, (train, test) in enumerate(folds):
-        model = (row if train else NO_LABEL_DEFAULT).build(aus)
-        model.fit(
-            train, Training(training.SEED, part(progress, index / len(folds), (index + 1) / len(folds)))
-        )
+        here = part(progress, index / len(folds), (index + 1) / len(folds))
+        here(0, "Testing on held-out clips")
+        model = (FUSION if train else NO_LABEL_DEFAULT).build(aus)
+        model.fit(train, Training(training.SEED, here))
         held_out |= {example.recording.key: HeldOut.by(model, example.recording) for example in test}
-    scores = summarise([example for fold in folds for example in fold.test], held_out, aus)
-    return (scores["mean_f1"] or 0) + (scores["marks_saved"] or 0)
+    return held_out

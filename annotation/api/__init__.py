@@ -19,7 +19,7 @@ class Pages(PageNumberPagination):
 
 
 class Endpoint(GenericAPIView):
-    pagination_class = Pages
+    pagination_class: type[Pages] | None = Pages
 
     @property
     def user(self) -> User:

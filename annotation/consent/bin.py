@@ -24,7 +24,7 @@ def study_of(thing: Thing) -> Study:
 def binned(user: Actor, kind: str) -> QuerySet:
     """What lies in the bins of the user's studies, but for what is only there with its subject or study."""
     led = Study.everything.filter(memberships__user=user, memberships__role=Role.LEAD)
-    things = KINDS[kind].everything.filter(binned_at__isnull=False).order_by("-binned_at", "pk")
+    things: QuerySet = KINDS[kind].everything.filter(binned_at__isnull=False).order_by("-binned_at", "pk")
     if kind == "study":
         return things.filter(pk__in=led)
     things = things.filter(study__in=led.filter(binned_at=None)).select_related("study")

@@ -1,10 +1,10 @@
 """Everything that holds a subject."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import NamedTuple
 
 from django.conf import settings
 
@@ -12,7 +12,8 @@ from annotation.models import Clip, Coding, Edit, Subject
 from annotation.safekeeping import backups, copies
 
 
-class Holding(NamedTuple):
+@dataclass(frozen=True)
+class Holding:
     what: str
     count: int
     names: list[str]

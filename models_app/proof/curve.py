@@ -14,13 +14,14 @@ from annotation.domain.errors import UserError
 from annotation.domain.progress import Progress, part, quiet
 from annotation.models import Job, Study, Submission
 from models_app import examples
-from models_app.learning.contract import Example, Training
+from models_app.learning.contract import Example
 from models_app.learning.evaluation import prepare
 from models_app.learning.folds import Fold, inner_folds, subjects_of
 from models_app.learning.methods import FUSION
 from models_app.learning.rules.table import NO_LABEL_DEFAULT
-from models_app.learning.scoring import HeldOut, summarise
+from models_app.learning.scoring import summarise
 from models_app.models import LearningCurve
+from models_app.retraining import tested
 from models_app.training import SEED
 
 FOLDS, HALVINGS = 4, 4
@@ -82,16 +83,8 @@ def _sample(study: Study) -> QuerySet[Submission]:
 def _point(
     folds: Sequence[Fold], unassisted: Sequence[Example], aus: Sequence[str], progress: Progress
 ) -> Point:
-    held_out = {}
-    for index, (train, test) in enumerate(folds):
-        step = f"Learning from {len(train):,} clips"
-        here = part(
-            lambda done, _, step=step: progress(done, step), index / len(folds), (index + 1) / len(folds)
-        )
-        here(0, step)
-        model = (FUSION if train else NO_LABEL_DEFAULT).build(aus)
-        model.fit(train, Training(SEED, here))
-        held_out |= {example.recording.key: HeldOut.by(model, example.recording) for example in test}
+    step = f"Learning from {len(folds[0].train):,} clips"
+    held_out = tested(folds, aus, lambda done, _: progress(done, step))
     scores = summarise([example for fold in folds for example in fold.test], held_out, aus)
     return Point(
         fmean(len(fold.train) for fold in folds),

@@ -57,8 +57,8 @@ def _efforts(codings: Sequence[int]) -> list[Effort]:
     log = Edit.objects.filter(coding__in=codings)
     edits = dict(log.filter(kind__in=_BY_HAND).order_by().values_list("coding").annotate(Count("pk")))
     prefills = defaultdict(list)
-    for coding, change in log.filter(kind=Edit.Kind.PREFILL).values_list("coding", "change"):
-        prefills[coding].append(Change.from_json(change))
+    for coding_id, change in log.filter(kind=Edit.Kind.PREFILL).values_list("coding", "change"):
+        prefills[coding_id].append(Change.from_json(change))
     withheld = _suggestions([submission.coding.clip_id for submission in submissions])
     efforts = []
     for submission in submissions:
