@@ -97,7 +97,7 @@ class Consensus(Endpoint):
 
 
 class Decisions(CodingEndpoint):
-    pagination_class = None  # type: ignore[assignment]
+    pagination_class = None
 
     @extend_schema(responses=DecisionSerializer(many=True))
     def get(self, request: Request, coding_id: int) -> Response:

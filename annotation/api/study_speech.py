@@ -23,7 +23,7 @@ class States(Endpoint):
 
 
 class AlignAll(Endpoint):
-    pagination_class = None  # type: ignore[assignment]
+    pagination_class = None
 
     @extend_schema(request=shapes.AlignStudySerializer, responses={202: JobSerializer(many=True)})
     def post(self, request: Request, study: str) -> Response:

@@ -52,7 +52,7 @@ class RestingFaceSerializer(serializers.Serializer):
 
 class Reasons(Endpoint):
     serializer_class = RuleReasonSerializer
-    pagination_class = None  # type: ignore[assignment]
+    pagination_class = None
 
     @extend_schema(parameters=[ReasonsQuerySerializer], responses=RuleReasonSerializer(many=True))
     def get(self, request: Request, clip_id: int) -> Response:
