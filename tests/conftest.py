@@ -6,12 +6,12 @@ from hypothesis import settings as hypothesis_settings
 
 from annotation import jobs, studies
 from annotation.sample.script import make_take
-from annotation.sample.writing import write_study
 from tests import factories
 from tests.editor.browser import chromium_program
 from tests.lab.planted import Planted
 from tests.media import samples
 from tests.processes import SHARED, Installation, lab_services
+from tests.study_files import write_study
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60

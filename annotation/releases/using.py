@@ -8,7 +8,6 @@ from django.utils import timezone
 from annotation import access, jobs
 from annotation.access import Actor
 from annotation.domain.errors import Conflict, NotAllowed, NotFound
-from annotation.domain.labels import Labels
 from annotation.exporting import folders
 from annotation.models import Clip, Release, Study
 
@@ -38,13 +37,6 @@ def download(user: Actor, release: Release) -> tuple[Path, str]:
         raise NotFound("The release's file is missing from the data folder.")
     access.record_shown(user, release.clips.exclude(clip=None).values_list("clip", flat=True))
     return release.path, folders.safe_name(f"{release.study}-{release}.zip")
-
-
-def release_labels(release: Release) -> dict[int, Labels]:
-    """The frozen labels by clip id, of the clips that the study still has."""
-    _require_ready(release)
-    held = release.clips.filter(clip__isnull=False, clip__binned_at=None).order_by("pk")
-    return {row.clip_id: row.labels() for row in held.iterator(500) if row.clip_id}
 
 
 def retire(user: Actor, release: Release, reason: str, erase: bool = False) -> None:

@@ -4,9 +4,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from annotation.sample.writing import write_study
 from tests.crashes import Drill
 from tests.processes import Installation, lab_services
+from tests.study_files import write_study
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:

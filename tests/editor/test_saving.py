@@ -1,10 +1,10 @@
 import pytest
 from django.contrib.sessions.models import Session
 
-from annotation.sample.writing import write_study
 from tests.browsing import log_in
 from tests.editor.browser import open_editor, press, wait_saved
 from tests.factories import PASSWORD
+from tests.study_files import write_study
 
 pytestmark = pytest.mark.browser
 EDITS = "**/edits/"

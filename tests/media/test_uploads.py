@@ -6,10 +6,10 @@ from django.utils import timezone
 
 from annotation import ingest, speech, uploads
 from annotation.models import Upload
-from annotation.sample.writing import write_study
 from tests.browsing import log_in
 from tests.media.sending import Sender
 from tests.numbered import write_numbered
+from tests.study_files import write_study
 
 
 @pytest.fixture

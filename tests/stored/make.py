@@ -9,9 +9,9 @@ import tempfile
 from pathlib import Path
 
 from annotation.sample.script import make_take
-from annotation.sample.writing import write_takes
 from tests.processes import PASSWORD, Installation, wait_until
 from tests.remote import Remote, SteadyCoder
+from tests.study_files import write_takes
 
 KEPT = ("facslab.sqlite3", "clips", "models", "releases")
 

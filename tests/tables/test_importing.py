@@ -6,7 +6,7 @@ from django.core.management import CommandError
 from annotation import editing, speech
 from annotation.domain.labels import Change, Interval
 from annotation.models import Clip, Coding, Edit, Study
-from annotation.sample.writing import write_study
+from tests.study_files import write_study
 
 HEADER = "subject,clip,coder,au,onset,offset\n"
 TABLE = HEADER + "s1,c1,bo,25,14,20\ns1,c1,ana,25,15,20\ns2,c1,ana,26,1,2\n"

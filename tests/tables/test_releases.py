@@ -73,7 +73,7 @@ def test_a_release_stays_as_it_was_and_the_next_says_what_changed(study, clips, 
     study.subjects.update(allows_sharing=True)
     second = release_of(study, "2")
     assert using.download(None, first)[0].read_bytes() == before
-    assert using.release_labels(first)[clips[0].pk].events("25") == [(10, 19)]
+    assert first.clips.get(clip=clips[0]).labels().events("25") == [(10, 19)]
     changes = comparing.changes_in(None, second)
     assert (changes.added, changes.changed) == (["s2/c1"], ["s1/c1"])
     assert changes.aus["25"] == {"gained": 0, "lost": 10, "other": 0}
@@ -105,9 +105,8 @@ def test_sharing_is_off_until_given_and_can_be_taken_back(study, coded):
 
 def test_retiring_keeps_the_file_and_erasing_deletes_it(study, coded):
     using.retire(None, release := release_of(study, "1"), "Withdrawn")
-    for use in (lambda: using.download(None, release), lambda: using.release_labels(release)):
-        with pytest.raises(UserError, match="retired"):
-            use()
+    with pytest.raises(UserError, match="retired"):
+        using.download(None, release)
     assert release.path.exists()
     using.retire(None, release, "Withdrawn", erase=True)
     assert not release.path.exists()
