@@ -58,8 +58,10 @@ function explained(au, reason, checked) {
   const { probability, certainty, measured, gestures, ruled_out_by: rivals } = reason;
   if (probability === null) return [h("p", { class: "muted" }, "No face is seen in this frame.")];
   const verdict = `AU ${au} is ${probability >= 0.5 ? "likely" : "unlikely"} here: ${Math.round(100 * probability)}%`;
+  const [supporting, against] = [true, false].map((up) => Object.keys(gestures).filter((name) => gestures[name] > 0 === up));
   const remarks = [
-    ...Object.entries(gestures).map(([name, odds]) => `The sound ${odds > 0 ? "supports it" : "is against it"}: ${name}.`),
+    supporting.length && `The sound supports it: ${supporting.join(", ")}.`,
+    against.length && `The sound is against it: ${against.join(", ")}.`,
     rivals.length && `Ruled out by AU ${rivals.join(", ")}.`,
     certainty !== null && certainty < 0.8 && "The tracking is unsure here.",
     !checked && "This rule has not been checked on real faces.",
