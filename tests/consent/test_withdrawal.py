@@ -63,7 +63,7 @@ def test_after_erasure_nothing_of_the_subject_is_left_in_the_data_folder(
         wait_until(lambda: remote.get(f"studies/talk/releases/{release}/")["state"] == "ready")
         finish(remote, remote.post("studies/talk/exports/", format="intervals"))
         finish(remote, remote.post("backup/"))
-        wait_until(lambda: list(installation.home.glob("database-copies/*daily*")))
+        wait_until(lambda: list(installation.home.glob("database-copies/[0-9]*daily*")))
 
         traces = CODE.encode(), CLIP.encode(), NOTE.encode(), video[-2000:], still
         places = {
