@@ -87,7 +87,7 @@ DATABASES: dict[str, Any] = {
     "default": dj_database_url.parse(url, conn_max_age=600, conn_health_checks=True)
     if (url := os.environ.get("FACSLAB_DATABASE_URL"))
     else {
-        "ENGINE": "django.db.backends.sqlite3",
+        "ENGINE": "project.queued_sqlite3",
         "NAME": HOME / "facslab.sqlite3",
         "CONN_MAX_AGE": None,
         "OPTIONS": {
@@ -179,7 +179,6 @@ SPECTACULAR_SETTINGS = {
     "DESCRIPTION": "Get a token from POST /api/token/, and send it as `Authorization: Token KEY`.",
     "VERSION": "1",
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
-    "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
     # Choices stay inline: many fields are called `kind` or `state`, and shared names would collide.
     "POSTPROCESSING_HOOKS": [],

@@ -4,7 +4,9 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from django.urls import URLPattern, URLResolver, include, path
-from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+from drf_spectacular.views import SpectacularSwaggerSplitView
+
+from project.schema import Schema
 
 
 def routes_in(*packages: str) -> list[URLPattern | URLResolver]:
@@ -18,7 +20,7 @@ def routes_in(*packages: str) -> list[URLPattern | URLResolver]:
 
 api = [
     *routes_in("annotation.api", "models_app.api"),
-    path("schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("schema/", Schema.as_view(), name="schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
 ]
 urlpatterns = [path("api/", include((api, "api"))), *routes_in("annotation.views", "models_app.views")]

@@ -1,5 +1,6 @@
 """The REST API. This module holds what its endpoints share."""
 
+from functools import cache
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -31,10 +32,10 @@ class Endpoint(GenericAPIView):
         return access.study_for(self.user, self.kwargs["study"], roles)
 
     def body(self, serializer: type[BaseSerializer], partial: bool = False) -> dict[str, Any]:
-        return _validated(serializer(data=self.request.data, partial=partial))
+        return dict(_reader(serializer, partial).run_validation(self.request.data))
 
     def query(self, serializer: type[BaseSerializer]) -> dict[str, Any]:
-        return _validated(serializer(data=self.request.query_params))
+        return dict(_reader(serializer, False).run_validation(self.request.query_params))
 
     def answer(self, thing: Any, status: int = 200) -> Response:
         return Response(self.get_serializer(thing).data, status)
@@ -45,6 +46,7 @@ class Endpoint(GenericAPIView):
         )
 
 
-def _validated(serializer: BaseSerializer) -> dict[str, Any]:
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
+@cache
+def _reader(serializer: type[BaseSerializer], partial: bool) -> BaseSerializer:
+    """One serves all requests, since building its fields takes a fifth of the time of an edit."""
+    return serializer(partial=partial)

@@ -1,6 +1,6 @@
 """Time every page, API list and command on a small study and a large one, and 50 coders saving at once.
 
-python -m tests.benchmarks.site [pages] [commands] [coders] [--keep FOLDER]
+python -m tests.benchmarks.site [commands] [pages] [coders] [--keep FOLDER]
 Under .ci/services it runs on PostgreSQL and Redis.
 """
 
@@ -13,7 +13,7 @@ import django
 
 from tests.processes import Installation, lab_services
 
-PARTS = ("pages", "commands", "coders")
+PARTS = ("commands", "pages", "coders")
 SIZES = {"small": (4, 25), "large": (200, 100)}
 
 
@@ -30,10 +30,11 @@ def main(parts, home):
         Study.objects.filter(name=name).first() or big_study.build(name, *size)
         for name, size in SIZES.items()
     ]
-    if "pages" in parts:
-        site_timing.time_pages(*studies)
+    # First, so that there are models to show.
     if "commands" in parts:
         site_timing.time_commands(installation)
+    if "pages" in parts:
+        site_timing.time_pages(*studies)
     if "coders" in parts:
         site_coders.time_coders(installation, studies[-1])
 

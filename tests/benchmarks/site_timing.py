@@ -25,37 +25,41 @@ SEARCHES = {
 
 
 def visited(study):
-    """For each route that a lead can read: its p95 in ms, and its queries."""
+    """For each route that a lead can read: its p95 in ms, its first visit, and its queries."""
     client = client_of(User.objects.get(username="lead"))
     client.defaults["HTTP_HOST"] = "localhost"
     coding = Coding.objects.filter(clip__study=study, kind="second").select_related("clip__subject").last()
     clip = coding.clip
     values = {"study": study.name, "subject": clip.subject.code, "clip": clip.name, "clip_id": clip.pk}
     values |= {"coding_id": coding.pk, "frame": 1, "member": "coder1", "job_id": study.jobs.last().pk}
+    made = {"model_id": study.trainedmodels, "evaluation_id": study.evaluations, "release_id": study.releases}
+    values |= {name: things.last().pk for name, things in made.items() if things.exists()}
     listed = dict(addresses({name: [value] for name, value in values.items()}, every=False))
     for route, queries in SEARCHES.items():
         listed |= {f"{route}?{query}": f"{route.format(study.name)}?{query}" for query in queries}
     found = {}
     for route, address in listed.items():
+        started = time.perf_counter()
         if client.get(address).status_code != 200:
             continue
-        times = []
+        first, times = time.perf_counter() - started, []
         while len(times) < VISITS and sum(times) < 5:
             with CaptureQueriesContext(connection) as queries:
                 started = time.perf_counter()
                 client.get(address).getvalue()
                 times.append(time.perf_counter() - started)
-        found[route] = np.percentile(times, 95) * 1000, len(queries)
+        found[route] = np.percentile(times, 95) * 1000, first * 1000, len(queries)
     return found
 
 
 def time_pages(small, large):
     with jobs.without_workers():
         on_small, on_large = visited(small), visited(large)
-    print(f"{len(on_large)} routes, slowest first\n   p95 ms     queries\nsmall large  small large")
-    for route, (time_large, queries_large) in sorted(on_large.items(), key=lambda row: -row[1][0]):
-        time_small, queries_small = on_small.get(route, (np.nan, 0))
-        print(f"{time_small:5.0f} {time_large:5.0f}  {queries_small:5} {queries_large:5}  {route}")
+    print(f"{len(on_large)} routes, slowest first")
+    print("   p95 ms     first ms     queries\n" + "small large  " * 3)
+    for route, figures in sorted(on_large.items(), key=lambda row: -row[1][0]):
+        pairs = zip(on_small.get(route, [np.nan] * 3), figures, strict=True)
+        print(*(f"{small:5.0f} {large:5.0f} " for small, large in pairs), route)
 
 
 def time_commands(installation):

@@ -87,9 +87,10 @@ def _start_workers() -> None:
 def _keep_worker_running(queue: str) -> None:
     command = [sys.executable, "-m", "project", "worker", "--child", "--queue", queue]
     while True:
-        # Its own session keeps Ctrl+C from it; it ends when the pipe closes.
+        # Its own group keeps Ctrl+C from it, and it ends when the pipe closes. In a session of its own,
+        # Linux would give it a full share of the processor however nice it is.
         with subprocess.Popen(
-            command, stdin=subprocess.PIPE, cwd=settings.BASE_DIR, start_new_session=True
+            command, stdin=subprocess.PIPE, cwd=settings.BASE_DIR, process_group=0
         ) as worker:
             worker.wait()
         time.sleep(1)
