@@ -17,6 +17,7 @@ from django.utils import timezone
 
 from annotation import jobs
 from annotation.domain.errors import UserError
+from annotation.domain.lifeline import hold, lifeline
 from annotation.domain.progress import Progress, quiet
 from annotation.failures import explained
 from annotation.models import Job, Study
@@ -132,9 +133,10 @@ def finish(study: Study, progress: Progress = quiet, queues: Sequence[str] = (jo
             continue
         spawn = multiprocessing.get_context("spawn")
         with (
-            ProcessPoolExecutor(processes, spawn, django.setup)
+            lifeline() as line,
+            ProcessPoolExecutor(processes, spawn, hold, (line, django.setup))
             if processes > 1
-            else ThreadPoolExecutor() as pool
+            else ThreadPoolExecutor() as pool,
         ):
             runners = [pool.submit(_drain_and_disconnect, queues, study.pk) for _ in range(processes)]
             while wait(runners, timeout=0.3).not_done:

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import loky
 
+from annotation.domain.lifeline import hold, lifeline
 from annotation.domain.progress import Progress, part, quiet
 
 Piece = TypeVar("Piece")
@@ -14,8 +15,6 @@ Outcome = TypeVar("Outcome")
 
 # Starting a process and importing scikit-learn in it takes about this long, so shorter work stays here.
 WORTH_PROCESSES_SECONDS = 3.0
-# Processes whose parent was killed end by themselves after this long without work.
-IDLE_SECONDS = 10
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 
 
@@ -34,21 +33,24 @@ def spread(
         left = len(pieces) - index
         if processes > 1 and left > 1 and time.monotonic() - started > WORTH_PROCESSES_SECONDS:
             rest = part(progress, index / len(pieces), 1)
-            return outcomes + _in_processes(work, pieces[index:], rest, step, min(processes, left))
+            with lifeline() as line:
+                pool = loky.ProcessPoolExecutor(
+                    min(processes, left), initializer=hold, initargs=(line,), env=ONE_THREAD
+                )
+                return outcomes + _in_pool(work, pieces[index:], rest, step, pool)
         here = part(lambda done, _: progress(done, step), index / len(pieces), (index + 1) / len(pieces))
         here(0, step)
         outcomes.append(work(piece, here))
     return outcomes
 
 
-def _in_processes(
+def _in_pool(
     work: Callable[[Piece, Progress], Outcome],
     pieces: Sequence[Piece],
     progress: Progress,
     step: str,
-    processes: int,
+    pool: loky.ProcessPoolExecutor,
 ) -> list[Outcome]:
-    pool = loky.ProcessPoolExecutor(processes, timeout=IDLE_SECONDS, env=ONE_THREAD)
     try:
         futures = [pool.submit(work, piece, quiet) for piece in pieces]
         waiting = set(futures)

@@ -28,9 +28,6 @@ def visits(planted, user):
     cookies, query = dict(client.cookies), urlencode(planted.query())
     values = planted.values() | ({} if user == planted.people["outsider"] else {"study": [STUDY]})
     for route, address in addresses(values, every=False):
-        # Slow, and the same for everyone who is logged in.
-        if route == "/api/schema/" and user not in (None, planted.people["outsider"]):
-            continue
         # A rollback cannot bring back a deleted file.
         allowed = "GET" if address.endswith("/discard/") else "GET POST"
         for method, url in (("GET", f"{address}?{query}"), ("GET", address), ("POST", f"{address}?{query}")):

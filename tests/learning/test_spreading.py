@@ -1,12 +1,17 @@
 import os
+import subprocess
+import sys
 import time
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from annotation.domain.errors import UserError
 from annotation.domain.progress import quiet
 from models_app.learning import spreading
 from models_app.learning.spreading import spread
+from tests.processes import wait_until
 
 
 @pytest.fixture(autouse=True)
@@ -29,3 +34,21 @@ def test_a_failure_stops_the_pieces_that_are_still_running():
 
     with pytest.raises(UserError, match="No"):
         spread(work, range(2), quiet, "", 2)
+
+
+def test_the_processes_end_when_their_parent_is_killed():
+    script = (
+        "import time; from models_app.learning import spreading; spreading.WORTH_PROCESSES_SECONDS = -1; "
+        "spreading.spread(lambda *_: (print(flush=True), time.sleep(600)), [1, 2], lambda *_: None, '', 2)"
+    )
+    with psutil.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
+        parent.stdout.readline()
+        children = parent.children()
+        parent.kill()
+    assert len(children) >= 2
+    wait_until(lambda: not any(map(is_alive, children)), 30)
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE

@@ -1,8 +1,9 @@
 """The default model: face, sound and phonemes into logistic regressions, decoded as whole events."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from scipy.special import expit, logit
@@ -41,7 +42,7 @@ class Fusion(Model):
         used = {name for au in aus for expert in experts_for(au) for name in expert.channels}
         self.encoder = Encoder([name for name in CHANNELS if name in used], {})
         self.learned = fitting.Learned({}, {}, {}, 0.0, np.zeros((len(aus), 2), int))
-        self.corrections: dict[Expert, Correction] = {}
+        self.correction_of: Callable[[Expert], Correction | None] = lambda expert: None
 
     def prepare(self, recording: Recording) -> None:
         for name in self.encoder.channels:
@@ -57,14 +58,21 @@ class Fusion(Model):
     def adapted(self, examples: Sequence[Example]) -> "Fusion":
         sample = draw_sample(examples, self.aus, 0)
         design = self.encoder.encode(sample.selections)
-        model = copy(self)
-        model.corrections = {}
-        for expert, columns in fitting.columns_by_expert(self.aus).items():
+
+        # Fitted when first asked for, since most clips need only one expert.
+        @cache
+        def correction_of(expert: Expert) -> Correction | None:
+            columns = fitting.columns_by_expert(self.aus)[expert]
             rows = design.has_all(expert.needs) & (sample.targets[:, columns] >= 0).any(axis=1)
-            if rows.any():
-                values, targets = design.joined(expert.channels)[rows], sample.targets[rows][:, columns]
-                odds = self._judged(expert, columns, values)
-                model.corrections[expert] = fit_correction(values, odds, targets, sample.seconds[rows])
+            if not rows.any():
+                return None
+            values, targets = design.joined(expert.channels)[rows], sample.targets[rows][:, columns]
+            return fit_correction(
+                values, self._judged(expert, columns, values), targets, sample.seconds[rows]
+            )
+
+        model = copy(self)
+        model.correction_of = correction_of
         return model
 
     def predict_proba(self, recording: Recording) -> np.ndarray:
@@ -84,8 +92,8 @@ class Fusion(Model):
             if len(rows):
                 values, cells = design.joined(expert.channels)[rows], (rows[:, None], columns)
                 judged = self._judged(expert, columns, values)
-                if expert in self.corrections:
-                    judged += self.corrections[expert](values)
+                if correction := self.correction_of(expert):
+                    judged += correction(values)
                 odds[cells] = np.where(np.isnan(odds[cells]), judged, odds[cells])
         return odds
 
