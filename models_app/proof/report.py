@@ -1,5 +1,6 @@
 """Assisted against unassisted work."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -88,6 +89,7 @@ class Proof:
     blind_closeness: Closeness | None
     anchoring: Estimate | None
     unseen: int
+    least_seen: list[int]
     coders: list[CoderWork]
     stages: list[Stage]
     methods: list[MethodScores]
@@ -115,6 +117,9 @@ def proof(user: Actor, study: Study) -> Proof:
         blind_closeness=_closeness(blind),
         anchoring=difference(_f1(assisted), _f1(blind)),
         unseen=_unseen(rows),
+        least_seen=rows["pk"][np.lexsort((-rows["pk"], rows["seen_share"]))][: _unseen(rows)]
+        .astype(int)
+        .tolist(),
         coders=[_coder_work(name, rows[coders == number]) for name, number in sorted(numbers.items())],
         stages=_stages(rows),
         methods=methods,
@@ -125,10 +130,16 @@ def proof(user: Actor, study: Study) -> Proof:
 def unseen_codings(user: Actor, study: Study) -> QuerySet[Effort]:
     """Those submitted without their frames having been on screen, the least seen first."""
     access.require(user, study, access.READERS)
-    # They are few, so finding them first is quicker than going through the study's clips.
-    flagged = Effort.objects.filter(seen_share__lt=ENOUGH_SEEN).values("coding__clip")
-    unseen = _efforts(study).filter(coding__clip__in=flagged, seen_share__lt=ENOUGH_SEEN)
-    return unseen.order_by("seen_share", "-pk").prefetch_related(
+    return _listed(_efforts(study).filter(seen_share__lt=ENOUGH_SEEN))
+
+
+def efforts_among(ids: Iterable[int]) -> QuerySet[Effort]:
+    """Some of a proof's `least_seen`, without going through the study again."""
+    return _listed(Effort.objects.filter(pk__in=ids))
+
+
+def _listed(efforts: QuerySet[Effort]) -> QuerySet[Effort]:
+    return efforts.order_by("seen_share", "-pk").prefetch_related(
         "coding__clip__subject", "coding__clip__study"
     )
 

@@ -30,13 +30,15 @@ def proof_page(request: Request, study: str) -> HttpResponse:
             return redirect("proof", study)
     measuring_job = measuring.catch_up(request.user, found)
     proof = report.proof(request.user, found)
+    unseen = page_of(request, proof.least_seen, 10)
+    unseen.object_list = report.efforts_among(unseen.object_list)
     context = {
         "study": found,
         "proof": proof,
         "plots": figures.plots(proof),
         "form": form,
         "draws": plan and (plan.unassisted_share or plan.check_share),
-        "page": page_of(request, report.unseen_codings(request.user, found), 10),
+        "page": unseen,
         "enough_seen": report.ENOUGH_SEEN,
         "fewest": FEWEST_FOR_INTERVAL,
         "measuring": measuring_job,

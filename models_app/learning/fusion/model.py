@@ -32,6 +32,8 @@ from models_app.learning.marks import Marks
 from models_app.learning.method import Method
 
 FRAMES_A_BATCH = 8192
+# To train on, and to adapt to one subject by.
+MOST_FRAMES, MOST_OWN_FRAMES = 60_000, 6000
 
 
 class Fusion(Model):
@@ -50,13 +52,13 @@ class Fusion(Model):
 
     def fit(self, examples: Sequence[Example], training: Training) -> None:
         training.progress(0, "Reading features")
-        sample = draw_sample(examples, self.aus, training.seed)
+        sample = draw_sample(examples, self.aus, training.seed, MOST_FRAMES)
         self.encoder = Encoder.fitted(self.encoder.channels, sample.selections)
         design = self.encoder.encode(sample.selections)
         self.learned = fitting.learn(self.aus, examples, sample, design, part(training.progress, 0.1, 1))
 
     def adapted(self, examples: Sequence[Example]) -> "Fusion":
-        sample = draw_sample(examples, self.aus, 0)
+        sample = draw_sample(examples, self.aus, 0, MOST_OWN_FRAMES)
         design = self.encoder.encode(sample.selections)
 
         # Fitted when first asked for, since most clips need only one expert.

@@ -8,7 +8,6 @@ import numpy as np
 from models_app.learning.contract import Example
 from models_app.learning.fusion.design import Selection
 
-MOST_FRAMES = 60_000
 STRETCH_FRAMES = 150
 # However rare an AU is, this many of the stretches that hold it are kept.
 STRETCHES_AN_AU = 10
@@ -26,9 +25,11 @@ class Sample(NamedTuple):
     breaks: np.ndarray
 
 
-def draw_sample(examples: Sequence[Example], aus: Sequence[str], seed: int) -> Sample:
+def draw_sample(examples: Sequence[Example], aus: Sequence[str], seed: int, most: int) -> Sample:
     rows, selections = [], []
-    for owner, (example, starts) in enumerate(zip(examples, _stretches(examples, aus, seed), strict=True)):
+    for owner, (example, starts) in enumerate(
+        zip(examples, _stretches(examples, aus, seed, most), strict=True)
+    ):
         if not len(starts):
             continue
         frames = np.add.outer(starts, np.arange(STRETCH_FRAMES)).ravel()
@@ -46,11 +47,11 @@ def draw_sample(examples: Sequence[Example], aus: Sequence[str], seed: int) -> S
     return Sample(selections, *map(np.concatenate, zip(*rows, strict=True)))
 
 
-def _stretches(examples: Sequence[Example], aus: Sequence[str], seed: int) -> list[np.ndarray]:
+def _stretches(examples: Sequence[Example], aus: Sequence[str], seed: int, most: int) -> list[np.ndarray]:
     """For each example, the first frames of its chosen stretches."""
     starts = [np.arange(0, example.labels.frame_count, STRETCH_FRAMES) for example in examples]
     frame_count = sum(example.labels.frame_count for example in examples)
-    if frame_count <= MOST_FRAMES:
+    if frame_count <= most:
         return starts
     highest = np.concatenate(
         [np.maximum.reduceat(e.targets(aus), firsts) for e, firsts in zip(examples, starts, strict=True)]
@@ -59,7 +60,7 @@ def _stretches(examples: Sequence[Example], aus: Sequence[str], seed: int) -> li
     chosen = np.zeros(len(highest), bool)
     # Stretches in which nothing was scored go last.
     order = order[np.argsort((highest[order] < 0).all(axis=1), kind="stable")]
-    chosen[order[: len(order) * MOST_FRAMES // frame_count + 1]] = True
+    chosen[order[: len(order) * most // frame_count + 1]] = True
     for holds in (highest[order] > 0).T:
         chosen[order[holds][:STRETCHES_AN_AU]] = True
     parts = np.split(chosen, np.cumsum([len(firsts) for firsts in starts])[:-1])
