@@ -42,7 +42,9 @@ class Proof(Endpoint):
         job = measuring.catch_up(self.user, found)
         proof = report.proof(self.user, found)
         extra = {"curve": proof.curve and CurveSerializer(proof.curve).data, "measuring": job and job.pk}
-        return Response(asdict(replace(proof, curve=None)) | extra)
+        figures = asdict(replace(proof, curve=None, least_seen=[]))
+        del figures["least_seen"]
+        return Response(figures | extra)
 
 
 class Unseen(Endpoint):

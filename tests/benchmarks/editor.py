@@ -135,7 +135,7 @@ def pausing(bench):
     for clip in ("minute", "variable-rate"):
         bench.open(clip)
         paused = []
-        for start in range(1, 91, 5):
+        for start in range(1, 121, 2):
             go_to(bench.page, start)
             press(bench.page, "Space")
             until(bench.page, f"() => editor.frame > {start + 3}")

@@ -70,7 +70,7 @@ def add_long_clip(subject, name, laps, grain):
         finish_clip(lap)
         clip, _ = ingest.add_clip(subject, name, repeat(lap.original, laps, Path(scratch, "long.mp4")))
         root = clip.folder.root
-        survey(repeat(lap.root / stored.PROXY, laps, root / stored.PROXY)).index.save(
+        survey(repeat(lap.root / stored.PROXY, laps, root / stored.PROXY)).frames.save(
             root / stored.PROXY_INDEX
         )
         np.save(root / stored.POSES, np.tile(np.load(lap.root / stored.POSES), (laps, 1)))

@@ -74,8 +74,8 @@ export class Picture {
 
   redraw() {
     const { stills, frame, player } = this.editor;
-    // Until playback has presented a frame, the video still holds wherever it last was.
-    this.draw(player.showsVideo && this.image === player.video ? player.video : stills.get(frame));
+    // Until playback has presented a frame, its newest picture is from wherever it last was.
+    this.draw(player.showsVideo && this.image === player.presented ? player.presented : stills.get(frame));
     this.neutral.draw(this.space);
   }
 

@@ -16,6 +16,8 @@ export class Player {
     /** 1 forward, -1 backward, 0 paused. */
     this.direction = 0;
     this.showsVideo = false;
+    /** The video's newest picture. @type {VideoFrame | undefined} */
+    this.presented = undefined;
     /** Counts the starts and stops, so that the callbacks of an earlier run die out. */
     this.run = 0;
     /** @type {AudioContext | undefined} */
@@ -81,9 +83,15 @@ export class Player {
     /** @type {VideoFrameRequestCallback} */
     const presented = (_, { mediaTime }) => {
       if (run !== this.run) return;
-      const frame = clock.frameStartingAt(mediaTime - lead);
-      if (!video.seeking && frame > this.span[1]) return this.reachEnd();
-      if (!video.seeking) editor.show(frame, video);
+      if (!video.seeking) {
+        this.presented?.close();
+        // The video may have moved on since it called, so the picture is held and asked for its own time.
+        // Firefox does not give that, and `mediaTime` is then the later of the two.
+        this.presented = new VideoFrame(video);
+        const frame = clock.frameStartingAt(Math.max(mediaTime, this.presented.timestamp / 1e6) - lead);
+        if (frame > this.span[1]) return this.reachEnd();
+        editor.show(frame, this.presented);
+      }
       video.requestVideoFrameCallback(presented);
     };
     video.requestVideoFrameCallback(presented);
