@@ -19,6 +19,8 @@ CODERS = (Role.LEAD, Role.CODER)
 READERS = (Role.LEAD, Role.VIEWER)
 MEMBERS = tuple(Role)
 
+_BEYOND_ANY_ID = 2**63
+
 M = TypeVar("M", bound=Model)
 
 
@@ -71,9 +73,20 @@ def visible_clips(user: Actor) -> QuerySet[Clip]:
 
 
 def clip_for(user: Actor, clip_id: int, roles: tuple[Role, ...] = MEMBERS) -> Clip:
-    clip = one_of(visible_clips(user).select_related("study", "subject"), "such clip", pk=clip_id)
+    found = user and clip_id < _BEYOND_ANY_ID and _visible_clip(user.pk, clip_id)
+    clip = _with_owners(found[0] if found else one_of(visible_clips(user), "such clip", pk=clip_id))
     if roles != MEMBERS:
         require(user, clip.study, roles)
+    return clip
+
+
+@prepared
+def _visible_clip(user_id: int, clip_id: int) -> QuerySet[Clip]:
+    return visible_clips(User(pk=user_id)).filter(pk=clip_id)
+
+
+def _with_owners(clip: Clip) -> Clip:
+    (clip.study,), (clip.subject,) = row_of(Study)(clip.study_id), row_of(Subject)(clip.subject_id)
     return clip
 
 
@@ -108,12 +121,9 @@ def visible_codings(user: Actor) -> CodingQuerySet:
 
 
 def coding_for(user: Actor, coding_id: int) -> Coding:
-    # No database takes a larger number.
-    found = user and coding_id < 2**63 and _visible_coding(user.pk, coding_id)
+    found = user and coding_id < _BEYOND_ANY_ID and _visible_coding(user.pk, coding_id)
     coding = found[0] if found else one_of(visible_codings(user), "such coding", pk=coding_id)
-    (clip,) = row_of(Clip)(coding.clip_id)
-    (clip.study,), (clip.subject,) = row_of(Study)(clip.study_id), row_of(Subject)(clip.subject_id)
-    coding.clip = clip
+    coding.clip = _with_owners(*row_of(Clip)(coding.clip_id))
     return coding
 
 

@@ -1,4 +1,4 @@
-"""Queries whose SQL is built once, for the few that every edit makes.
+"""Queries whose SQL is built once, for the few that every edit and every still makes.
 
 Building one costs ten times what running it does, which decides how many coders a server can carry.
 """

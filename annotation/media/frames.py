@@ -21,9 +21,12 @@ class Developer:
     def __init__(self, size: tuple[int, int], quarter_turns: int) -> None:
         self._size = size[::-1] if quarter_turns % 2 else size
         self._turn = _TURNS.get(quarter_turns)
-        self._reformatter = VideoReformatter()
+        self._shrinker, self._reformatter = VideoReformatter(), VideoReformatter()
 
     def __call__(self, frame: VideoFrame) -> np.ndarray:
+        if frame.format.name == "yuv420p" and frame.width > self._size[0]:
+            # In two steps, shrinking and converting take less than half the time.
+            frame = self._shrinker.reformat(frame, *self._size, threads=1)
         picture = self._reformatter.reformat(frame, *self._size, "rgb24", threads=1).to_ndarray()
         return picture if self._turn is None else cv2.rotate(picture, self._turn)
 

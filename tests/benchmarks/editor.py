@@ -115,20 +115,17 @@ def jumping(bench):
         page.fill("#frame-number", str(frame))
         page.keyboard.press("Enter")
 
-    def addressed(frame):
-        page.evaluate(f"() => {{ askedAt = performance.now(); location.hash = 'frame={frame}'; }}")
-
     for clip in ("minute", "hour"):
         bench.open(clip)
         bench.forget()
         # Far enough apart that no frame was fetched ahead.
         frames = random.Random(0).sample(range(100, page.evaluate("editor.clock.count"), 71), 48)
-        for jump, targets in ((typed, frames[:24]), (addressed, frames[24:])):
+        for seconds, targets in ((1, frames[:24]), (0.25, frames[24:])):
             for frame in targets:
-                jump(frame)
-                time.sleep(0.25)
+                typed(frame)
+                time.sleep(seconds)
                 until(page, AT_REST)
-            bench.report(f"Jump in the {clip}, {jump.__name__}")
+            bench.report(f"Jump in the {clip}, {seconds} s apart")
 
 
 def pausing(bench):

@@ -4,6 +4,7 @@ import threading
 import time
 import webbrowser
 from argparse import ArgumentParser
+from importlib import import_module
 from typing import Any
 
 import waitress
@@ -37,6 +38,8 @@ class Command(FacslabCommand):
             if not no_workers:
                 _start_workers()
             threading.Thread(target=keep_up, daemon=True).start()
+            # After the first page can be served, and before the first clip is opened.
+            threading.Thread(target=import_module, args=["annotation.media.stills"], daemon=True).start()
             server.run()
 
     def _announce(self, host: str, port: int, no_browser: bool) -> None:
