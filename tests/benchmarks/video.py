@@ -6,6 +6,7 @@ The parts are tracking, ingest, jumps and hour. `ingest` needs ffmpeg on the PAT
 import argparse
 import multiprocessing
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -159,11 +160,9 @@ def _add_hour(scratch, long):
 
 
 def _print_peak(when):
-    import resource  # not on Windows
-
-    print(
-        f"Peak memory {when}: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000:.0f} MB", flush=True
-    )
+    # Linux only. getrusage would count the peak of the parent too.
+    kilobytes = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]
+    print(f"Peak memory {when}: {int(kilobytes) / 1000:.0f} MB", flush=True)
 
 
 def main():
