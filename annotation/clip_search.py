@@ -15,7 +15,8 @@ STAGES = ("not coded", "pre-filled", "in progress", "submitted")
 def with_stage(user: Actor, study: Study, clips: QuerySet[Clip]) -> QuerySet[Clip]:
     """A coder is told only of their own work, so that the list does not give away which clips are checks."""
     codings = Coding.objects.filter(clip=OuterRef("pk"))
-    suggestions = codings.filter(kind=Coding.Kind.SUGGESTION)
+    # A clip with no face and no sound gets suggestions that code nothing.
+    suggestions = codings.filter(kind=Coding.Kind.SUGGESTION).exclude(coded_aus=[])
     if access.role_of(user, study) in access.READERS:
         work = codings.filter(kind__in=[Coding.Kind.PRIMARY, Coding.Kind.CONSENSUS])
     else:

@@ -43,8 +43,10 @@ class Test(NamedTuple):
         size = float(amount) if amount else None
         return cls(text, tuple(names.split("+")), bool(negated), comparison, size, bool(percent))
 
-    def in_words(self) -> str:
-        """The test without its distance, such as “longer by 5 mm”."""
+    def in_words(self, band: float) -> str:
+        """The test without its distance, such as “longer by 5.2 mm”. `band` is the frame's dead band."""
+        if self.comparison in ("longer", "shorter"):
+            return f"{'not ' * self.negated}{self.comparison} by {band:.1f} mm"
         unit = " of neutral" if self.percent else " mm" if self.amount else ""
         return self.text.split(" ", 1)[1] + unit
 

@@ -68,6 +68,7 @@ def _measured(rule: Rule, face: Face, mesh: np.ndarray, frames: range) -> dict[i
     """In each frame that shows a face, the tests of the alternative that comes nearest to holding."""
     nearest = np.argmax(rule.ways(face), axis=0)
     holds = {test: test.log_odds(face) >= 0 for way in rule.alternatives for test in way}
+    bands = {test: face.dead_band(test.distances, test.amount) for test in holds}
     lengths = {test.distances: face.length(test.distances) for test in holds}
 
     def of(way: list[Test], frame: int) -> list[Measured]:
@@ -75,7 +76,7 @@ def _measured(rule: Rule, face: Face, mesh: np.ndarray, frames: range) -> dict[i
         return [
             Measured(
                 NAMES[names],
-                [test.in_words() for test in tests],
+                [test.in_words(bands[test][frame]) for test in tests],
                 all(holds[test][frame] for test in tests),
                 round(float(lengths[names][frame]), 1),
                 round(face.length_at_rest(names), 1),
