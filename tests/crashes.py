@@ -24,7 +24,7 @@ class Patient(Remote):
             try:
                 return super().send(method, path, body)
             except (OSError, HTTPException):
-                assert time.monotonic() < deadline, "The server did not come back"
+                assert time.monotonic() < deadline, f"No answer to {method} {path}"
                 time.sleep(0.1)
 
 
