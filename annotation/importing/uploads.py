@@ -80,7 +80,8 @@ def _start(upload: LabelUpload, **arguments: Any) -> LabelUpload:
         )
         upload.job = job
         upload.save()
-    if upload.size <= AT_ONCE_BYTES:
+    # A small workbook can unpack to a great deal.
+    if upload.size <= AT_ONCE_BYTES and not any(name.lower().endswith(".xlsx") for name in upload.names):
         job_runner.run(job)
     return LabelUpload.objects.get(pk=upload.pk)
 
