@@ -62,7 +62,7 @@ class Drill:
                 person.start()
             for _ in range(kills):
                 wait_until(lambda: self.faults or self._jobs("running"), 300)
-                time.sleep(chance.uniform(0, 2))
+                time.sleep(chance.uniform(0, 6))
                 self._kill(chance)
             self.finished.set()
             for person in people:
