@@ -9,7 +9,7 @@ from django.db.models import Model, Q, QuerySet
 from annotation.domain.errors import NotAllowed, NotFound
 from annotation.models import Clip, Coding, Exposure, Job, Membership, Role, Study, Subject
 from annotation.models.codings import OPEN_STATUSES, CodingQuerySet
-from annotation.prepared import prepared, row_of
+from annotation.prepared import prepared
 
 Actor = User | None
 """None is whoever runs a command: they can read the data folder, so nothing is kept from them."""
@@ -74,7 +74,7 @@ def visible_clips(user: Actor) -> QuerySet[Clip]:
 
 def clip_for(user: Actor, clip_id: int, roles: tuple[Role, ...] = MEMBERS) -> Clip:
     found = user and clip_id < _BEYOND_ANY_ID and _visible_clip(user.pk, clip_id)
-    clip = _with_owners(found[0] if found else one_of(visible_clips(user), "such clip", pk=clip_id))
+    clip = found[0] if found else one_of(visible_clips(user), "such clip", pk=clip_id)
     if roles != MEMBERS:
         require(user, clip.study, roles)
     return clip
@@ -82,12 +82,7 @@ def clip_for(user: Actor, clip_id: int, roles: tuple[Role, ...] = MEMBERS) -> Cl
 
 @prepared
 def _visible_clip(user_id: int, clip_id: int) -> QuerySet[Clip]:
-    return visible_clips(User(pk=user_id)).filter(pk=clip_id)
-
-
-def _with_owners(clip: Clip) -> Clip:
-    (clip.study,), (clip.subject,) = row_of(Study)(clip.study_id), row_of(Subject)(clip.subject_id)
-    return clip
+    return visible_clips(User(pk=user_id)).filter(pk=clip_id).select_related("study", "subject")
 
 
 def clip_in(study: Study, subject: str, name: str) -> Clip:
@@ -123,13 +118,18 @@ def visible_codings(user: Actor) -> CodingQuerySet:
 def coding_for(user: Actor, coding_id: int) -> Coding:
     found = user and coding_id < _BEYOND_ANY_ID and _visible_coding(user.pk, coding_id)
     coding = found[0] if found else one_of(visible_codings(user), "such coding", pk=coding_id)
-    coding.clip = _with_owners(*row_of(Clip)(coding.clip_id))
+    (coding.clip,) = _clip_with_owners(coding.clip_id)
     return coding
 
 
 @prepared
 def _visible_coding(user_id: int, coding_id: int) -> QuerySet[Coding]:
     return visible_codings(User(pk=user_id)).filter(pk=coding_id)
+
+
+@prepared
+def _clip_with_owners(clip_id: int) -> QuerySet[Clip]:
+    return Clip.everything.filter(pk=clip_id).select_related("study", "subject")
 
 
 def whole_view(

@@ -26,6 +26,8 @@ from annotation.domain.protocol import apply_protocol
 from annotation.models import Clip, Coding, Edit, Protocol, StoredInterval, Submission
 from annotation.prepared import prepared
 
+_FEW_ROWS = 4
+
 
 @dataclass(frozen=True)
 class Ticket:
@@ -246,11 +248,8 @@ def _replace_intervals(coding: Coding, change: Change) -> None:
         raise UserError(f"{missing[0]} cannot be removed: the coding does not hold it.")
     removed = [[nearby.pop(interval)] for interval in change.remove]
     check_intervals([*nearby, *change.add], frame_count)
-    if removed:
-        with connection.cursor() as cursor:
-            cursor.executemany(f"DELETE FROM {StoredInterval._meta.db_table} WHERE id = %s", removed)
-    if change.add:
-        _insert((coding.pk, *interval) for interval in change.add)
+    _for_each(f"DELETE FROM {StoredInterval._meta.db_table} WHERE id = %s", removed)
+    _insert((coding.pk, *interval) for interval in change.add)
 
 
 @prepared
@@ -262,9 +261,19 @@ def _insert(rows: Iterable[tuple]) -> None:
     # Plain SQL, because building a model for each row is most of the time of a large import.
     columns = [connection.ops.quote_name(name) for name in ("coding_id", *Interval._fields)]
     values = ", ".join(["%s"] * len(columns))
+    _for_each(
+        f"INSERT INTO {StoredInterval._meta.db_table} ({', '.join(columns)}) VALUES ({values})", [*rows]
+    )
+
+
+def _for_each(sql: str, rows: Sequence[Sequence]) -> None:
     with connection.cursor() as cursor:
-        sql = f"INSERT INTO {StoredInterval._meta.db_table} ({', '.join(columns)}) VALUES ({values})"
-        cursor.executemany(sql, list(rows))
+        # psycopg sets up a pipeline for many, which costs more than all else in a small edit.
+        if len(rows) > _FEW_ROWS:
+            cursor.executemany(sql, rows)
+        else:
+            for row in rows:
+                cursor.execute(sql, row)
 
 
 def _from_nothing(labels: Labels) -> Change:

@@ -1,15 +1,20 @@
-"""Slows down the guessing of passwords, at the login page and the API alike."""
+"""Knowing who asks, and slowing down the guessing of passwords at the login page and the API alike."""
 
 from datetime import timedelta
 from typing import Any
 
 from django.contrib.auth.backends import ModelBackend
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
+from rest_framework.authentication import TokenAuthentication
+from rest_framework.authtoken.models import Token
+from rest_framework.exceptions import AuthenticationFailed
 
 from annotation.domain.errors import UserError
 from annotation.models import FailedLogin
+from annotation.prepared import prepared
 
 WINDOW_MINUTES = 10
 FAILURES_PER_NAME = 10
@@ -37,3 +42,24 @@ class RateLimitedBackend(ModelBackend):
         if user:
             for_name.delete()
         return user
+
+    def get_user(self, user_id: int) -> User | None:
+        return next(iter(_active_user(user_id)), None)
+
+
+class TokenLogin(TokenAuthentication):
+    def authenticate_credentials(self, key: str) -> tuple[User, Token]:
+        # PostgreSQL fails on a null character.
+        if not (key.isalnum() and (found := _token(key))):
+            raise AuthenticationFailed("Invalid token.")
+        return found[0].user, found[0]
+
+
+@prepared
+def _active_user(user_id: int) -> QuerySet[User]:
+    return User.objects.filter(pk=user_id, is_active=True)
+
+
+@prepared
+def _token(key: str) -> QuerySet[Token]:
+    return Token.objects.filter(key=key, user__is_active=True).select_related("user")

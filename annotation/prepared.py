@@ -4,9 +4,11 @@ Building one costs ten times what running it does, which decides how many coders
 """
 
 from collections.abc import Callable
+from copy import copy
 from functools import cache
 from typing import Any, TypeVar
 
+from django.db import connections
 from django.db.models import Model, QuerySet
 
 M = TypeVar("M", bound=Model)
@@ -15,23 +17,23 @@ _MARK = -1_000_000
 
 
 def prepared(build: Callable[..., QuerySet[M]]) -> Callable[..., list[M]]:
-    """`build` may only pass its arguments on to filters, and must select whole rows of one model."""
+    """`build` may only pass its arguments on to filters."""
 
     @cache
-    def compiled(argument_count: int) -> tuple[type[M], str, tuple, dict[Any, int]]:
+    def compiled(argument_count: int) -> tuple[QuerySet[M], Any, str, Any, dict[Any, int]]:
         marks = range(_MARK, _MARK + argument_count)
         queryset = build(*marks)
+        compiler = queryset.query.get_compiler(queryset.db)
         places = {form(mark): place for place, mark in enumerate(marks) for form in (int, str)}
-        return queryset.model, *queryset.query.sql_with_params(), places
+        return queryset, compiler, *compiler.as_sql(), places
 
     def run(*arguments: int | str) -> list[M]:
-        model, sql, parameters, places = compiled(len(arguments))
+        template, compiler, sql, parameters, places = compiled(len(arguments))
         filled = [arguments[places[value]] if value in places else value for value in parameters]
-        return list(model._base_manager.raw(sql, filled))
+        # Django runs the query and makes its rows as usual, with a compiler that has its SQL already.
+        ready, queryset = copy(compiler), template.all()
+        ready.connection, ready.as_sql = connections[queryset.db], lambda: (sql, filled)
+        queryset.query.get_compiler = lambda using: ready  # type: ignore[assignment, misc]
+        return list(queryset)
 
     return run
-
-
-@cache
-def row_of(model: type[M]) -> Callable[..., list[M]]:
-    return prepared(lambda pk: model._base_manager.filter(pk=pk).order_by())

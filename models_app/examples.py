@@ -70,7 +70,7 @@ class Choice:
         clips = _trainable_clips(study).filter(chosen)
         if self.release:
             return ReleasedClip.objects.filter(release__name=self.release, clip__in=clips)
-        return curated(study).filter(coding__clip__in=clips)
+        return _curated_among(clips)
 
 
 EVERYTHING = Choice()
@@ -109,9 +109,13 @@ def trainable(study: Study) -> QuerySet[Submission]:
 
 
 def curated(study: Study) -> QuerySet[Submission]:
-    return trainable(study).filter(
-        coding__in=Coding.objects.filter(clip__study=study).curated(), is_current=True
-    )
+    return _curated_among(_trainable_clips(study))
+
+
+def _curated_among(clips: QuerySet[Clip]) -> QuerySet[Submission]:
+    # Given a second subquery on the clips, PostgreSQL expects one row and picks a plan that takes minutes.
+    codings = Coding.objects.filter(clip__in=clips).curated()
+    return Submission.objects.filter(coding__in=codings, is_current=True)
 
 
 def require_labels(study: Study, sources: Sources) -> None:

@@ -84,7 +84,7 @@ WHITENOISE_MAX_AGE = 0
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATABASES: dict[str, Any] = {
-    "default": dj_database_url.parse(url, conn_max_age=600, conn_health_checks=True)
+    "default": dj_database_url.parse(url, conn_max_age=600)
     if (url := os.environ.get("FACSLAB_DATABASE_URL"))
     else {
         "ENGINE": "project.queued_sqlite3",
@@ -132,6 +132,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "home"
+SESSION_ENGINE = "django.contrib.sessions.backends.cached_db"
 SESSION_COOKIE_NAME = "facslab_session"
 
 PUBLIC_URL = os.environ.get("FACSLAB_URL", "").rstrip("/")
@@ -164,7 +165,7 @@ CONTENT_SECURITY_POLICY = {
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "rest_framework.authentication.TokenAuthentication",
+        "annotation.logins.TokenLogin",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],

@@ -13,8 +13,8 @@ from scipy.special import expit
 from models_app.learning.fusion.decoding import THRESHOLDS
 from models_app.learning.fusion.design import Encoder
 from models_app.learning.fusion.experts import experts_for, fit_weights
-from models_app.learning.fusion.regression import weighted_sum
 from models_app.learning.fusion.model import MOST_FRAMES
+from models_app.learning.fusion.regression import weighted_sum
 from models_app.learning.fusion.sample import draw_sample
 from tests.benchmarks.default_model import study_examples
 

@@ -1,5 +1,6 @@
 import pytest
 from django.contrib.sessions.models import Session
+from django.core.cache import cache
 
 from tests.browsing import log_in
 from tests.editor.browser import open_editor, press, wait_saved
@@ -50,6 +51,7 @@ def test_edits_of_a_tab_closed_while_offline_are_saved_by_the_next(desk, clip):
 def test_edits_wait_for_a_new_login(desk, clip):
     page = desk.open(clip)
     Session.objects.all().delete()
+    cache.clear()
     press(page, "1", "1")
     wait_state(page, "signed out")
     log_in(page.context.new_page(), desk.url, "coder")
