@@ -25,7 +25,8 @@ def prepared(build: Callable[..., QuerySet[M]]) -> Callable[..., list[M]]:
         queryset = build(*marks)
         compiler = queryset.query.get_compiler(queryset.db)
         places = {form(mark): place for place, mark in enumerate(marks) for form in (int, str)}
-        return queryset, compiler, *compiler.as_sql(), places
+        sql, parameters = compiler.as_sql()
+        return queryset, compiler, sql, parameters, places
 
     def run(*arguments: int | str) -> list[M]:
         template, compiler, sql, parameters, places = compiled(len(arguments))

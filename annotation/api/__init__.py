@@ -32,10 +32,10 @@ class Endpoint(GenericAPIView):
         return access.study_for(self.user, self.kwargs["study"], roles)
 
     def body(self, serializer: type[BaseSerializer], partial: bool = False) -> dict[str, Any]:
-        return dict(_reader(serializer, partial).run_validation(self.request.data))
+        return _validated(serializer, self.request.data, partial)
 
     def query(self, serializer: type[BaseSerializer]) -> dict[str, Any]:
-        return dict(_reader(serializer, False).run_validation(self.request.query_params))
+        return _validated(serializer, self.request.query_params, False)
 
     def answer(self, thing: Any, status: int = 200) -> Response:
         return Response(self.get_serializer(thing).data, status)
@@ -44,6 +44,10 @@ class Endpoint(GenericAPIView):
         return self.get_paginated_response(
             self.get_serializer(self.paginate_queryset(things), many=True).data
         )
+
+
+def _validated(serializer: Any, data: Any, partial: bool) -> dict[str, Any]:
+    return dict(_reader(serializer, partial).run_validation(data))
 
 
 @cache

@@ -75,16 +75,18 @@ def shown_before() -> Exists:
 def comparisons(user: Actor, study: Study, filters: Filters) -> list[Comparison]:
     """Every two coders of each clip, the primary coder first."""
     firsts = Submission.objects.filter(is_first=True, coding__kind__in=COMPARED_KINDS)
-    seconds = firsts.filter(coding__kind=Coding.Kind.SECOND, coding__clip__study=study)
-    clips = Clip.objects.filter(pk__in=seconds.values("coding__clip"))
+    seconds = Submission.objects.filter(is_first=True, coding__kind=Coding.Kind.SECOND)
+    clips = study.clips.filter(pk__in=seconds.values("coding__clip"))
     if filters.shared:
         clips = clips.filter(subject__allows_sharing=True)
     if filters.subject:
         clips = clips.filter(subject__code=filters.subject)
     if filters.tag:
         clips = clips.filter(tags__name=filters.tag.lower())
+    # Not nested in the query, which PostgreSQL would plan badly until it has statistics on new rows.
+    access.whole_view(user, study, clips)
     rows = (
-        firsts.filter(coding__in=access.whole_view(user, study, clips))
+        firsts.filter(coding__clip__in=clips)
         .order_by("coding__clip", "coding__kind", "coding")
         .values_list(
             *("pk", "coding", "coding__clip", "coding__clip__subject", "coding__clip__duration"),

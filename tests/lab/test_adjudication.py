@@ -9,6 +9,8 @@ from annotation.reliability.report import reliability
 from tests.factories import client_of, member, submitted
 from tests.lab.helpers import hand_in, timed_clip
 
+pytestmark = pytest.mark.services
+
 
 @pytest.fixture
 def disputed(study):

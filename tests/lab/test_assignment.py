@@ -10,6 +10,8 @@ from annotation.models import Coding
 from tests.factories import bare_clip, client_of, member, submitted
 from tests.lab.helpers import hand_in, mark
 
+pytestmark = pytest.mark.services
+
 API = "/api/studies/speech"
 TEAM = ["ana", "ben"]
 

@@ -16,6 +16,8 @@ from annotation.reliability.report import reliability
 from tests.factories import client_of, member, submitted
 from tests.lab.helpers import code, hand_in, mark, timed_clip
 
+pytestmark = pytest.mark.services
+
 API = "/api/studies/speech/reliability/"
 PAGE = "/studies/speech/reliability/"
 
