@@ -19,7 +19,8 @@ CODERS = (Role.LEAD, Role.CODER)
 READERS = (Role.LEAD, Role.VIEWER)
 MEMBERS = tuple(Role)
 
-_BEYOND_ANY_ID = 2**63
+# No database takes a larger number.
+MOST_ID = 2**63 - 1
 
 M = TypeVar("M", bound=Model)
 
@@ -73,7 +74,7 @@ def visible_clips(user: Actor) -> QuerySet[Clip]:
 
 
 def clip_for(user: Actor, clip_id: int, roles: tuple[Role, ...] = MEMBERS) -> Clip:
-    found = user and clip_id < _BEYOND_ANY_ID and _visible_clip(user.pk, clip_id)
+    found = user and clip_id <= MOST_ID and _visible_clip(user.pk, clip_id)
     clip = found[0] if found else one_of(visible_clips(user), "such clip", pk=clip_id)
     if roles != MEMBERS:
         require(user, clip.study, roles)
@@ -116,7 +117,7 @@ def visible_codings(user: Actor) -> CodingQuerySet:
 
 
 def coding_for(user: Actor, coding_id: int) -> Coding:
-    found = user and coding_id < _BEYOND_ANY_ID and _visible_coding(user.pk, coding_id)
+    found = user and coding_id <= MOST_ID and _visible_coding(user.pk, coding_id)
     coding = found[0] if found else one_of(visible_codings(user), "such coding", pk=coding_id)
     (coding.clip,) = _clip_with_owners(coding.clip_id)
     return coding

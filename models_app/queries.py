@@ -2,8 +2,9 @@
 
 from rest_framework import serializers
 
+from annotation.access import MOST_ID
+
 MEASURES = {"f1": "F1", "tpr": "TPR", "fpr": "FPR", "mcc": "MCC"}
-MOST_ID = 2**63 - 1
 
 
 class CardQuery(serializers.Serializer):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from django.db.models import Count, Max, QuerySet, Sum
 
-from annotation import access, jobs
+from annotation import jobs
 from annotation.access import Actor
 from annotation.domain import facs, packing
 from annotation.domain.clock import FrameClock
@@ -78,7 +78,7 @@ def latest_job(user: Actor, study: Study, source: str) -> Job | None:
 
 
 def count_later(user: Actor, study: Study, source: str) -> Job:
-    _submissions(user, study, source)
+    codings_of(user, study, source)
     return jobs.enqueue("count_speech", study=study, user=user, source=source)
 
 
@@ -90,8 +90,7 @@ def count_and_keep(study: Study, source: str, progress: Progress) -> None:
 
 
 def _submissions(user: Actor, study: Study, source: str) -> QuerySet[Submission]:
-    codings = access.whole_view(user, study, suggestions=source == "suggestions")
-    return Submission.objects.filter(coding__in=codings_of(codings, source), is_current=True)
+    return Submission.objects.filter(coding__in=codings_of(user, study, source), is_current=True)
 
 
 def _fingerprint(study: Study) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from annotation.access import Actor
 from annotation.domain.errors import UserError
 from annotation.domain.progress import Progress, quiet
 from annotation.exporting import folders
-from annotation.exporting.selection import Selection, in_order, select
+from annotation.exporting.selection import Selection, codings_of, in_order, select
 from annotation.formats.cells import MODEL
 from annotation.media.files import written_whole
 from annotation.models import Study
@@ -62,7 +62,7 @@ def check_allowed(user: Actor, study: Study, wanted: Wanted) -> None:
     if wanted.format == "phonemes":
         access.require(user, study, access.READERS)
     else:
-        access.whole_view(user, study, suggestions=wanted.source == "suggestions")
+        codings_of(user, study, wanted.source)
 
 
 def _selection(user: Actor, study: Study, wanted: Wanted) -> Selection:

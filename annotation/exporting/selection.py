@@ -15,7 +15,6 @@ from annotation.domain.speech import Speech
 from annotation.formats.coded import CONSENSUS, Exported, Framed
 from annotation.media.stored import read_clock
 from annotation.models import Clip, Coding, Study, Submission
-from annotation.models.codings import CodingQuerySet
 
 SOURCES = {
     "curated": "Curated: the consensus where there is one, else the primary coder's submitted labels",
@@ -26,7 +25,11 @@ _ORDER = (Coding.Kind.CONSENSUS, Coding.Kind.PRIMARY, Coding.Kind.SECOND, Coding
 _CLIPS_AT_ONCE = 100
 
 
-def codings_of(codings: CodingQuerySet, source: str) -> QuerySet[Coding]:
+def codings_of(
+    user: Actor, study: Study, source: str, clips: QuerySet[Clip] | None = None
+) -> QuerySet[Coding]:
+    """Refused when blindness would shorten them."""
+    codings = access.whole_view(user, study, clips, suggestions=source == "suggestions")
     if source == "curated":
         return codings.curated()
     if source == "suggestions":
@@ -67,7 +70,7 @@ class Selection:
 
 
 def select(user: Actor, study: Study, source: str, clips: QuerySet[Clip] | None = None) -> Selection:
-    chosen = codings_of(access.whole_view(user, study, clips, suggestions=source == "suggestions"), source)
+    chosen = codings_of(user, study, source, clips)
     fields = (
         "coding__clip",
         "coding__kind",

@@ -42,9 +42,7 @@ class Proof(Endpoint):
         job = measuring.catch_up(self.user, found)
         proof = report.proof(self.user, found)
         extra = {"curve": proof.curve and CurveSerializer(proof.curve).data, "measuring": job and job.pk}
-        figures = asdict(replace(proof, curve=None, least_seen=[]))
-        del figures["least_seen"]
-        return Response(figures | extra)
+        return Response(asdict(replace(proof, curve=None, unseen=[])) | extra | {"unseen": len(proof.unseen)})
 
 
 class Unseen(Endpoint):

@@ -88,8 +88,7 @@ class Proof:
     assisted_closeness: Closeness | None
     blind_closeness: Closeness | None
     anchoring: Estimate | None
-    unseen: int
-    least_seen: list[int]
+    unseen: list[int]  # ids of efforts, the least seen first
     coders: list[CoderWork]
     stages: list[Stage]
     methods: list[MethodScores]
@@ -105,6 +104,7 @@ def proof(user: Actor, study: Study) -> Proof:
     assisted, drawn, other = _groups(rows)
     seen_assisted, seen_drawn, _ = _groups(rows[rows["seen_share"] >= ENOUGH_SEEN])
     blind = np.concatenate([drawn, other])
+    least_seen_first = rows["pk"][np.lexsort((-rows["pk"], rows["seen_share"]))].astype(int)
     return Proof(
         codings=len(rows),
         assisted=_work(assisted),
@@ -116,10 +116,7 @@ def proof(user: Actor, study: Study) -> Proof:
         assisted_closeness=_closeness(assisted),
         blind_closeness=_closeness(blind),
         anchoring=difference(_f1(assisted), _f1(blind)),
-        unseen=_unseen(rows),
-        least_seen=rows["pk"][np.lexsort((-rows["pk"], rows["seen_share"]))][: _unseen(rows)]
-        .astype(int)
-        .tolist(),
+        unseen=least_seen_first[: _unseen(rows)].tolist(),
         coders=[_coder_work(name, rows[coders == number]) for name, number in sorted(numbers.items())],
         stages=_stages(rows),
         methods=methods,
@@ -134,7 +131,7 @@ def unseen_codings(user: Actor, study: Study) -> QuerySet[Effort]:
 
 
 def efforts_among(ids: Iterable[int]) -> QuerySet[Effort]:
-    """Some of a proof's `least_seen`, without going through the study again."""
+    """Some of a proof's `unseen`, without going through the study again."""
     return _listed(Effort.objects.filter(pk__in=ids))
 
 

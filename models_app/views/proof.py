@@ -30,7 +30,7 @@ def proof_page(request: Request, study: str) -> HttpResponse:
             return redirect("proof", study)
     measuring_job = measuring.catch_up(request.user, found)
     proof = report.proof(request.user, found)
-    unseen = page_of(request, proof.least_seen, 10)
+    unseen = page_of(request, proof.unseen, 10)
     unseen.object_list = report.efforts_among(unseen.object_list)
     context = {
         "study": found,

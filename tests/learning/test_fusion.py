@@ -12,6 +12,7 @@ from models_app.learning.fusion import sample
 from models_app.learning.fusion.appearance import looks
 from models_app.learning.fusion.decoding import events, without_clashes
 from models_app.learning.fusion.face import MOUTH, resting
+from models_app.learning.fusion.model import MOST_FRAMES
 from models_app.learning.methods import FUSION
 from models_app.learning.scoring import HeldOut
 from tests.learning.conftest import example_of
@@ -148,10 +149,10 @@ def test_of_two_aus_that_cannot_occur_together_the_more_probable_stays():
 
 
 def test_a_large_study_is_sampled_without_losing_its_rarest_au():
-    count = 100_000
-    labels = Labels(count, (Interval("27", 23_456, 23_460),), frozenset(["27"]))
+    count = 10 * MOST_FRAMES
+    labels = Labels(count, (Interval("27", 123_456, 123_460),), frozenset(["27"]))
     drawn = sample.draw_sample(
-        [Example(Recording("s", "c", None, FrameClock.steady(count, 25)), labels)], ["27"], 0, 10_000
+        [Example(Recording("s", "c", None, FrameClock.steady(count, 25)), labels)], ["27"], 0, MOST_FRAMES
     )
-    assert len(drawn.targets) == pytest.approx(10_000, rel=0.05)
+    assert len(drawn.targets) == pytest.approx(MOST_FRAMES, rel=0.01)
     assert drawn.targets.sum() == 5

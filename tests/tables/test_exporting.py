@@ -4,9 +4,12 @@ from pathlib import Path
 import pytest
 from django.core.management import CommandError
 
-from annotation import speech, studies
+from annotation import editing, opening, speech, studies
+from annotation.domain.errors import NotAllowed
+from annotation.domain.labels import Interval, Labels
 from annotation.domain.speech import Segment, Speech
 from annotation.exporting.folders import safe_name
+from annotation.exporting.run import Wanted, check_allowed
 from annotation.media import stored
 from annotation.models import Coding
 from annotation.models.speech import Source
@@ -119,3 +122,11 @@ def test_names_are_made_safe_for_every_system():
         "%2Ex",
         "console",
     ]
+
+
+def test_suggestions_on_a_blind_clip_refuse_only_their_own_export(study, lead, clip):
+    editing.store_suggestions([(clip, Labels(clip.frame_count, (Interval("25", 1, 2),)))], "fusion")
+    opening.start_blind(lead, clip)
+    check_allowed(lead, study, Wanted("intervals", "all"))
+    with pytest.raises(NotAllowed, match="s1/c1"):
+        check_allowed(lead, study, Wanted("intervals", "suggestions"))
