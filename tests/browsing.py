@@ -7,3 +7,23 @@ def log_in(page, url, name, password=PASSWORD):
     page.fill("[name=password]", password)
     page.click("button:text('Log in')")
     page.wait_for_url(f"{url}/")
+
+
+def spoil_first(page, pattern, delivered=False):
+    """Drop the first such request, or only its answer. Returns a list that then holds its address.
+
+    Chromium does not wait for a loaded page to take up or give up a route. So call this before the page
+    loads, and the route stays for good.
+    """
+    spoiled = []
+
+    def handle(route):
+        if spoiled:
+            return route.continue_()
+        spoiled.append(route.request.url)
+        if delivered:
+            route.fetch()
+        return route.abort()
+
+    page.route(pattern, handle)
+    return spoiled

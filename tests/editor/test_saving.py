@@ -1,8 +1,9 @@
 import pytest
 from django.contrib.sessions.models import Session
 from django.core.cache import cache
+from playwright.sync_api import expect
 
-from tests.browsing import log_in
+from tests.browsing import log_in, spoil_first
 from tests.editor.browser import open_editor, press, wait_saved
 from tests.factories import PASSWORD
 from tests.study_files import write_study
@@ -12,7 +13,7 @@ EDITS = "**/edits/"
 
 
 def wait_state(page, state):
-    page.wait_for_selector(f'#saving[data-state="{state}"]')
+    expect(page.locator("#saving")).to_have_attribute("data-state", state, timeout=30_000)
 
 
 def test_undo_and_redo_survive_a_reload(desk, clip):
@@ -29,17 +30,17 @@ def test_undo_and_redo_survive_a_reload(desk, clip):
 
 
 def test_an_edit_whose_answer_was_lost_is_saved_once(desk, clip):
-    page = desk.open(clip)
-    page.route(EDITS, lambda route: (route.fetch(), route.abort()), times=1)
-    press(page, "1", "1", "2", "2")
+    lost = spoil_first(desk.page, EDITS, delivered=True)
+    press(desk.open(clip), "1", "1", "2", "2")
     assert desk.stored() == [("18", 0, 0), ("20", 0, 0)]
+    assert lost
     assert clip.codings.get().revision == 2
 
 
 def test_edits_of_a_tab_closed_while_offline_are_saved_by_the_next(desk, clip):
-    tab = desk.open(clip, page=desk.page.context.new_page())
-    tab.route(EDITS, lambda route: route.abort())
-    press(tab, "1", "1", "2", "ArrowRight")
+    tab = desk.page.context.new_page()
+    tab.route(EDITS, lambda route: route.abort())  # before it loads, as in spoil_first
+    press(desk.open(clip, page=tab), "1", "1", "2", "ArrowRight")
     wait_state(tab, "offline")
     assert "1 edit kept here" in tab.inner_text("#saving")
     tab.close()

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from annotation import ingest, speech, uploads
 from annotation.models import Upload
-from tests.browsing import log_in
+from tests.browsing import log_in, spoil_first
 from tests.media.sending import Sender
 from tests.numbered import write_numbered
 from tests.study_files import write_study
@@ -105,14 +105,15 @@ def test_a_folder_and_a_loose_file_are_added_in_the_browser_over_a_bad_connectio
     (tmp_path / "clips/s1/notes.docx").write_text("notes")
     (tmp_path / "clips/s2/broken.mp4").write_text("not video")
     log_in(page, live_server.url, "lead")
+    lost = spoil_first(page, "**/?offset=30000")
     page.goto(f"{live_server.url}/studies/speech/add-clips/")
-    page.route("**/?offset=30000", lambda route: route.abort(), times=1)
     drop(page, tmp_path / "clips")
     page.get_by_text("Left out, as they are not videos, TextGrids or transcripts: notes.docx").wait_for()
     page.set_input_files("#files", write_numbered(tmp_path / "loose.mp4", frames=6))
     page.get_by_label("Subject for loose files").fill("s9")
     page.get_by_role("button", name="Add 4 clips").click()
     page.get_by_text("3 of 4 clips added, 1 refused. You can code them now.").wait_for(timeout=90_000)
+    assert lost
     assert "not a video" in page.locator("tr", has_text="broken").inner_text()
     assert sorted(map(str, study.clips.all())) == ["s1/take1", "s2/take1", "s9/loose"]
     clip = study.clips.get(subject__code="s2")
