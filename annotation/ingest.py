@@ -4,7 +4,6 @@ A clip is put together in a folder of its own under `uploads`, and gets its row 
 coded. The proxy and the face follow as a job.
 """
 
-import hashlib
 import os
 import shutil
 import time
@@ -25,6 +24,7 @@ from annotation.domain.names import clean_name
 from annotation.domain.progress import Progress, part, quiet
 from annotation.failures import DiskFull
 from annotation.media import stored
+from annotation.media.files import sha256_of
 from annotation.media.folder import ClipFolder
 from annotation.media.stored import VIDEO_SUFFIXES as VIDEO_SUFFIXES
 from annotation.media.views import read_poses
@@ -98,21 +98,16 @@ def adopt(clip: Clip, progress: Progress = quiet) -> tuple[Clip, bool]:
 
 def _already_there(clip: Clip, video: Path) -> Clip | None:
     existing = clip.subject.clips.filter(name=clip.name).first()
-    if existing and existing.sha256 != _digest(video):
+    if existing and existing.sha256 != sha256_of(video):
         raise Conflict(f"There is already a clip {existing} with a different video. Rename one of the two.")
     return existing
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _secured_digest(path: Path) -> str:
     """People delete their own copy once a clip is in, so ours must be on the disk by then."""
     with path.open("rb+") as file:
         os.fsync(file.fileno())
-    return _digest(path)
+    return sha256_of(path)
 
 
 def is_prepared(clip: Clip) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 
 from annotation.domain import facs
 from annotation.domain.errors import UserError
+from annotation.domain.runs import runs_of
 
 PRESENT, UNSCORABLE, NOT_CODED = "present", "unscorable", "not coded"
 STATES = (PRESENT, UNSCORABLE, NOT_CODED)
@@ -186,8 +187,7 @@ def replay(frame_count: int, changes: Iterable[Change]) -> Labels:
 
 def spans_of(flags: np.ndarray) -> list[Span]:
     """The runs of true frames."""
-    edges = np.flatnonzero(np.diff(flags.astype(np.int8), prepend=0, append=0))
-    return list(zip(edges[::2].tolist(), (edges[1::2] - 1).tolist(), strict=True))
+    return [(first, after - 1) for first, after in runs_of(flags).tolist()]
 
 
 def join_spans(spans: Iterable[Span]) -> list[Span]:

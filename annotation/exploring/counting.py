@@ -12,7 +12,7 @@ import numpy as np
 from annotation.domain import packing
 from annotation.domain.labels import PRESENT, STATES
 from annotation.domain.phones import PHONES, UNKNOWN, frame_phones
-from annotation.exploring.spans import runs_of
+from annotation.domain.runs import runs_of
 from annotation.formats.cells import MODEL
 from annotation.formats.coded import Framed, in_batches
 

@@ -13,7 +13,8 @@ from annotation import access
 from annotation.access import Actor
 from annotation.domain import facs
 from annotation.domain.errors import UserError
-from annotation.exploring import index, spans
+from annotation.domain.runs import in_any, in_both
+from annotation.exploring import index
 from annotation.exploring.counting import CLIP, EVENT, SPAN
 from annotation.exploring.question import Question
 from annotation.exploring.scope import Scope
@@ -109,14 +110,14 @@ def search(
     entries = [stored[pk] for pk in study.subjects.values_list("pk", flat=True) if pk in stored]
     sets = [_lane(entries, name, SPAN)[0] for name in tags]
     if phones:
-        sets.append(spans.in_any([_lane(entries, name, SPAN)[0] for name in phones]))
+        sets.append(in_any([_lane(entries, name, SPAN)[0] for name in phones]))
     for name in aus:
         runs, events = _lane(entries, name, EVENT)
         if name == aus[0] and (shortest or longest):
             runs = runs[(events["seconds"] >= (shortest or 0)) & (events["seconds"] < (longest or math.inf))]
         sets.append(runs)
     clips, records = _lane(entries, "clips", CLIP)
-    runs = reduce(spans.in_both, sorted(sets, key=len))
+    runs = reduce(in_both, sorted(sets, key=len))
     return Found(user, scope, question, view or _usual_view(question), runs, clips, records["id"])
 
 

@@ -1,6 +1,5 @@
 """Exports that are folders: safe names, checksums, and putting them in place."""
 
-import hashlib
 import re
 import shutil
 import zipfile
@@ -10,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from annotation.domain.errors import UserError
-from annotation.media.files import written_whole
+from annotation.media.files import sha256_of, written_whole
 from annotation.models import Clip
 
 CHECKSUMS = "SHA256SUMS"
@@ -49,11 +48,6 @@ def remove(archive: Path) -> None:
     """Delete a zipped export, and whatever a killed attempt at it left behind."""
     for path in archive.parent.glob(f"*{archive.name}"):
         shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(missing_ok=True)
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _names_in(folder: Path) -> list[str]:

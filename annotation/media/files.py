@@ -1,5 +1,6 @@
-"""Writing a file so that a crash leaves the old one or the new one, never a part."""
+"""Writing a file so that a crash leaves the old one or the new one, and telling one file from another."""
 
+import hashlib
 import os
 import secrets
 from collections.abc import Iterator
@@ -19,3 +20,8 @@ def written_whole(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

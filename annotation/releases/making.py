@@ -10,6 +10,7 @@ from annotation.domain.progress import Progress
 from annotation.exporting import folders
 from annotation.exporting.facts import folds_of
 from annotation.exporting.selection import Selection, select
+from annotation.media.files import sha256_of
 from annotation.models import Coding, Release, ReleasedClip, Study, Subject
 from annotation.releases.comparing import release_before
 
@@ -63,7 +64,7 @@ def build(user: Actor, release: Release, progress: Progress) -> None:
     ready = Release.objects.filter(pk=release.pk, state=Release.State.BUILDING).update(
         state=Release.State.READY,
         facts=facts,
-        sha256=folders.sha256_of(release.path),
+        sha256=sha256_of(release.path),
         size=release.path.stat().st_size,
     )
     if not ready:

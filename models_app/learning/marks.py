@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotation.domain.clock import FrameClock
+from annotation.domain.runs import runs_of
 
 # A suggested boundary this close to the right one is left as it is. The excess absorbs rounded timestamps.
 TOLERANCE_SECONDS = 0.040 + 1e-3
@@ -33,16 +34,11 @@ def count_marks(reference: np.ndarray, suggested: np.ndarray, clock: FrameClock)
     Coding from nothing takes two marks an event. Correcting takes one for each onset or offset with no
     suggested one near it, one for each suggestion that touches no event, and one for each gap in an event.
     """
-    wanted, offered = _runs(reference > 0), _runs(suggested & (reference >= 0))
+    wanted, offered = runs_of(reference > 0).T, runs_of(suggested & (reference >= 0)).T
     moved = sum(_unmatched(clock.edges[wanted[end]], clock.edges[offered[end]]) for end in (0, 1))
     spurious = np.count_nonzero(_overlaps(offered, wanted) == 0)
     gaps = np.maximum(_overlaps(wanted, offered) - 1, 0).sum()
     return Marks(2 * wanted.shape[1], int(moved + spurious + gaps))
-
-
-def _runs(flags: np.ndarray) -> np.ndarray:
-    """Row 0 holds each run's first frame, row 1 the frame after its last."""
-    return np.flatnonzero(np.diff(flags.astype(np.int8), prepend=0, append=0)).reshape(-1, 2).T
 
 
 def _overlaps(runs: np.ndarray, others: np.ndarray) -> np.ndarray:

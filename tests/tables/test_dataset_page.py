@@ -11,8 +11,9 @@ from annotation.consent import bin
 from annotation.domain.errors import UserError
 from annotation.domain.labels import Labels
 from annotation.domain.phones import PHONES, frame_phones
+from annotation.domain.runs import in_any, in_both, runs_of
 from annotation.domain.speech import Segment, Speech
-from annotation.exploring import counting, index, spans
+from annotation.exploring import counting, index
 from annotation.exploring.question import parse_question
 from annotation.formats import coded
 from annotation.formats.coded import Exported, Framed
@@ -53,12 +54,9 @@ def hits(site, q, **query):
 
 @given(FLAGS, FLAGS)
 def test_sets_of_runs_behave_as_their_frames_do(one, other):
-    assert (
-        spans.in_both(spans.runs_of(one), spans.runs_of(other)).tolist()
-        == spans.runs_of(one & other).tolist()
-    )
-    apart = [spans.runs_of(one), spans.runs_of(other & ~one)]
-    assert spans.in_any(apart).tolist() == spans.runs_of(one | other).tolist()
+    assert in_both(runs_of(one), runs_of(other)).tolist() == runs_of(one & other).tolist()
+    apart = [runs_of(one), runs_of(other & ~one)]
+    assert in_any(apart).tolist() == runs_of(one | other).tolist()
 
 
 @given(st.lists(any_labels(), min_size=1, max_size=3), st.sampled_from([1, 1000]))

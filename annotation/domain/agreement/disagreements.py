@@ -14,9 +14,9 @@ from annotation.domain.agreement.sweep import (
     SECOND_ONLY,
     Pair,
     Stretches,
-    runs,
     sweep,
 )
+from annotation.domain.runs import runs_of
 
 MISSED, EXTRA, BOUNDARY, INTENSITY, SIDE, VISIBILITY = KINDS = (
     "missed",  # an event that only the first coder marked
@@ -47,21 +47,20 @@ def disagreements(pair: Pair, aus: Sequence[str], cell: str = "all") -> list[Dis
         MISSED: (joined, _each((joined.outcome == FIRST_ONLY) & ~boundary)),
         EXTRA: (joined, _each((joined.outcome == SECOND_ONLY) & ~boundary)),
         BOUNDARY: (joined, _each(boundary)),
-        INTENSITY: (graded, runs(differs & (graded.first > MARKED) & (graded.second > MARKED))),
-        SIDE: (sided, runs((sided.outcome == BOTH) & (sided.first != sided.second))),
-        VISIBILITY: (graded, runs(differs & (graded.outcome == LEFT_UNSCORABLE))),
+        INTENSITY: (graded, runs_of(differs & (graded.first > MARKED) & (graded.second > MARKED))),
+        SIDE: (sided, runs_of((sided.outcome == BOTH) & (sided.first != sided.second))),
+        VISIBILITY: (graded, runs_of(differs & (graded.outcome == LEFT_UNSCORABLE))),
     }
     found = [
         Disagreement(aus[lane], onset, offset, kind, _ALONE.get(outcome, ""))
         for kind, (stretches, ends) in places.items()
-        for lane, onset, offset, outcome in _rows(stretches, *ends)
+        for lane, onset, offset, outcome in _rows(stretches, *ends.T)
     ]
     return sorted(CELLS[cell](found), key=lambda item: (item.onset, aus.index(item.au)))
 
 
-def _each(flags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    starts = np.flatnonzero(flags)
-    return starts, starts + 1
+def _each(flags: np.ndarray) -> np.ndarray:
+    return np.add.outer(np.flatnonzero(flags), [0, 1])
 
 
 def _rows(stretches: Stretches, starts: np.ndarray, afters: np.ndarray) -> list[list[int]]:

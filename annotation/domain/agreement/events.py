@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotation.domain.agreement.sweep import BOTH, Stretches, runs
+from annotation.domain.agreement.sweep import BOTH, Stretches
+from annotation.domain.runs import runs_of
 
 
 class Events(NamedTuple):
@@ -18,7 +19,7 @@ class Events(NamedTuple):
 
 
 def events_of(stretches: Stretches, alone: int) -> Events:
-    return Events(*runs((stretches.outcome == BOTH) | (stretches.outcome == alone)))
+    return Events(*runs_of((stretches.outcome == BOTH) | (stretches.outcome == alone)).T)
 
 
 def match(stretches: Stretches, first: Events, second: Events) -> tuple[Events, Events]:

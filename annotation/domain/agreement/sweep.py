@@ -86,12 +86,6 @@ class Stretches:
         return alone & (np.roll(both, 1) | np.roll(both, -1))
 
 
-def runs(flags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each run of flagged stretches, its first stretch and the one after its last."""
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
-    return edges[::2], edges[1::2]
-
-
 def sweep(pairs: Sequence[Pair], aus: Sequence[str], graded_by: str = "intensity") -> Stretches:
     """Lane `p * len(aus) + i` holds `aus[i]` of `pairs[p]`."""
     firsts, first_rest = _boundaries([pair.first for pair in pairs], aus, graded_by, shift=4)
