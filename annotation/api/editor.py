@@ -55,7 +55,7 @@ class OpenEditor(media.MediaEndpoint):
         is_lead = access.role_of(user, clip.study) == Role.LEAD
         opened = {
             "user": user.username,
-            "clip": {"id": clip.pk, "key": clip.key, "study": clip.study.name},
+            "clip": {"id": clip.pk, "key": clip.key, "name": clip.name, "study": clip.study.name},
             "media": described,
             "aus": [workbench.describe_au(code) for code in clip.study.aus],
             "rules": workbench.rules_of(clip.study),

@@ -21,7 +21,7 @@
  *
  * @typedef {object} Opening
  * @property {string} user
- * @property {{id: number, key: string, study: string}} clip
+ * @property {{id: number, key: string, name: string, study: string}} clip
  * @property {Media} media
  * @property {Au[]} aus
  * @property {{masks: Mask[], exclusions: [string, string][]}} rules

@@ -1,4 +1,6 @@
 import pytest
+from django.contrib.sessions.models import Session
+from django.core.cache import cache
 
 from annotation import job_runner, speech
 from tests.browsing import log_in
@@ -46,6 +48,16 @@ def test_boundaries_and_labels_are_corrected_undone_and_restored(editor, spoken_
     assert saved(editor, spoken_clip, 9) == TAKE.speech
 
 
+def test_a_correction_waits_for_a_new_login(editor, live_server, spoken_clip):
+    editor.mouse.click(*point(editor, "words", 2.1))
+    Session.objects.all().delete()
+    cache.clear()
+    press(editor, "Delete")
+    editor.get_by_text("You are logged out.").wait_for()
+    log_in(editor.context.new_page(), live_server.url, "lead")
+    assert len(saved(editor, spoken_clip, 2).words) == 3
+
+
 def test_aligning_over_edits_asks_first_and_a_selection_becomes_a_clip(editor, spoken_clip):
     editor.mouse.click(*point(editor, "words", 2.1))
     press(editor, "Delete")
@@ -60,6 +72,7 @@ def test_aligning_over_edits_asks_first_and_a_selection_becomes_a_clip(editor, s
     drag(editor, point(editor, "words", 1.26), point(editor, "words", 1.82))
     press(editor)
     editor.keyboard.press("Shift+C")
+    assert editor.get_by_role("textbox", name="Name").input_value() == "c1-31"
     editor.get_by_role("textbox", name="Name").fill("two")
     with editor.expect_response("**/cuts/"):
         editor.keyboard.press("Enter")

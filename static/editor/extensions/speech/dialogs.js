@@ -70,6 +70,6 @@ export function cutSelection(editor) {
     editor.say(`Cutting “${name}”…`);
     editor.commands.attempt(() => finished(job).then(() => editor.say(`“${name}” is now a clip of its own.`)));
   };
-  const value = `${editor.opening.clip.key.split("/")[1]}-${first}`;
+  const value = `${editor.opening.clip.name}-${first}`;
   return ask(`Make a clip of frames ${first}–${last}`, { label: "Name", value, use });
 }

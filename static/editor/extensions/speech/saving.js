@@ -1,12 +1,14 @@
 /**
+ * @import { ApiError } from "../../api.js"
  * @import { Editor } from "../../editor.js"
  * @import { Change, Tiers } from "./segments.js"
  * @typedef {{revision: number, state: string, note: string, transcript: string, replaceable: boolean}} Facts
  */
-import { ApiError, get, send } from "../../api.js";
+import { get, send } from "../../api.js";
 import { applied, inverse } from "./segments.js";
 
 const RETRY_MS = 2000;
+const LOGGED_OUT = "You are logged out. Log in in another tab, and your changes here will be saved.";
 
 /** @param {number} ms */
 export const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
@@ -62,9 +64,10 @@ export class SpeechSaver {
         this.unsent.shift();
         this.show(standing);
       } catch (error) {
-        const { message } = /** @type {Error} */ (error);
-        const passing = error instanceof ApiError && (error.status === 0 || error.status >= 500);
-        this.editor.say(`${message} ${passing ? "Trying again." : "Your last change to them was not saved."}`);
+        const { message, status } = /** @type {ApiError} */ (error);
+        const passing = status === 0 || status === 401 || status >= 500;
+        const outlook = passing ? "Trying again." : "Your last change to them was not saved.";
+        this.editor.say(status === 401 ? LOGGED_OUT : `${message} ${outlook}`);
         await (passing ? pause(RETRY_MS) : this.reload());
       }
     }
