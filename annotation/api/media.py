@@ -48,6 +48,7 @@ class MediaSerializer(serializers.Serializer):
     proxy = serializers.BooleanField(help_text="Whether the copy for playback is ready")
     proxy_lead = serializers.FloatField()
     tracked = serializers.BooleanField()
+    has_face = serializers.BooleanField(help_text="Whether a face was found, so that there are `poses`")
     version = serializers.IntegerField(help_text="Changes when the face is tracked again")
     problem = serializers.CharField()
     face_box = FaceBoxSerializer(allow_null=True)
@@ -64,6 +65,7 @@ def describe(clip: Clip) -> dict[str, Any]:
         "proxy": stored.has_proxy(folder),
         "proxy_lead": stored.read_facts(folder).proxy_lead,
         "tracked": stored.is_tracked(folder) and not faces.is_being_tracked_again(clip),
+        "has_face": (folder.root / stored.POSES).exists(),
         "version": stored.tracking_version(folder),
         "face_box": clip.face_box,
         "views": {name: view._asdict() for name, view in VIEWS.items()},

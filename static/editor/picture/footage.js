@@ -7,6 +7,7 @@
  * @property {boolean} proxy
  * @property {number} proxy_lead
  * @property {boolean} tracked
+ * @property {boolean} has_face
  * @property {number} version
  * @property {string} problem
  * @property {object | null} face_box
@@ -37,8 +38,8 @@ export class Footage {
     clearTimeout(this.timer);
     if (this.tracking || !(this.media.proxy || this.media.problem))
       this.timer = setTimeout(() => this.refresh().catch(() => this.watch()), POLL_MS);
-    if (!this.tracking && !this.poses) {
-      // A clip without a face has no poses.
+    if (!this.tracking && !this.poses && this.media.has_face) {
+      // Without them the whole frame can still be coded.
       const response = await request(`${this.api}poses/?v=${this.media.version}`).catch(() => null);
       this.poses = response && new Float32Array(await response.arrayBuffer());
     }
