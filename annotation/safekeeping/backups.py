@@ -77,7 +77,7 @@ def _scratch() -> tempfile.TemporaryDirectory:
 
 
 def _lasting_files(home: Path | None = None) -> list[Path]:
-    """Leaves out what is still being written, and the features, which are computed again when needed."""
+    """Leaves out locks, what is still being written, and the features, which can be computed again."""
     home = home or settings.HOME
     found = (
         file.relative_to(home)
@@ -89,6 +89,7 @@ def _lasting_files(home: Path | None = None) -> list[Path]:
         file
         for file in found
         if not any(part.startswith(".") for part in file.parts)
+        and file.suffix != ".lock"
         and file.parts[::2][:2] != ("clips", "features")
     ]
 

@@ -15,7 +15,7 @@ QUEUE = jobs.LEARNING
 
 def scratch_of(job: Job) -> Path:
     """Finished folds wait here, so other workers can add to them and a job that is run again resumes."""
-    return settings.HOME / "cache" / f"folds-{job.pk}"
+    return settings.HOME / "folds" / str(job.pk)
 
 
 def run(job: Job, progress: Progress) -> dict[str, list[int]]:
