@@ -39,9 +39,13 @@ class SpeechReport:
     clips: int = 0
     from_picture: int = 0
     left_out: int = 0
-    model_labelled: bool = False
+    model_labelled_clips: int = 0
     # When it was counted, if labels or phonemes have changed since.
     outdated_since: datetime | None = None
+
+    @property
+    def model_labelled(self) -> bool:
+        return bool(self.model_labelled_clips)
 
     @property
     def aus(self) -> list[Occurrence]:
@@ -113,7 +117,7 @@ def _count(study: Study, source: str, chosen: QuerySet[Submission], progress: Pr
         counts += count_clip(aus, labels, speaking, framed.clock)
         report.clips += 1
         report.from_picture += not framed.speech and (source == SUGGESTIONS or facs.SPEECH not in labels.aus)
-        report.model_labelled |= framed.coding.origin == Coding.Origin.MODEL
+        report.model_labelled_clips += framed.coding.origin == Coding.Origin.MODEL
     report.counts = list(zip(aus, counts.tolist(), strict=True))
     return report
 

@@ -37,6 +37,10 @@ class MadeFromLabels(models.Model):
         return METHODS[self.method]
 
     @property
+    def clips_in_words(self) -> str:
+        return f"{self.clip_count} clips{' (some or all model-labelled)' * self.model_labelled}"
+
+    @property
     def path(self) -> Path:
         return settings.HOME / "models" / f"{self.key.hex}.zip"
 
@@ -84,10 +88,8 @@ class Evaluation(MadeFromLabels):
             if by_subject
             else "There is one subject, so clips were held out"
         )
-        return (
-            f"{how}: {self.clip_count} {'model-labelled ' * self.model_labelled}clips, "
-            f"{self.study.protocol} protocol{', mouth occluded' * self.occluded}."
-        )
+        occluded = ", mouth occluded" * self.occluded
+        return f"{how}: {self.clips_in_words}, {self.study.protocol} protocol{occluded}."
 
     @property
     def scores_by_au(self) -> list[tuple[str, dict]]:

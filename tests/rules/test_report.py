@@ -4,6 +4,7 @@ import pytest
 
 from annotation import editing, opening
 from annotation.domain.labels import Interval, Labels
+from annotation.models import Coding
 from models_app import speech_report
 from models_app.models import LipCheck
 from models_app.speech_lane import SpeechLane
@@ -40,6 +41,8 @@ def test_aus_are_counted_in_speech_and_in_silence(study, client, add_take, takes
     assert "4 model-labelled clips, articulatory protocol" in client.get(PAGE).text
     table = {row["au"]: row for row in csv.DictReader(client.get(f"{PAGE}?csv").text.splitlines())}
     assert (table["20"]["silent_intervals"], table["20"]["silent_intervals_with"]) == ("8", "4")
+    Coding.objects.filter(pk=Coding.objects.earliest("pk").pk).update(origin="human")
+    assert "4 clips, 3 of them model-labelled, articulatory" in client.get(PAGE).text
 
 
 def test_a_study_without_labels_is_counted_from_its_suggestions(study, client, add_take):

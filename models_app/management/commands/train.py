@@ -22,6 +22,6 @@ class Command(FacslabCommand):
         found = access.study_for(None, study)
         with self.progress("Training") as progress:
             trained = training.train(found, method, choice_from(options), activate, progress)
-        clips = f"{trained.clip_count} {'model-labelled ' * trained.model_labelled}clips"
+        clips = trained.clips_in_words
         use = "It is the active model." if trained.is_active else f"Use it with `prefill --method {method}`."
         self.stdout.write(f"Trained {trained} on {clips} of {trained.subjects.count()} subjects. {use}")
