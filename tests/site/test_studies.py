@@ -1,7 +1,8 @@
 import pytest
 
-from annotation import studies
+from annotation import editing, studies
 from annotation.domain.errors import UserError
+from annotation.domain.labels import Labels
 from annotation.models import Study
 from tests.factories import bare_clip, client_of, submitted
 
@@ -62,3 +63,10 @@ def test_clips_can_be_searched_and_filtered(study, lead, query, names):
     client.post("/studies/speech/tag/?subject=s1", {"name": "Clean"})
     assert [c["name"] for c in client.get(f"/api/studies/speech/clips/?{query}").json()["results"]] == names
     assert [c.name for c in client.get(f"/studies/speech/?{query}").context["clips"]] == names
+
+
+def test_suggestions_that_code_nothing_are_not_called_pre_filled(study, lead):
+    faceless, still = bare_clip(study, "s1", "a"), bare_clip(study, "s1", "b")
+    editing.store_suggestions([(faceless, Labels(100)), (still, Labels(100, coded={"25"}))], "priors")
+    listed = client_of(lead).get("/api/studies/speech/clips/").json()["results"]
+    assert [clip["stage"] for clip in listed] == ["not coded", "pre-filled"]

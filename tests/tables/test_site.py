@@ -1,3 +1,6 @@
+import io
+
+import openpyxl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -12,8 +15,8 @@ API = "/api/studies/speech"
 TABLE = b"subject,clip,coder,au,onset,offset\ns1,c1,ana,25,14,20\n"
 
 
-def send(client, content=TABLE):
-    return client.post(f"{API}/imports/", {"files": [SimpleUploadedFile("a.csv", content)]})
+def send(client, content=TABLE, name="a.csv"):
+    return client.post(f"{API}/imports/", {"files": [SimpleUploadedFile(name, content)]})
 
 
 def post(client, address, **body):
@@ -32,6 +35,17 @@ def test_an_upload_is_previewed_then_read_another_way_then_stored(lead, clips):
     assert not LabelUpload.objects.get().folder.exists()
     assert access.has_been_shown(lead, clips[0])
     assert post(client, f"{address}store/").status_code == 409
+
+
+def test_a_workbook_waits_for_a_worker_however_small(lead, clips):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for line in TABLE.decode().splitlines():
+        book.active.append(line.split(","))
+    book.save(file)
+    upload = send(factories.client_of(lead), file.getvalue(), "a.XLSX").json()
+    assert (upload["job"]["state"], upload["preview"]) == ("waiting", None)
+    job_runner.drain()
+    assert LabelUpload.objects.get().preview["codings"] == {"new": 1}
 
 
 def test_large_files_and_exports_wait_for_a_worker(lead, clips, monkeypatch):
