@@ -1,23 +1,25 @@
 """The reliability report of a study."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
-from django.core.cache import cache
 
 from annotation.access import Actor
 from annotation.domain.agreement.statistics import defined, mcc, why_undefined
 from annotation.domain.agreement.summary import Summary, overall_mcc, pooled_by, summarise
-from annotation.domain.agreement.tally import tally
+from annotation.domain.agreement.tally import Tally, joined, tally
 from annotation.models import Coding, Study
 from annotation.reliability.pairs import Comparison, Filters, comparisons, load
 
 MOST_PERIODS = 16
-_CACHE_SECONDS = 24 * 3600
+# Pairs are tallied, and remembered, in lots of this much video. Each pair counts for a minute more.
+_SECONDS_A_LOT, _SECONDS_A_PAIR = 7200, 60
 
 
 @dataclass(frozen=True)
@@ -63,25 +65,17 @@ class Report:
 
 def reliability(user: Actor, study: Study, filters: Filters | None = None) -> Report:
     filters = filters or Filters()
-    found = comparisons(user, study, filters)
-    independent, assisted = ([two for two in found if two.assisted == flag] for flag in (False, True))
-    sections = (_remembered(some, study.aus) if some else None for some in (independent, assisted))
+    found = sorted(comparisons(user, study, filters), key=lambda two: max(two.first.at, two.second.at))
+    independent, assisted = (tuple(two for two in found if two.assisted == flag) for flag in (False, True))
+    sections = (_section(some, tuple(study.aus)) if some else None for some in (independent, assisted))
     clips = study.clips.filter(subject__allows_sharing=True) if filters.shared else study.clips.all()
     return Report(study, filters, clips.count(), *sections)
 
 
-def _remembered(found: list[Comparison], aus: Sequence[str]) -> Section:
+@lru_cache(maxsize=16)
+def _section(found: tuple[Comparison, ...], aus: tuple[str, ...]) -> Section:
     """Submissions never change, so the same ones always give the same figures."""
-    entries = [(e.submission, e.subject, e.coder, e.origin, e.at.microsecond) for two in found for e in two]
-    key = "reliability-" + hashlib.sha256(repr((entries, aus)).encode()).hexdigest()
-    if (section := cache.get(key)) is None:
-        section = _section(found, aus)
-        cache.set(key, section, _CACHE_SECONDS)
-    return section
-
-
-def _section(found: list[Comparison], aus: Sequence[str]) -> Section:
-    sums = tally(load(found), aus)
+    sums = joined([_tally_of(some, aus) for some in _in_lots(found)])
     subjects, clips = [two.first.subject for two in found], [two.first.clip for two in found]
     return Section(
         **vars(summarise(sums, subjects, clips)),
@@ -95,13 +89,26 @@ def _section(found: list[Comparison], aus: Sequence[str]) -> Section:
     )
 
 
+def _in_lots(found: Sequence[Comparison]) -> list[tuple[Comparison, ...]]:
+    """With the newest last, another pair leaves all lots but the last as they were."""
+    lots = np.cumsum([two.first.seconds + _SECONDS_A_PAIR for two in found]) // _SECONDS_A_LOT
+    return [tuple(two for _, two in lot) for _, lot in groupby(zip(lots, found, strict=True), itemgetter(0))]
+
+
+@lru_cache(maxsize=128)
+def _tally_of(lot: tuple[Comparison, ...], aus: tuple[str, ...]) -> Tally:
+    return tally(load(lot), aus)
+
+
 def _coder_pairs(coders: list[tuple[str, ...]], counts: np.ndarray, aus: Sequence[str]) -> list[CoderPair]:
-    clips = Counter(coders)
+    clips, pooled = Counter(coders), pooled_by(counts, coders)
+    tables = np.array(list(pooled.values()))
     pairs = []
-    for two, own in pooled_by(counts, coders).items():
-        values = dict(zip(aus, map(defined, mcc(own).tolist()), strict=True))
-        reasons = {au: why_undefined(row) for au, row in zip(aus, own, strict=True) if values[au] is None}
-        pairs.append(CoderPair(list(two), clips[two], overall_mcc(own), values, reasons))
+    scores = mcc(tables).tolist(), mcc(tables.sum(axis=1)).tolist()
+    for two, own, by_au, overall in zip(pooled, tables, *scores, strict=True):
+        values = dict(zip(aus, map(defined, by_au), strict=True))
+        reasons = {au: why_undefined(own[n]) for n, au in enumerate(aus) if values[au] is None}
+        pairs.append(CoderPair(list(two), clips[two], defined(overall), values, reasons))
     return pairs
 
 

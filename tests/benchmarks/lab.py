@@ -47,6 +47,15 @@ def make_study():
     print(f"Measuring the work of {done.count():,} codings: {took:.1f} s", flush=True)
 
 
+def submit_a_check():
+    from annotation.models import Coding
+
+    waiting = Coding.objects.filter(assigned=True, status="not started")
+    both = list(waiting.filter(clip=waiting.filter(kind="second").first().clip))
+    waiting.filter(clip=both[0].clip).update(status="submitted")
+    generated.submit(zip(both, generated.versions(np.random.default_rng(0), FRAMES), strict=True), FRAMES)
+
+
 def measure(client, address):
     first, response = timed(lambda: client.get(address))
     assert response.status_code in (200, 302), address
@@ -67,7 +76,11 @@ def main():
         client.get("/")
         for page in pages:
             measure(client, f"/studies/large/{page}/")
-    measure(generated.client_called("lead"), "/studies/large/reliability/disagreements/?au=1")
+    lead = generated.client_called("lead")
+    measure(lead, "/studies/large/reliability/disagreements/?au=1")
+    print("After another pair:")
+    submit_a_check()
+    measure(lead, "/studies/large/reliability/")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+import shutil
 from datetime import UTC, datetime
 from io import StringIO
 from itertools import groupby
@@ -11,6 +12,7 @@ from django.core.management import call_command
 from annotation import access, editing, opening, studies
 from annotation.domain.errors import NotAllowed
 from annotation.domain.labels import Interval, Labels
+from annotation.reliability import report
 from annotation.reliability.pairs import Filters
 from annotation.reliability.report import reliability
 from tests.factories import client_of, member, submitted
@@ -153,3 +155,14 @@ def test_the_number_of_queries_does_not_grow_with_the_clips(study, lead, django_
         dual_coded(study, name=f"c{number}")
     with django_assert_max_num_queries(6):
         assert reliability(lead, study).independent.pairs == 30
+
+
+def test_a_new_pair_is_added_to_the_remembered_ones_without_reading_them_again(study, monkeypatch):
+    monkeypatch.setattr(report, "_SECONDS_A_LOT", 150)
+    for number in range(6):
+        dual_coded(study, name=f"c{number}")
+    assert reliability(None, study).independent.aus["25"].both == 6 * 6
+    for clip in study.clips.filter(name__lt="c4"):
+        shutil.rmtree(clip.folder.root)
+    dual_coded(study, name="a new one")
+    assert reliability(None, study).independent.aus["25"].both == 7 * 6

@@ -47,13 +47,15 @@ class Tally:
 
 def tally(pairs: Iterable[Pair], aus: Sequence[str]) -> Tally:
     """Takes at least one pair and one AU. Pairs are read a few at a time, so they may be a generator."""
-    batches = [_Batch(batch, aus).sums() for batch in _batches(pairs, len(aus))]
-    *by_lane, facial_events, index_sum, confused = zip(*batches, strict=True)
-    frames, forgiven, intensity, events, errors = (
-        np.concatenate(parts).reshape(-1, len(aus), *parts[0].shape[1:]) for parts in by_lane
-    )
+    return joined([_Batch(batch, aus).tally() for batch in _batches(pairs, len(aus))])
+
+
+def joined(tallies: Sequence[Tally]) -> Tally:
+    """The tally of all their pairs, in this order."""
+    aus, *by_pair, facial_events, index_sum, confused = zip(*(vars(t).values() for t in tallies), strict=True)
+    frames, forgiven, intensity, events, errors = map(np.concatenate, by_pair)
     totals = sum(facial_events), sum(index_sum), np.sum(confused, axis=0)
-    return Tally(tuple(aus), frames, forgiven, intensity, events, errors, *totals)
+    return Tally(aus[0], frames, forgiven, intensity, events, errors, *totals)
 
 
 def _batches(pairs: Iterable[Pair], au_count: int) -> Iterator[list[Pair]]:
@@ -70,7 +72,7 @@ def _batches(pairs: Iterable[Pair], au_count: int) -> Iterator[list[Pair]]:
 
 class _Batch:
     def __init__(self, pairs: list[Pair], aus: Sequence[str]) -> None:
-        self.au_count, self.lane_count = len(aus), len(pairs) * len(aus)
+        self.aus, self.au_count, self.lane_count = tuple(aus), len(aus), len(pairs) * len(aus)
         self.graded = sweep(pairs, aus)
         self.joined = self.graded.by_outcome()
         # The clips end to end: `place` counts frames along them, whatever the AU.
@@ -79,14 +81,18 @@ class _Batch:
         self.seconds = np.concatenate([pair.clock.edges for pair in pairs])[self.place]
         self.boundary = self.joined.at_boundary()
 
-    def sums(self) -> tuple:
+    def tally(self) -> Tally:
         first, second = (matching.events_of(self.joined, alone) for alone in (FIRST_ONLY, SECOND_ONLY))
         mine, theirs = matching.match(self.joined, first, second)
         events = np.column_stack([self._by_lane(self.joined.lane[e.start]) for e in (first, second, mine)])
         starts, afters = (self.place[np.append(*ends)] for ends in zip(first, second, strict=True))
         indices = matching.facs_indices(starts, afters, self.place[mine.start])
         by_lane = self._frames(), self._forgiven(), self._intensity(), events, self._errors(mine, theirs)
-        return *by_lane, len(indices), float(indices.sum()), self._confused()
+        frames, forgiven, intensity, events, errors = (
+            sums.reshape(-1, self.au_count, *sums.shape[1:]) for sums in by_lane
+        )
+        totals = len(indices), float(indices.sum()), self._confused()
+        return Tally(self.aus, frames, forgiven, intensity, events, errors, *totals)
 
     def _by_lane(self, lanes: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
         return np.bincount(lanes, weights, self.lane_count)
