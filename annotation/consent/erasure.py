@@ -12,7 +12,6 @@ from django.db.models import Q, QuerySet
 from annotation import job_runner, jobs, uploads
 from annotation.consent import bin, withdrawal
 from annotation.consent.holdings import keeper_of_models
-from annotation.domain.errors import Conflict
 from annotation.domain.progress import Progress
 from annotation.exporting import downloads
 from annotation.importing import uploads as label_uploads
@@ -41,18 +40,23 @@ def erase(thing: bin.Thing, progress: Progress) -> None:
     type(thing).everything.filter(pk=thing.pk).delete()
 
 
-def forget_history() -> None:
+def forget_history(progress: Progress) -> None:
     """Deleted rows live on in the database's own files and in every copy of it."""
     shutil.rmtree(backups.for_download().parent, ignore_errors=True)
+    progress(0, "Clearing the database and its copies")
     with connection.cursor() as cursor:
-        if connection.vendor == "sqlite":
-            cursor.execute("VACUUM")
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            if cursor.fetchone()[0]:
-                raise Conflict("The database was too busy for its log to be cleared. Erase again later.")
-        else:
-            cursor.execute("VACUUM FULL")
+        cursor.execute("VACUUM" if connection.vendor == "sqlite" else "VACUUM FULL")
     copies.start_afresh()
+    if connection.vendor == "sqlite":
+        empty_log(progress)
+
+
+def empty_log(progress: Progress) -> None:
+    """SQLite does not wait for a checkpoint under way, and after a large VACUUM any commit starts one."""
+    with connection.cursor() as cursor:
+        while cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            progress(0.9, "Waiting for the database")
+            time.sleep(0.1)
 
 
 def _stop_work_on(thing: bin.Thing, clips: QuerySet[Clip]) -> None:

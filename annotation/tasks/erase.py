@@ -13,5 +13,4 @@ def run(job: Job, progress: Progress) -> None:
     # It is gone already when an attempt was interrupted near its end.
     if thing := bin.KINDS[job.arguments["what"]].everything.filter(pk=job.arguments["id"]).first():
         erasure.erase(thing, part(progress, 0, 0.8))
-    progress(0.8, "Clearing the database's copies")
-    erasure.forget_history()
+    erasure.forget_history(part(progress, 0.8, 1))

@@ -1,9 +1,15 @@
 import shutil
+import sqlite3
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
 
 import pytest
+from django.db import connection
 
 from annotation import studies
+from annotation.consent import erasure
 from annotation.domain.errors import UserError
 from annotation.models import Release, Subject
 from models_app.models import TrainedModel
@@ -78,6 +84,23 @@ def test_after_erasure_nothing_of_the_subject_is_left_in_the_data_folder(
         assert holding(installation.home, *traces) == []
         assert remote.get("studies/talk/clips/")["count"] == 4
         assert remote.get(f"studies/talk/releases/{release}/")["state"] == "retired"
+
+
+def test_the_log_is_emptied_though_another_checkpoint_is_under_way(transactional_db):
+    def connect():
+        return closing(sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False))
+
+    def is_busy(database, mode):
+        return database.execute(f"PRAGMA wal_checkpoint({mode})").fetchone()[0]
+
+    path = connection.settings_dict["NAME"]
+    with connect() as reader, connect() as other, ThreadPoolExecutor() as meanwhile:
+        reader.execute("BEGIN").execute("SELECT * FROM auth_user").fetchall()
+        studies.create_study(None, "newer than what is being read")
+        meanwhile.submit(wait_until, lambda: not is_busy(other, "FULL"))
+        wait_until(lambda: is_busy(connection.connection, "PASSIVE"))
+        erasure.empty_log(lambda *_: reader.rollback())
+        assert Path(f"{path}-wal").stat().st_size == 0
 
 
 def test_a_retained_subject_keeps_their_labels_but_is_out_of_use(study, lead, clip):
