@@ -58,7 +58,12 @@ def evaluate(
     occluded: bool = False,
     progress: Progress = quiet,
     scratch: Path | None = None,
+    run: uuid.UUID | None = None,
 ) -> list[Evaluation]:
+    """If there are evaluations of this `run` already, those are the ones."""
+    run = run or uuid.uuid4()
+    if earlier := list(Evaluation.objects.filter(run=run).order_by("pk")):
+        return earlier
     rows = _check(study, methods, choice)
     main = examples.labelled(choice.main(study), part(progress, 0, 0.1))
     extra = examples.labelled(choice.extra(study), part(progress, 0.1, 0.12))
@@ -74,7 +79,7 @@ def evaluate(
         scratch=scratch,
     )
     unassisted = _unassisted(study, main)
-    shared = {"study": study, "aus": study.aus, "run": uuid.uuid4(), "choice": asdict(choice)}
+    shared = {"study": study, "aus": study.aus, "run": run, "choice": asdict(choice)}
     shared |= {"occluded": occluded, **main.facts(extra.examples)}
     made = []
     for name, (scores, held_out) in results.items():

@@ -1,6 +1,7 @@
 """Training a model on a study's curated labels."""
 
 from dataclasses import asdict
+from uuid import UUID, uuid4
 
 from annotation import access, jobs
 from annotation.access import Actor
@@ -35,12 +36,18 @@ def train(
     choice: Choice = EVERYTHING,
     activate: bool = False,
     progress: Progress = quiet,
+    key: UUID | None = None,
 ) -> TrainedModel:
-    """The default method's model is always activated; another's only with `activate`."""
+    """The default method's model is always activated; another's only with `activate`.
+
+    If there is a model with this `key` already, that is the one.
+    """
     row = _check(study, method, choice)
-    chosen = choice.both(study)
-    data = examples.labelled(chosen if row.needs_labels else chosen.none(), part(progress, 0, 0.3))
-    trained = fit_and_store(study, row, choice, data, TrainedModel.Source.ASKED, part(progress, 0.3, 1))
+    key = key or uuid4()
+    if not (trained := TrainedModel.objects.filter(key=key).first()):
+        chosen, asked = choice.both(study), TrainedModel.Source.ASKED
+        data = examples.labelled(chosen if row.needs_labels else chosen.none(), part(progress, 0, 0.3))
+        trained = fit_and_store(study, row, choice, data, asked, part(progress, 0.3, 1), key)
     if activate or row is FUSION:
         shelf.activate(None, trained)
     return trained
@@ -56,13 +63,20 @@ def _check(study: Study, method: str, choice: Choice) -> Method:
 
 
 def fit_and_store(
-    study: Study, row: Method, choice: Choice, data: Labelled, source: str, progress: Progress
+    study: Study,
+    row: Method,
+    choice: Choice,
+    data: Labelled,
+    source: str,
+    progress: Progress,
+    key: UUID | None = None,
 ) -> TrainedModel:
     prepare([row], [example.recording for example in data.examples], study.aus, part(progress, 0, 0.3))
     model = row.build(study.aus)
     model.fit(data.examples, Training(SEED, part(progress, 0.3, 1)))
     trained = TrainedModel(
         study=study,
+        key=key or uuid4(),
         method=row.name,
         aus=study.aus,
         source=source,

@@ -1,3 +1,5 @@
+import uuid
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
@@ -48,6 +50,11 @@ class Job(models.Model):
     @property
     def is_active(self) -> bool:
         return self.state in ACTIVE_STATES
+
+    @property
+    def key(self) -> uuid.UUID:
+        """For what the job makes, so that another attempt finds it instead of making a second."""
+        return uuid.uuid5(uuid.NAMESPACE_OID, f"{self.pk} {self.created_at.timestamp()}")
 
 
 ACTIVE_STATES = (Job.State.WAITING, Job.State.RUNNING)

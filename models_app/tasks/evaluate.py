@@ -24,7 +24,7 @@ def run(job: Job, progress: Progress) -> dict[str, list[int]]:
     jobs.enqueue("share_folds", study=job.study, evaluation=job.pk)
     choice = Choice(**asked["choice"])
     made = evaluating.evaluate(
-        job.study, asked["methods"], choice, asked["occluded"], progress, scratch_of(job)
+        job.study, asked["methods"], choice, asked["occluded"], progress, scratch_of(job), job.key
     )
     clean_up(job)
     return {"evaluations": [evaluation.pk for evaluation in made]}

@@ -12,7 +12,7 @@ def run(job: Job, progress: Progress) -> dict[str, int]:
     assert job.study
     asked = job.arguments
     trained = training.train(
-        job.study, asked["method"], Choice(**asked["choice"]), asked["activate"], progress
+        job.study, asked["method"], Choice(**asked["choice"]), asked["activate"], progress, job.key
     )
     if trained.is_active:
         jobs.enqueue("prefill", study=job.study, user=job.user, method="")

@@ -184,6 +184,17 @@ def test_another_worker_can_take_the_folds_of_an_evaluation(study, lead, code):
     assert not Job.objects.filter(kind="share_folds", state="waiting").exists()
 
 
+@pytest.mark.parametrize(
+    ("ask", "made"), [(training.train_later, TrainedModel), (evaluating.evaluate_later, Evaluation)]
+)
+def test_a_job_that_died_just_before_its_end_makes_nothing_twice(study, lead, code, ask, made):
+    code(0, 2)
+    job = ask(lead, study)
+    first = jobs.task(job.kind).run(job, quiet)
+    assert job_runner.run_now(Job.objects.get(pk=job.pk)) == first
+    assert made.objects.count() == 1
+
+
 def test_a_release_is_learned_as_it_was_frozen_and_its_model_is_not_replaced(study, lead, code):
     code(0, 2)
     study.subjects.update(allows_sharing=True)
