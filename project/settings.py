@@ -84,7 +84,7 @@ WHITENOISE_MAX_AGE = 0
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATABASES: dict[str, Any] = {
-    "default": dj_database_url.parse(url, conn_max_age=600)
+    "default": dj_database_url.parse(url, conn_max_age=600, conn_health_checks=True)
     if (url := os.environ.get("FACSLAB_DATABASE_URL"))
     else {
         "ENGINE": "project.queued_sqlite3",
@@ -94,7 +94,8 @@ DATABASES: dict[str, Any] = {
             # Writers queue instead of failing, and an acknowledged edit is on the disk.
             "transaction_mode": "IMMEDIATE",
             "timeout": 60,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON; "
+            "PRAGMA cache_size=-16000",
         },
     }
 }

@@ -1,4 +1,4 @@
-"""What a running server does by itself every hour."""
+"""What a running server has done every hour."""
 
 import logging
 import shutil
@@ -10,6 +10,7 @@ from django.contrib.sessions.models import Session
 from django.db import connection
 from django.utils import timezone
 
+from annotation import jobs
 from annotation.models import Job
 from annotation.safekeeping import copies
 
@@ -19,13 +20,13 @@ logger = logging.getLogger(__name__)
 
 
 def keep_up() -> None:
-    # Not at once, so that the first page does not wait for the disk.
-    time.sleep(10)
+    """A worker does it: copying a PostgreSQL database in the web server would stall every coder's edits."""
     while True:
         try:
-            tidy()
+            # Not at once, so that the first page does not wait for the disk.
+            jobs.enqueue("tidy", delay=10)
         except Exception:
-            logger.exception("The daily copy of the database, or the tidying after it, failed")
+            logger.exception("Could not ask for the daily copy of the database")
         connection.close()
         time.sleep(3600)
 

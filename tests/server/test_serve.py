@@ -6,7 +6,8 @@ from urllib.request import Request, urlopen
 import psutil
 import pytest
 
-from tests.processes import wait_until
+from tests.processes import PASSWORD, wait_until
+from tests.remote import Remote
 
 
 def test_serve_starts_safely_from_nothing_and_leaves_nothing_behind(installation):
@@ -26,6 +27,7 @@ def test_serve_starts_safely_from_nothing_and_leaves_nothing_behind(installation
         assert (second.returncode, second.stderr.count("\n")) == (1, 1)
         assert "already running" in second.stderr
 
+        wait_until(lambda: list(installation.home.glob("database-copies/[0-9]*-daily.sqlite3")))
         workers = wait_until(psutil.Process(server.pid).children)
     wait_until(lambda: all(not w.is_running() or w.status() == psutil.STATUS_ZOMBIE for w in workers))
 
@@ -39,3 +41,26 @@ def test_a_port_that_is_taken_is_named(installation):
 def test_the_https_deployment_passes_djangos_checks(installation):
     installation.env["FACSLAB_URL"] = "https://facslab.example.org"
     assert "no issues" in installation.run("check", "--deploy", "--fail-level=WARNING").stdout
+
+
+@pytest.mark.services
+def test_requests_and_jobs_go_on_after_postgresql_drops_its_connections(installation):
+    if not (url := installation.env["FACSLAB_DATABASE_URL"]):
+        pytest.skip("needs PostgreSQL, as under .ci/services")
+    import psycopg
+
+    def back_up():
+        job = remote.post("backup/")["id"]
+        wait_until(lambda: remote.get(f"jobs/{job}/")["state"] == "done")
+
+    installation.run("adduser", "lead", "--password-stdin", stdin=PASSWORD)
+    with installation.serving():
+        remote = Remote(installation, "lead")
+        back_up()
+        with psycopg.connect(url) as database:
+            dropped = database.execute(
+                "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity "
+                "WHERE datname = current_database() AND pid <> pg_backend_pid()"
+            ).fetchall()
+        assert dropped
+        back_up()
