@@ -16,10 +16,13 @@ from models_app.learning.scoring import HeldOut, summarise
 from models_app.models import TrainedModel
 
 FOLDS = 4
+# On a large study a trial takes minutes, and fewer new codings than this share could not show in it.
+LEAST_NEW_SHARE = 0.01
 
 
 class Verdict(NamedTuple):
     message: str
+    tried: bool = False
     took_over: bool = False
 
 
@@ -30,8 +33,12 @@ def retrain(study: Study, progress: Progress) -> Verdict:
     choice = Choice(**active.choice) if active else EVERYTHING
     if active and (active.row is not FUSION or active.source == TrainedModel.Source.LOADED or choice.release):
         return Verdict(f"{active} was chosen by hand, so it stays.")
-    if active and set(active.submissions) == set(choice.both(study).values_list("pk", flat=True)):
-        return Verdict(f"{active} has learned from every coding already.")
+    if active:
+        changed = set(active.submissions) ^ set(choice.both(study).values_list("pk", flat=True))
+        if not changed:
+            return Verdict(f"{active} has learned from every coding already.")
+        if min(len(changed), _untried(study)) < LEAST_NEW_SHARE * len(active.submissions):
+            return Verdict(f"Too few codings are new to improve on {active}, so it stays.")
     data = examples.labelled(choice.both(study), part(progress, 0, 0.1))
     if not (folds := inner_folds(data.examples, FOLDS)):
         return Verdict("Two coded clips are needed to tell whether a model helps.")
@@ -45,14 +52,22 @@ def retrain(study: Study, progress: Progress) -> Verdict:
     old = _merit(_with_training(folds, known), study.aus, part(progress, 0.2, 0.5))
     new = _merit(folds, study.aus, part(progress, 0.5, 0.8))
     if new <= old:
-        return Verdict(f"The new model was no better on held-out clips, so {active or row.name} stays.")
+        return Verdict(f"The new model was no better on held-out clips, so {active or row.name} stays.", True)
     trained = training.fit_and_store(
         study, FUSION, choice, data, TrainedModel.Source.BACKGROUND, part(progress, 0.8, 1)
     )
     if shelf.active_model(study) != active:
-        return Verdict("Another model was activated meanwhile, so it stays.")
+        return Verdict("Another model was activated meanwhile, so it stays.", True)
     shelf.activate(None, trained)
-    return Verdict(f"{trained} was better on held-out clips than {active or row.name}, and took over.", True)
+    outcome = f"{trained} was better on held-out clips than {active or row.name}, and took over."
+    return Verdict(outcome, tried=True, took_over=True)
+
+
+def _untried(study: Study) -> int:
+    """How many curated codings were submitted after the last trial was asked for."""
+    trial = study.jobs.filter(kind="retrain", result__tried=True).order_by("pk").last()
+    curated = examples.curated(study)
+    return (curated.filter(at__gt=trial.created_at) if trial else curated).count()
 
 
 def _with_training(folds: Sequence[Fold], known: Sequence[Example]) -> list[Fold]:

@@ -15,7 +15,7 @@ from annotation.domain.labels import Change, Interval, Labels
 from annotation.domain.progress import quiet
 from annotation.models import Exposure, Job
 from annotation.releases import making
-from models_app import evaluating, shelf, training
+from models_app import evaluating, retraining, shelf, training
 from models_app.models import Evaluation, TrainedModel
 from models_app.tasks import evaluate as evaluate_task
 from tests.factories import client_of, member
@@ -278,6 +278,18 @@ def test_a_retrained_model_takes_over_when_it_is_better(study, clips, code):
     assert retrain(study)["took_over"]
     assert suggestion(clips[5]).coder == str(shelf.active_model(study)) != str(first)
     assert "every coding already" in retrain(study)["message"]
+
+
+def test_retraining_waits_until_enough_codings_are_new(study, code, monkeypatch):
+    monkeypatch.setattr(retraining, "LEAST_NEW_SHARE", 0.5)
+    code(0, 2, 4)
+    training.train(study)
+    code(1)
+    assert "Too few codings are new" in retrain(study)["message"]
+    code(3, change=shuffled)
+    assert "no better" in retrain(study)["message"]
+    code(5)
+    assert "Too few codings are new" in retrain(study)["message"]
 
 
 def test_a_retrained_model_that_is_worse_is_dropped(study, code):
