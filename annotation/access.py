@@ -161,9 +161,11 @@ def whole_view(
 
 def record_shown(user: Actor, clip_ids: Iterable[int]) -> None:
     """Call this wherever a clip's labels or suggestions reach a person, other than their own."""
-    if user is not None:
-        exposures = [Exposure(user=user, clip_id=clip_id) for clip_id in set(clip_ids)]
-        Exposure.objects.bulk_create(exposures, ignore_conflicts=True)
+    if user is not None and (clips := set(clip_ids)):
+        # A range, since SQLite takes only so many parameters.
+        known = Exposure.objects.filter(user=user, clip__gte=min(clips), clip__lte=max(clips))
+        clips -= set(known.values_list("clip", flat=True))
+        Exposure.objects.bulk_create((Exposure(user=user, clip_id=pk) for pk in clips), ignore_conflicts=True)
 
 
 def has_been_shown(user: User, clip: Clip) -> bool:
