@@ -10,6 +10,7 @@ from django.db import connection
 from rest_framework.authtoken.models import Token
 
 from annotation.models import Coding
+from annotation.safekeeping import copies
 from tests.processes import wait_until
 from tests.remote import Remote, SteadyCoder
 
@@ -23,6 +24,7 @@ def time_coders(installation, study):
     lead, *coders = User.objects.order_by("pk")
     Coding.objects.filter(clip__study=study, status__in=["not started", "in progress"]).delete()
     clips = study.clips.exclude(codings__kind="primary").values_list("pk", flat=True)
+    copies.take_daily()  # or a worker would take it meanwhile, which happens once a day
     with installation.serving():
         steady = [SteadyCoder(remote_of(coder), clip) for coder, clip in zip(coders, clips, strict=False)]
         remote = remote_of(lead)

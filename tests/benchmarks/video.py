@@ -1,6 +1,7 @@
 """Speed and memory of ingest, tracking and stills: python -m tests.benchmarks.video [PART...] [--video FILE]
 
 The parts are tracking, ingest, jumps and hour. `ingest` needs ffmpeg on the PATH, as its yardstick.
+`hour` takes most of an hour on two cores, and 20 GB of disk.
 """
 
 import argparse
@@ -130,10 +131,6 @@ def hour(scratch, video):
         fresh.submit(_add_hour, scratch, long).result()
 
 
-class _Enough(Exception):
-    pass
-
-
 def _add_hour(scratch, long):
     import django
     from django.core.management import call_command
@@ -149,14 +146,9 @@ def _add_hour(scratch, long):
         clip, _ = ingest.add_clip(subject, "hour", long)
     _print_peak("by then")
 
-    def stop_early(done, step):
-        if done * clip.duration > 15:
-            raise _Enough
-
-    try:
-        ingest.prepare(clip, stop_early)
-    except _Enough:
-        _print_peak("after 15 s of the video have been given a proxy and tracked")
+    with timed("Making its proxy and tracking it"):
+        ingest.prepare(clip)
+    _print_peak("in all")
 
 
 def _print_peak(when):

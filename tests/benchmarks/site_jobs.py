@@ -1,0 +1,83 @@
+"""The jobs of tests.benchmarks.site. Each is asked for as the site does, and run in this process."""
+
+import secrets
+import shutil
+import time
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from annotation import editing, faces, job_runner, jobs, opening, uploads
+from annotation.consent import bin
+from annotation.domain.cuts import Cut
+from annotation.exporting import downloads
+from annotation.exporting.run import Wanted
+from annotation.importing import uploads as label_uploads
+from annotation.models import Clip, IndexEntry, Job
+from annotation.releases import making
+from annotation.safekeeping import copies
+from annotation.speech import aligning, cutting
+from models_app import evaluating, prefill, shelf, speech_report, tracing, training
+from models_app.examples import Choice
+from models_app.models import Effort
+
+# Leaving each of 200 subjects out in turn is 200 trainings.
+MOST_SUBJECTS_EVALUATED = 10
+
+
+def requests(lead, study):
+    """Asks for one kind of job after another, and names it. The clip that is uploaded goes through them."""
+    name, video = secrets.token_hex(4), (settings.HOME / f"{study}.mp4").read_bytes()
+    yield (
+        "add_upload",
+        lambda: uploads.add_piece(uploads.start(lead, study, name, "new.mp4", len(video)), 0, video),
+    )
+    clip = Clip.objects.get(subject__code=name)
+    yield "prepare_clip", lambda: jobs.enqueue("prepare_clip", clip=clip)
+    yield (
+        "align",
+        lambda: aligning.align_again(
+            lead, clip, study.clips.get(name="take0", subject__code="s0").transcript
+        ),
+    )
+    yield "track_face", lambda: faces.choose_face(lead, clip, None)
+    yield "cut", lambda: cutting.cut_later(lead, clip, [Cut("part", 10, 60)])
+    yield "train", lambda: training.train_later(lead, study)
+    yield "prefill", lambda: prefill.prefill_later(lead, study)
+    yield "suggest", lambda: jobs.after("clip_analysed", clip=clip)
+    yield "trace", lambda: tracing.run_later(lead, shelf.active_model(study), clip)
+    coding = opening.open_clip(lead, clip)
+    yield "retrain", lambda: editing.submit(lead, coding, editing.Ticket(coding.revision), study.aus)
+    some = Choice([f"s{n}" for n in range(min(MOST_SUBJECTS_EVALUATED, study.subjects.count() - 1))])
+    yield "evaluate", lambda: evaluating.evaluate_later(lead, study, choice=some)
+    yield "learning_curve", lambda: jobs.enqueue("learning_curve", study=study)
+    yield "check_lips", lambda: jobs.enqueue("check_lips", study=study)
+    yield "count_speech", lambda: speech_report.count_later(lead, study, "curated")
+    Effort.objects.filter(coding__clip__study=study).delete()
+    yield "measure_work", lambda: jobs.enqueue("measure_work", study=study)
+    IndexEntry.objects.filter(subject__study=study).delete()
+    yield "index_dataset", lambda: jobs.enqueue("index_dataset", study=study)
+    yield "export", lambda: downloads.start(lead, study, Wanted("intervals"))
+    table = downloads.file_of(lead, study, downloads.exports_of(lead, study)[0].pk).read_bytes()
+    yield (
+        "import_labels",
+        lambda: label_uploads.receive(lead, study, [SimpleUploadedFile("a.csv", table)], {}),
+    )
+    yield "release", lambda: making.start(lead, study, name)
+    yield "backup", lambda: jobs.enqueue("backup", user=lead)
+    shutil.rmtree(copies.folder(), ignore_errors=True)
+    yield "tidy", lambda: jobs.enqueue("tidy")
+    yield "erase", lambda: bin.erase_later(lead, clip)
+
+
+def time_jobs(studies):
+    lead = User.objects.get(username="lead")
+    with jobs.without_workers():
+        for study in studies:
+            for kind, ask in requests(lead, study):
+                Job.objects.filter(state=Job.State.WAITING).delete()
+                started = time.perf_counter()
+                ask()
+                job_runner.run_now(Job.objects.filter(kind=kind).latest("pk"))
+                print(f"{time.perf_counter() - started:6.1f} s  {kind}, {study}", flush=True)
