@@ -65,7 +65,7 @@ def describe(clip: Clip) -> dict[str, Any]:
         "proxy": stored.has_proxy(folder),
         "proxy_lead": stored.read_facts(folder).proxy_lead,
         "tracked": stored.is_tracked(folder) and not faces.is_being_tracked_again(clip),
-        "has_face": (folder.root / stored.POSES).exists(),
+        "has_face": stored.has_face(folder),
         "version": stored.tracking_version(folder),
         "face_box": clip.face_box,
         "views": {name: view._asdict() for name, view in VIEWS.items()},

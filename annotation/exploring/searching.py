@@ -18,7 +18,7 @@ from annotation.exploring import index
 from annotation.exploring.counting import CLIP, EVENT, SPAN
 from annotation.exploring.question import Question
 from annotation.exploring.scope import Scope
-from annotation.media.stored import POSES
+from annotation.media.stored import has_face
 from annotation.media.views import WHOLE_FRAME
 from annotation.models import Clip, Coding
 
@@ -87,7 +87,7 @@ class Found:
         )
 
     def _view_of(self, clip: Clip) -> str:
-        return self.view if (clip.folder.root / POSES).exists() else WHOLE_FRAME
+        return self.view if has_face(clip.folder) else WHOLE_FRAME
 
 
 def search(

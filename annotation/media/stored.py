@@ -74,6 +74,10 @@ def has_proxy(folder: ClipFolder) -> bool:
     return (folder.root / PROXY_INDEX).exists()
 
 
+def has_face(folder: ClipFolder) -> bool:
+    return (folder.root / POSES).exists()
+
+
 def is_tracked(folder: ClipFolder) -> bool:
     return (folder.root / POINTS).exists()
 

@@ -41,7 +41,7 @@ EYES = Region("eyes", shape.eye_shape, appearance.eye_picture, (34, 3, 96, 192, 
 
 def read_region(folder: ClipFolder, region: Region) -> np.ndarray | None:
     """One row a frame, NaN without a face. None when no face was found in the clip."""
-    if not (folder.root / stored.POSES).exists():
+    if not stored.has_face(folder):
         return None
     return cached(folder, f"fusion-{region.name}-2", lambda: _measure(folder, region), mapped=True)
 
@@ -85,7 +85,7 @@ def nearby_mean(recording: Recording, region: Region, rows: np.ndarray, frames: 
 
 def resting(recording: Recording, region: Region) -> np.ndarray:
     """From the subject's own clips, without their labels. The recording must show a face."""
-    tracked = [f for f in recording.subject_folders if (f.root / stored.POSES).exists()] or [recording.folder]
+    tracked = [f for f in recording.subject_folders if stored.has_face(f)] or [recording.folder]
     versions = tuple(map(stored.tracking_version, tracked))
     return _resting(tuple(tracked), versions, recording.neutral, region)
 
