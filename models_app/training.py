@@ -43,8 +43,8 @@ def train(
     If there is a model with this `key` already, that is the one.
     """
     row = _check(study, method, choice)
-    key = key or uuid4()
-    if not (trained := TrainedModel.objects.filter(key=key).first()):
+    trained = TrainedModel.objects.filter(key=key).first() if key else None
+    if trained is None:
         chosen, asked = choice.both(study), TrainedModel.Source.ASKED
         data = examples.labelled(chosen if row.needs_labels else chosen.none(), part(progress, 0, 0.3))
         trained = fit_and_store(study, row, choice, data, asked, part(progress, 0.3, 1), key)
