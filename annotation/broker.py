@@ -1,7 +1,10 @@
 """Celery carries the call to work. The work itself is in Job rows, which outlive a lost message."""
 
+from functools import cache
+
 from celery import Celery
 from django.conf import settings
+from filelock import FileLock
 
 app = Celery("facslab", broker=settings.CELERY_BROKER_URL)
 app.conf.update(
@@ -19,5 +22,14 @@ app.conf.update(
 RUN_JOBS = "facslab.run_jobs"
 
 
+@cache
+def declare(queue: str) -> None:
+    """The SQLite broker makes its tables on first use, and fails when two processes do that at once."""
+    if settings.CELERY_BROKER_URL.startswith("sqla+"):
+        with FileLock(settings.HOME / "locks" / "broker"), app.connection() as connection:
+            connection.default_channel.queue_declare(queue)
+
+
 def wake(queue: str) -> None:
+    declare(queue)
     app.send_task(RUN_JOBS, args=[queue], queue=queue)

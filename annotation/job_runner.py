@@ -6,7 +6,10 @@ import threading
 import time
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
+from contextlib import suppress
 from datetime import timedelta
+from itertools import filterfalse
+from pathlib import Path
 from typing import Any
 
 import django
@@ -14,6 +17,7 @@ from django.conf import settings
 from django.db import DatabaseError, connection
 from django.db.models import F, QuerySet
 from django.utils import timezone
+from filelock import FileLock, Timeout
 
 from annotation import jobs
 from annotation.domain.errors import UserError
@@ -67,6 +71,28 @@ def due(queues: Sequence[str], **filters: Any) -> QuerySet[Job]:
 
 def run(job: Job, watcher: Progress = quiet) -> None:
     """Run the job here, unless someone else has claimed it."""
+    lock = _lock_of(job)
+    with suppress(Timeout), lock.acquire(blocking=False):
+        _claim_and_run(job, watcher)
+    if not Job.objects.filter(pk=job.pk, state__in=ACTIVE_STATES).exists() and not is_in_hand(job):
+        with suppress(OSError):
+            Path(lock.lock_file).unlink()
+
+
+def is_in_hand(job: Job) -> bool:
+    """Whether a process is working on it. A dead one has lost its lock, and a sleeping one has not."""
+    try:
+        with _lock_of(job).acquire(blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
+def _lock_of(job: Job) -> FileLock:
+    return FileLock(settings.HOME / "locks" / f"job-{job.key.hex}")
+
+
+def _claim_and_run(job: Job, watcher: Progress) -> None:
     unclaimed = Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.WAITING)
     if not unclaimed.update(state=Job.State.RUNNING, attempt=F("attempt") + 1, heartbeat_at=timezone.now()):
         return
@@ -97,7 +123,7 @@ def drain(queues: Sequence[str] = jobs.QUEUES, **filters: Any) -> None:
 def requeue_stale() -> None:
     silent_since = timezone.now() - timedelta(seconds=settings.JOB_STALE_SECONDS)
     stale = Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=silent_since)
-    for job in stale:
+    for job in filterfalse(is_in_hand, stale):
         if job.attempt >= MAX_ATTEMPTS:
             reason = f"Its process died {MAX_ATTEMPTS} times. The machine may have too little memory."
             jobs.end(job, Job.State.FAILED, reason)

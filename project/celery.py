@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from django.db import close_old_connections
 
 from annotation import job_runner
-from annotation.broker import RUN_JOBS, app, wake
+from annotation.broker import RUN_JOBS, app, declare, wake
 
 SWEEP_SECONDS = 3
 logger = logging.getLogger(__name__)
@@ -22,6 +22,8 @@ def run_jobs(queue: str) -> None:
 
 
 def work(queues: Sequence[str]) -> None:
+    for queue in queues:
+        declare(queue)
     threading.Thread(target=_sweep, args=[queues], daemon=True).start()
     # The solo pool is the one that works on Windows and on the SQLite broker.
     app.Worker(

@@ -33,5 +33,7 @@ def main() -> None:
     else:
         from django.core.management import execute_from_command_line
 
+        # Windows gives a pipe a code page that lacks the letters of many names.
+        sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
         os.environ.setdefault("DJANGO_SETTINGS_MODULE", "project.settings")
         execute_from_command_line(["facslab", *sys.argv[1:]])

@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from django.db import transaction
@@ -10,7 +11,7 @@ from tests import factories
 from tests.editor.browser import chromium_program
 from tests.lab.planted import Planted
 from tests.media import samples
-from tests.processes import SHARED, Installation, lab_services
+from tests.processes import SHARED, Installation, lab_services, lacking
 from tests.study_files import write_study
 
 hypothesis_settings.register_profile(
@@ -56,8 +57,13 @@ def installation(tmp_path):
 @pytest.fixture(scope="session")
 def shared():
     if not SHARED.is_dir():
-        pytest.skip("needs the real recordings in ../shared, which are not part of the project")
+        lacking("the real recordings in ../shared, which are not part of the project")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def praat():
+    return shutil.which("praat") or lacking("Praat on the PATH")
 
 
 @pytest.fixture(scope="session")
@@ -66,7 +72,7 @@ def chromium():
 
     program = chromium_program()
     if program is None:
-        pytest.skip("needs Chromium on the PATH, or its path in FACSLAB_TEST_CHROMIUM")
+        lacking("Chromium on the PATH, or its path in FACSLAB_TEST_CHROMIUM")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
 

@@ -9,9 +9,18 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
+
 MANAGE = Path(__file__).resolve().parent.parent / "manage.py"
 SHARED = MANAGE.parent.parent / "shared"
 PASSWORD = "a long test phrase"
+# .ci/windows names another Python, to run the product under Wine.
+PYTHON = os.environ.get("FACSLAB_TEST_PYTHON", sys.executable)
+
+
+def lacking(what):
+    """Skip the test, except under .ci/run, which must not pass for want of something that it needs."""
+    (pytest.fail if os.environ.get("FACSLAB_TEST_EVERYTHING") else pytest.skip)(f"needs {what}")
 
 
 def free_port():
@@ -60,22 +69,27 @@ class Installation:
         }
 
     def run(self, *arguments, stdin="", check=True):
-        command = [sys.executable, MANAGE, *map(str, arguments)]
-        done = subprocess.run(command, env=self.env, input=stdin, capture_output=True, text=True, timeout=600)
+        command = [PYTHON, MANAGE, *map(str, arguments)]
+        done = subprocess.run(
+            command, env=self.env, input=stdin, capture_output=True, text=True, errors="replace", timeout=600
+        )
         assert not (check and done.returncode), done.stderr
         return done
 
     def start(self, *arguments):
         with self.log.open("a") as log:
-            command = [sys.executable, MANAGE, *map(str, arguments)]
-            return subprocess.Popen(command, env=self.env, stdout=log, stderr=log)
+            command = [PYTHON, MANAGE, *map(str, arguments)]
+            return subprocess.Popen(command, env=self.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+
+    def output(self):
+        return self.log.read_text(errors="replace")
 
     def start_server(self, *arguments):
         self.log.touch()
-        starts = self.log.read_text().count("Data folder")
+        starts = self.output().count("Data folder")
         server = self.start("serve", "--no-browser", "--port", self.port, *arguments)
-        wait_until(lambda: server.poll() is not None or self.log.read_text().count("Data folder") > starts)
-        assert server.poll() is None, self.log.read_text()
+        wait_until(lambda: server.poll() is not None or self.output().count("Data folder") > starts)
+        assert server.poll() is None, self.output()
         return server
 
     @contextmanager

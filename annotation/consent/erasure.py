@@ -15,7 +15,7 @@ from annotation.consent.holdings import keeper_of_models
 from annotation.domain.progress import Progress
 from annotation.exporting import downloads
 from annotation.importing import uploads as label_uploads
-from annotation.media import stills
+from annotation.media import stored
 from annotation.models import Clip, IndexEntry, Job, Study, Subject
 from annotation.models.jobs import ACTIVE_STATES
 from annotation.releases import using as releases
@@ -28,13 +28,10 @@ def erase(thing: bin.Thing, progress: Progress) -> None:
     if not isinstance(thing, Clip):
         _erase_derived(thing)
     IndexEntry.objects.filter(subject__in=clips.values("subject")).delete()
-    stills.release_files()
     listed = list(clips)
     for done, clip in enumerate(listed):
         progress(done / len(listed), "Erasing clips")
-        for folder in (clip.folder.root, clip.folder.cache):
-            if folder.exists():
-                shutil.rmtree(folder)
+        stored.remove(clip.folder)
         clip.jobs.all().delete()
         clip.delete()
     type(thing).everything.filter(pk=thing.pk).delete()

@@ -6,10 +6,9 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from annotation.domain.errors import UserError
-from annotation.media.files import sha256_of, written_whole
+from annotation.media.files import partial_path, sha256_of, written_whole
 from annotation.models import Clip
 
 CHECKSUMS = "SHA256SUMS"
@@ -33,15 +32,19 @@ def path_for(folder: Path, clip: Clip, suffix: str) -> Path:
 @contextmanager
 def written_folder(out: Path, title: str) -> Iterator[Path]:
     """Yield a folder to fill. It gets checksums and becomes `out`, or a zip file with the folder `title`."""
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".partial-", suffix=f"-{out.name}", dir=out.parent) as name:
-        yield (folder := Path(name))
+    # Not a temporary folder, since on Windows its files would stay private to this user when they are moved.
+    folder = partial_path(out)
+    folder.mkdir(parents=True)
+    try:
+        yield folder
         _write_checksums(folder)
         if out.suffix == ".zip":
             with written_whole(out) as archive:
                 _zip_up(folder, archive, title)
         else:
             _move_into(folder, out)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def remove(archive: Path) -> None:

@@ -1,19 +1,18 @@
 """What every facslab command does: migrate when needed, show progress, and fail with one message."""
 
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
 from filelock import FileLock, Timeout
-from tqdm import tqdm
 
 from annotation import jobs
 from annotation.domain.errors import UserError
 from annotation.domain.progress import Progress
 from annotation.failures import explained
+from annotation.management.progress import progress_bar, progress_lines
 from annotation.safekeeping import copies
 
 
@@ -47,21 +46,6 @@ class FacslabCommand(BaseCommand):
                 raise CommandError(f"The database cannot be used: {error}") from error
             raise
 
-    @contextmanager
-    def progress(self, title: str) -> Iterator[Progress]:
-        """A bar on standard error, so that standard output holds only the result."""
-        with tqdm(
-            total=1.0,
-            desc=title,
-            bar_format="{desc} {percentage:3.0f}% |{bar:20}| {elapsed}{postfix}",
-            mininterval=0.2 if self.stderr.isatty() else 5,
-            miniters=0,
-            delay=0.5,
-            leave=False,
-        ) as bar:
-
-            def report(done: float, step: str) -> None:
-                bar.set_postfix_str(step, refresh=False)
-                bar.update(min(max(done, 0), 1) - bar.n)
-
-            yield report
+    def progress(self, title: str) -> AbstractContextManager[Progress]:
+        """On standard error, so that standard output holds only the result."""
+        return progress_bar(title) if self.stderr.isatty() else nullcontext(progress_lines(title))

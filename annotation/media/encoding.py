@@ -61,7 +61,6 @@ class Encoder:
             "yuv420p",
             dst_colorspace=Colorspace.ITU601 if codec.colorspace == _BT601 else Colorspace.ITU709,
             dst_color_range=ColorRange.MPEG,
-            threads=1,
         )
         frame.pts, frame.time_base = int(self._ticks[self._count]), _TICK
         frame.pict_type = av.video.frame.PictureType.NONE  # or the source's key frames would be copied

@@ -3,23 +3,46 @@
 import hashlib
 import os
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+SECONDS_TO_CLOSE = 30 if os.name == "nt" else 0
 
 
 @contextmanager
 def written_whole(path: Path) -> Iterator[Path]:
     """Yield a temporary path with the same suffix, and rename it to `path` if nothing went wrong."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".partial-{secrets.token_hex(4)}-{path.name}")
+    partial = partial_path(path)
     try:
         yield partial
         with partial.open("rb+") as file:
             os.fsync(file.fileno())
-        partial.replace(path)
+        once_closed(lambda: partial.replace(path))
     finally:
         partial.unlink(missing_ok=True)
+
+
+def partial_path(path: Path) -> Path:
+    return path.with_name(f".partial-{secrets.token_hex(4)}-{path.name}")
+
+
+def remove_folder(folder: Path) -> None:
+    once_closed(lambda: folder.exists() and shutil.rmtree(folder))
+
+
+def once_closed(action: Callable[[], object]) -> None:
+    """Windows can neither delete nor replace a file while any process reads it, so wait for the reader."""
+    deadline = time.monotonic() + SECONDS_TO_CLOSE
+    while time.monotonic() < deadline:
+        with suppress(PermissionError):
+            action()
+            return
+        time.sleep(0.1)
+    action()
 
 
 def sha256_of(path: Path) -> str:

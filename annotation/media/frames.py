@@ -26,8 +26,8 @@ class Developer:
     def __call__(self, frame: VideoFrame) -> np.ndarray:
         if frame.format.name == "yuv420p" and frame.width > self._size[0]:
             # In two steps, shrinking and converting take less than half the time.
-            frame = self._shrinker.reformat(frame, *self._size, threads=1)
-        picture = self._reformatter.reformat(frame, *self._size, "rgb24", threads=1).to_ndarray()
+            frame = self._shrinker.reformat(frame, *self._size)
+        picture = self._reformatter.reformat(frame, *self._size, "rgb24").to_ndarray()
         return picture if self._turn is None else cv2.rotate(picture, self._turn)
 
 

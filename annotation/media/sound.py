@@ -42,9 +42,6 @@ def _decoded(container: InputContainer) -> Iterator[AudioFrame]:
     stream = next((s for s in container.streams.audio if s.codec_context is not None), None)
     if stream is None:
         return
-    for other in container.streams:
-        if other is not stream:
-            other.discard = av.stream.Discard.all  # or all of the picture is read from the disk too
     for packet in container.demux(stream):
         try:
             yield from packet.decode()

@@ -1,6 +1,8 @@
 """JPEGs of exact frames, for the paused picture and for sheets of crops."""
 
+import functools
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -77,6 +79,7 @@ def _pictures(
 @contextmanager
 def _borrowed(folder: ClipFolder, facts: stored.Facts, first: int) -> Iterator[_Source]:
     """Decoders are kept where they stopped, since the next request is often for the next frames."""
+    _start_closing_erased()
     key = folder, stored.has_proxy(folder)
     with _idle_lock:
         mine = [source for source in _idle if source.key == key]
@@ -103,8 +106,16 @@ def _open(key: tuple[ClipFolder, bool], facts: stored.Facts) -> _Source:
     return _Source(key, Decoder(folder.original, index), facts.quarter_turns)
 
 
-def release_files() -> None:
-    """Close the kept decoders before deleting clips: Windows cannot delete an open file."""
-    with _idle_lock:
-        while _idle:
-            _idle.pop().decoder.close()
+@functools.cache
+def _start_closing_erased() -> None:
+    threading.Thread(target=_close_erased, daemon=True).start()
+
+
+def _close_erased() -> None:
+    """A worker erases, and cannot reach into this process. Windows keeps a file for as long as it is open."""
+    while True:
+        time.sleep(0.25)
+        with _idle_lock:
+            for source in [source for source in _idle if not stored.exists(source.key[0])]:
+                _idle.remove(source)
+                source.decoder.close()

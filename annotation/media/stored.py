@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from annotation.domain.clock import FrameClock
-from annotation.media.files import written_whole
+from annotation.media.files import once_closed, remove_folder, written_whole
 from annotation.media.folder import ClipFolder
 
 FACTS = "facts.json"
@@ -90,3 +90,14 @@ def tracking_version(folder: ClipFolder) -> int:
 def read_points(folder: ClipFolder) -> np.ndarray | None:
     """Frames x 468 x 3, in pixels of the upright frame, mapped from disk. NaN where there is no face."""
     return np.load(folder.root / POINTS, mmap_mode="r") if is_tracked(folder) else None
+
+
+def exists(folder: ClipFolder) -> bool:
+    return (folder.root / FACTS).exists()
+
+
+def remove(folder: ClipFolder) -> None:
+    """The facts go first, which tells any process that keeps the video open to close it."""
+    once_closed(lambda: (folder.root / FACTS).unlink(missing_ok=True))
+    remove_folder(folder.root)
+    remove_folder(folder.cache)

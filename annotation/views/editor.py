@@ -1,3 +1,4 @@
+import re
 import zlib
 from functools import cache
 from pathlib import Path
@@ -35,7 +36,7 @@ def _files() -> Files:
     names = (file.relative_to(STATIC).as_posix() for file in found if file.suffix == ".js")
     return Files(
         root=reverse("editor-file", args=[f"{version:x}", "_"]).removesuffix("_"),
-        modules=[name for name in names if name.startswith("editor/") and "/extensions/" not in name],
+        modules=[name for name in names if re.match(r"editor/(?!extensions/|support\.js)", name)],
         icon="data:image/svg+xml," + quote((STATIC / "icon.svg").read_text()),
     )
 

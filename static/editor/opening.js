@@ -55,4 +55,5 @@ function openClip() {
   return Promise.all([opening, clock, stills]);
 }
 
-export const opened = openClip();
+/** In a browser that is too old, the clip is never opened. @type {ReturnType<typeof openClip>} */
+export const opened = "unsupported" in document.documentElement.dataset ? new Promise(() => {}) : openClip();

@@ -2,11 +2,10 @@
 
 import shutil
 
-import pytest
 from selenium import webdriver
 from selenium.webdriver.common.keys import Keys
 
-from tests.processes import wait_until
+from tests.processes import lacking, wait_until
 
 KEYS = {
     "ArrowLeft": Keys.LEFT,
@@ -26,7 +25,7 @@ class FirefoxPage:
         """`host` is a name that this browser takes for the loopback address."""
         browser, driver = shutil.which("firefox-esr") or shutil.which("firefox"), shutil.which("geckodriver")
         if not (browser and driver):
-            pytest.skip("needs Firefox and geckodriver on the PATH")
+            lacking("Firefox and geckodriver on the PATH")
         options = webdriver.FirefoxOptions()
         options.binary_location = browser
         options.add_argument("-headless")

@@ -1,5 +1,7 @@
 """Numbered videos in other containers and codecs, with a click in the sound at a known frame."""
 
+import math
+import struct
 from fractions import Fraction
 
 import av
@@ -38,8 +40,6 @@ def write_video(path, *, sound_delay=0.0, sound_gap=False, turn=0, pixel_shape=1
         video.width, video.height = (96, 160) if turn % 180 else (160, 96)
         video.pix_fmt = "yuvj420p" if picture_codec == "mjpeg" else "yuv420p"
         video.codec_context.sample_aspect_ratio = Fraction(pixel_shape)
-        if turn:
-            video.set_display_rotation(turn)
         audio = container.add_stream(sound_codec, _SAMPLES, layout="mono")
         for number, picture in enumerate(numbered_pictures(range(FRAMES), (160, 96))):
             frame = av.VideoFrame.from_ndarray(np.rot90(picture, -turn // 90).copy(), "rgb24")
@@ -49,7 +49,17 @@ def write_video(path, *, sound_delay=0.0, sound_gap=False, turn=0, pixel_shape=1
             if not (sound_gap and 10 <= number < 20):
                 container.mux(audio.encode(_sound(slot, click=slot == CLICK_FRAME + frame.pts - number)))
         container.mux([*video.encode(None), *audio.encode(None)])
+    if turn:
+        cos, sin = round(math.cos(math.radians(turn))), round(math.sin(math.radians(turn)))
+        set_display_matrix(path, cos, -sin, sin, cos)
     return path
+
+
+def set_display_matrix(path, a, b, c, d):
+    """In the header of an MP4's first track, as a phone does."""
+    content = bytearray(path.read_bytes())
+    struct.pack_into(">5i", content, content.index(b"tkhd") + 44, *(n << 16 for n in (a, b, 0, c, d)))
+    path.write_bytes(content)
 
 
 def _sound(slot, click):

@@ -6,8 +6,10 @@ from annotation.media import stored
 from annotation.media.crops import read_crops
 from annotation.media.preparing import finish_clip
 from annotation.media.tracking import track
+from annotation.media.tracking.networks import on_litert, on_opencv
 from annotation.media.tracking.searching import FaceBox
-from annotation.media.tracking.weights import NoWeights
+from annotation.media.tracking.splitting import graph_of, split_mesh
+from annotation.media.tracking.weights import NoWeights, weights
 from annotation.media.views import read_poses
 from annotation.sample.script import make_take
 from tests.media.samples import indexed, prepared
@@ -106,3 +108,30 @@ def test_wrong_weights_are_refused_and_the_clip_still_gets_its_proxy(tmp_path, m
 def test_a_real_face_is_lost_when_it_leaves(tmp_path, shared):
     seen = ~np.isnan(nose_x(indexed(tmp_path, shared / "data/video/face_noface.mov")))
     assert 0.2 < seen.mean() < 0.9
+
+
+def test_opencv_gives_what_litert_gives():
+    pytest.importorskip("ai_edge_litert", reason="there is no LiteRT for this machine")
+    mesh, random = split_mesh(weights().mesh), np.random.default_rng(0)
+    for model in (weights().detector, mesh.trunk, *(refiner.model for refiner in mesh.refiners)):
+        graph = graph_of(model)
+        image = random.integers(0, 256, graph.Tensors(graph.Inputs(0)).ShapeAsNumpy()[1:], np.uint8)
+        for ours, theirs in zip(
+            on_opencv(model)(image, 1 / 255), on_litert(model)(image, 1 / 255), strict=True
+        ):
+            np.testing.assert_allclose(ours, theirs, atol=2e-3)
+
+
+def test_weights_that_cannot_be_fetched_name_the_cause(tmp_path, monkeypatch):
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("FACSLAB_WEIGHTS", str(tmp_path / "offline"))
+    for _ in range(2):
+        with pytest.raises(NoWeights, match="No matching distribution found for mediapipe"):
+            weights()
+    (tmp_path / "mediapipe-0.10.21.whl").write_text("half a download")
+    monkeypatch.setenv("FACSLAB_WEIGHTS", str(tmp_path))
+    with pytest.raises(NoWeights, match=r"mediapipe-0\.10\.21\.whl is damaged"):
+        weights()
+    monkeypatch.setenv("FACSLAB_WEIGHTS", str(tmp_path / "mediapipe-0.10.21.whl" / "inside"))
+    with pytest.raises(NoWeights, match="cannot be written"):
+        weights()

@@ -2,9 +2,11 @@ import errno
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from threading import Event
 from types import SimpleNamespace
 
 import pytest
+from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 
@@ -79,3 +81,18 @@ def test_a_running_job_shows_its_progress_and_stops_when_cancelled(task):
         pool.submit(drain_in_thread)
         jobs.cancel(wait_until(Job.objects.filter(progress=0.5, message="Half way").first))
     assert (Job.objects.get().state, task.ran) == ("cancelled", [])
+
+
+def test_a_job_that_slept_with_the_laptop_is_not_started_again(task):
+    awake = Event()
+    task.run = lambda job, progress: awake.wait(30)
+    jobs.enqueue("test")
+    with ThreadPoolExecutor() as pool:
+        pool.submit(drain_in_thread)
+        wait_until(Job.objects.filter(state="running").exists)
+        for _ in range(job_runner.MAX_ATTEMPTS + 1):
+            Job.objects.update(heartbeat_at=timezone.now() - timedelta(hours=8))
+            job_runner.requeue_stale()
+        awake.set()
+    assert list(Job.objects.values_list("state", "attempt")) == [("done", 1)]
+    assert not (settings.HOME / "locks" / f"job-{Job.objects.get().key.hex}").exists()

@@ -1,5 +1,4 @@
 import csv
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -10,10 +9,11 @@ from annotation.domain.labels import Interval
 from annotation.formats import frame_rows
 from annotation.formats.batches import append_csv
 from annotation.formats.coded import Exported, Framed
+from tests.processes import SHARED
 from tests.tables.reading import AUS, CLOCK, any_labels, labels_in, understood
 
 FIVE = FrameClock.steady(5, 30000 / 1001)
-DETECTORS = Path(__file__).parents[3] / "shared/data/formats/detector-output"
+DETECTORS = SHARED / "data/formats/detector-output"
 
 
 def frames(path, content, au, **choices):
@@ -98,7 +98,7 @@ def test_pyfeat_counts_from_zero_and_is_cut_at_the_threshold(tmp_path):
     assert understood(file).clip_hint == "v"
 
 
-@pytest.mark.skipif(not DETECTORS.exists(), reason="../shared/data is absent")
+@pytest.mark.usefixtures("shared")
 @pytest.mark.parametrize(("name", "column"), [("OpenFace_Test.csv", "AU02_c"), ("py-feat_002.csv", "AU12")])
 def test_real_detector_output_is_read_frame_for_frame(name, column):
     with (DETECTORS / name).open() as file:

@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 
 import numpy as np
@@ -94,7 +93,7 @@ def test_an_elan_file_cannot_read_another_file(tmp_path):
         understood(tmp_path / "a.eaf", xml)
 
 
-@pytest.mark.skipif(not shutil.which("praat"), reason="Praat is not installed")
+@pytest.mark.usefixtures("praat")
 def test_praat_opens_the_textgrid_and_saves_the_same_labels(tmp_path):
     clock = CLOCKS["variable, before the sound"]
     labels = Labels(50, (Interval("12", 0, 9, intensity="B", apex=3),), frozenset(["12", "25"]))

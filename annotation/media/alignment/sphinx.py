@@ -1,7 +1,9 @@
 """pocketsphinx on one short stretch of sound. Times here are in steps of 10 ms."""
 
+import locale
 import math
 import re
+import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -10,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from annotation.domain.errors import UserError
 from annotation.media.stored import SAMPLE_RATE
 
 STEPS_A_SECOND = 100
@@ -67,19 +70,36 @@ class Heard(NamedTuple):
 
 @cache
 def _aligner() -> Any:
-    from pocketsphinx import Decoder
-
-    return Decoder(lm=None, loglevel="FATAL", **_SETTINGS)
+    return _decoder(lm=None, **_SETTINGS)
 
 
 @cache
 def _recogniser() -> Any:
-    from pocketsphinx import Config, Decoder
+    listed = Path(_pocketsphinx().Config()["dict"]).read_text("utf-8")
 
     with tempfile.TemporaryDirectory() as scratch:
         words = Path(scratch, "words.dict")
-        words.write_text(_NEVER_GUESSED.sub("", Path(Config()["dict"]).read_text("utf-8")), "utf-8")
-        return Decoder(dict=str(words), loglevel="FATAL", fwdflat=False, maxhmmpf=5000)
+        words.write_text(_NEVER_GUESSED.sub("", listed), "utf-8")
+        return _decoder(dict=str(words), fwdflat=False, maxhmmpf=5000)
+
+
+def _pocketsphinx() -> Any:
+    try:
+        import pocketsphinx
+    except ModuleNotFoundError:
+        raise UserError(
+            "The aligner has no build for Python 3.12 on this kind of processor. "
+            "Start facslab with “uv run --python 3.13 facslab serve”, or import TextGrids."
+        ) from None
+    return pocketsphinx
+
+
+def _decoder(**settings: Any) -> Any:
+    if sys.platform == "win32":
+        # pocketsphinx gives Windows its paths in UTF-8, and they hold the user's name. The C library can be
+        # told to expect that, but the call that maps a file cannot.
+        locale.setlocale(locale.LC_CTYPE, ".UTF-8")
+    return _pocketsphinx().Decoder(loglevel="FATAL", mmap=False, **settings)
 
 
 def look_up(word: str) -> str | None:

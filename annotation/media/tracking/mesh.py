@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 
 from annotation.media.crops import warp
-from annotation.media.tracking.networks import Network, split_mesh, swallow_greeting
+from annotation.media.tracking.networks import load_network
+from annotation.media.tracking.splitting import split_mesh
 from annotation.media.tracking.weights import Weights
 from annotation.media.views import placing
 
@@ -77,11 +78,10 @@ class FaceFinder:
     """For one thread at a time."""
 
     def __init__(self, weights: Weights) -> None:
-        swallow_greeting(weights.detector)
         split = split_mesh(weights.mesh)
-        self._detector = Network(weights.detector)
-        self._trunk = Network(split.trunk)
-        self._refiners = [(refiner, Network(refiner.model)) for refiner in split.refiners]
+        self._detector = load_network(weights.detector)
+        self._trunk = load_network(split.trunk)
+        self._refiners = [(refiner, load_network(refiner.model)) for refiner in split.refiners]
 
     def detect(self, picture: np.ndarray, area: Region) -> Iterator[Region]:
         """Likely faces in the area, surest first. It misses those under a tenth of its side."""
@@ -125,6 +125,6 @@ class FaceFinder:
         for refiner, network in self._refiners:
             angle = _slope(points, *refiner.level)
             matrix = placing(*_around(points[refiner.points], angle), angle, size)
-            (in_patch,) = network(warp(features, matrix, size))
+            (in_patch,) = network(warp(features, matrix, size), 1)
             points[refiner.points] = _placed(matrix, in_patch.reshape(-1, 2) / _FEATURE_STRIDE)
         return points

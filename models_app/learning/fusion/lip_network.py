@@ -4,11 +4,11 @@ import cmath
 import threading
 
 import numpy as np
-from ai_edge_litert import schema_py_generated as schema
 from cv2 import BORDER_REPLICATE
 
 from annotation.media.crops import warp
-from annotation.media.tracking.networks import Network, between, split_mesh, swallow_greeting
+from annotation.media.tracking.networks import Network, load_network
+from annotation.media.tracking.splitting import between, graph_of, split_mesh, tensor_named
 from annotation.media.tracking.weights import weights
 from annotation.media.views import placing
 
@@ -18,10 +18,8 @@ MARGIN = 1.5
 _this_thread = threading.local()
 
 
-def _up_to(model: bytes, layer: bytes) -> Network:
-    graph = schema.Model.GetRootAs(model).Subgraphs(0)
-    names = [graph.Tensors(number).Name() for number in range(graph.TensorsLength())]
-    return Network(between(model, graph.Inputs(0), [names.index(layer)]))
+def _up_to(model: bytes, layer: str) -> Network:
+    return load_network(between(model, graph_of(model).Inputs(0), [tensor_named(model, layer)]))
 
 
 def _box(points: np.ndarray) -> tuple[complex, tuple[float, float]]:
@@ -31,10 +29,9 @@ def _box(points: np.ndarray) -> tuple[complex, tuple[float, float]]:
 
 class LipNetwork:
     def __init__(self) -> None:
-        swallow_greeting(weights().detector)
         split = split_mesh(weights().mesh)
-        self._feature_map = _up_to(split.trunk, b"p_re_lu_3")
-        self._lips = _up_to(split.refiners[0].model, b"p_re_lu_30")
+        self._feature_map = _up_to(split.trunk, "p_re_lu_3")
+        self._lips = _up_to(split.refiners[0].model, "p_re_lu_30")
         self._lip_points = split.refiners[0].points
 
     def __call__(self, picture: np.ndarray, angle: float, mesh: np.ndarray) -> np.ndarray:
@@ -47,7 +44,7 @@ class LipNetwork:
         (feature_map,) = self._feature_map(face, 1 / 255)
         at, sides = _box(((level[self._lip_points] - centre) / side + (0.5 + 0.5j)) * MAP_SIDE)
         size = PATCH_SIDE, PATCH_SIDE
-        return self._lips(warp(feature_map, placing(at.real, at.imag, sides, 0, size), size))[0].ravel()
+        return self._lips(warp(feature_map, placing(at.real, at.imag, sides, 0, size), size), 1)[0].ravel()
 
 
 def lip_network() -> LipNetwork:

@@ -19,6 +19,15 @@ from annotation.safekeeping.upkeep import keep_up
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 MAX_REQUEST_BYTES = 2**30
+# A process group of its own keeps Ctrl+C from a worker. In a session of its own, Linux would give it a
+# full share of the processor however nice it is.
+OWN_GROUP: dict[str, Any]
+if sys.platform == "win32":
+    OWN_GROUP = {
+        "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.BELOW_NORMAL_PRIORITY_CLASS
+    }
+else:
+    OWN_GROUP = {"process_group": 0}
 
 
 class Command(FacslabCommand):
@@ -90,10 +99,7 @@ def _start_workers() -> None:
 def _keep_worker_running(queue: str) -> None:
     command = [sys.executable, "-m", "project", "worker", "--child", "--queue", queue]
     while True:
-        # Its own group keeps Ctrl+C from it, and it ends when the pipe closes. In a session of its own,
-        # Linux would give it a full share of the processor however nice it is.
-        with subprocess.Popen(
-            command, stdin=subprocess.PIPE, cwd=settings.BASE_DIR, process_group=0
-        ) as worker:
+        # It ends when the pipe closes.
+        with subprocess.Popen(command, stdin=subprocess.PIPE, cwd=settings.BASE_DIR, **OWN_GROUP) as worker:
             worker.wait()
         time.sleep(1)

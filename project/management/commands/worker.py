@@ -3,6 +3,7 @@ import sys
 import threading
 import warnings
 from argparse import SUPPRESS, ArgumentParser
+from pathlib import Path
 from typing import Any
 
 from annotation.jobs import QUEUES
@@ -21,7 +22,7 @@ class Command(FacslabCommand):
         from project.celery import work
 
         if child:
-            threading.Thread(target=_exit_with_parent, daemon=True).start()
+            threading.Thread(target=_exit_with_parent, args=[_take_stdin()], daemon=True).start()
         if hasattr(os, "nice"):
             # A coder's key press comes before background work.
             os.nice(10)
@@ -29,7 +30,15 @@ class Command(FacslabCommand):
         work(queue or QUEUES)
 
 
-def _exit_with_parent() -> None:
-    """Standard input closes however the parent ends, so no worker is left behind."""
-    os.read(sys.stdin.fileno(), 1)
+def _take_stdin() -> int:
+    """On Windows, a read that waits on standard input stalls the loading of NumPy, and every child."""
+    pipe = os.dup(sys.stdin.fileno())
+    with Path(os.devnull).open() as nothing:
+        os.dup2(nothing.fileno(), sys.stdin.fileno())
+    return pipe
+
+
+def _exit_with_parent(pipe: int) -> None:
+    """The pipe closes however the parent ends, so no worker is left behind."""
+    os.read(pipe, 1)
     os._exit(0)

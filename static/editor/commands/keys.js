@@ -2,6 +2,8 @@
 
 const MODIFIERS = ["Shift", "Control", "Alt", "AltGraph", "Meta", "CapsLock"];
 const SYMBOLS = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", Escape: "Esc", Delete: "Del" };
+/** macOS keeps Control with the arrows or Enter for itself, and a MacBook has none of the keys that follow. */
+const MAC_SYMBOLS = { "Ctrl+": "⌘", "Alt+": "⌥", PageUp: "fn↑", PageDown: "fn↓", Home: "fn←", End: "fn→", Del: "⌫" };
 /** Cyrillic keyboards have letters on these keys. @type {Record<string, string>} */
 const PUNCTUATION = { Comma: ",", Period: "." };
 
@@ -36,10 +38,9 @@ export function keyName(press) {
 
 /** A key's name as it is shown. @param {string} name */
 export function keyText(name) {
-  return Object.entries(SYMBOLS).reduce(
-    (text, [word, symbol]) => text.replace(word, symbol),
-    name.replace("Shift+", "⇧"),
-  );
+  const onMac = navigator.platform.startsWith("Mac");
+  const symbols = Object.entries(onMac ? { ...SYMBOLS, ...MAC_SYMBOLS } : SYMBOLS);
+  return symbols.reduce((text, [word, symbol]) => text.replace(word, symbol), name.replace("Shift+", "⇧"));
 }
 
 const DIGITS = [..."1234567890"];
