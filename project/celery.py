@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from django.db import close_old_connections
 
-from annotation import job_runner
-from annotation.broker import RUN_JOBS, app, declare, wake
+from annotation.jobs import runner
+from annotation.jobs.broker import RUN_JOBS, app, declare, wake
 
 SWEEP_SECONDS = 3
 logger = logging.getLogger(__name__)
@@ -18,7 +18,7 @@ _working = threading.Lock()
 @app.task(name=RUN_JOBS)
 def run_jobs(queue: str) -> None:
     with _working:
-        job_runner.drain([queue])
+        runner.drain([queue])
 
 
 def work(queues: Sequence[str]) -> None:
@@ -42,9 +42,9 @@ def _sweep(queues: Sequence[str]) -> None:
     """Pick up jobs whose worker died, whose message was lost, or whose time has come."""
     while True:
         try:
-            job_runner.requeue_stale()
+            runner.requeue_stale()
             for queue in queues:
-                if not _working.locked() and job_runner.due([queue]).exists():
+                if not _working.locked() and runner.due([queue]).exists():
                     wake(queue)
         except Exception:
             logger.exception("Could not look for waiting jobs")

@@ -8,7 +8,7 @@ from django.shortcuts import render
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from annotation.failures import explained
+from annotation.core.errors import explained
 
 
 class PageErrorMiddleware:

@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_data_path
 
-from annotation.media.files import written_whole
+from annotation.media.files import atomic_write
 
 
 def open_data_folder() -> tuple[Path, str]:
@@ -30,7 +30,7 @@ def _secret_key(home: Path) -> str:
         if not path.exists():
             # A folder that was made by hand is open to everyone until now.
             home.chmod(home.stat().st_mode & ~0o007)
-            with written_whole(path) as partial:
+            with atomic_write(path) as partial:
                 partial.touch(mode=0o600)
                 partial.write_text(secrets.token_urlsafe(50))
     return path.read_text()

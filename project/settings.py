@@ -110,23 +110,10 @@ LOCAL_BROKER = HOME / "broker.sqlite3"
 CELERY_BROKER_URL = os.environ.get("FACSLAB_BROKER_URL") or f"sqla+sqlite:///{LOCAL_BROKER}"
 JOB_PROCESSES = min(os.cpu_count() or 1, 8)
 JOB_STALE_SECONDS = float(os.environ.get("FACSLAB_JOB_STALE_SECONDS", "30"))
-# The jobs that follow an event. This is how models_app hears of it without annotation importing it.
-JOBS_AFTER = {"clip_analysed": ["suggest"], "coding_submitted": ["retrain"], "sample_made": ["sample_models"]}
-
-MODEL_HOLDINGS = "models_app.holdings"
-
-# The editor loads static/editor/extensions/NAME.js when the function returns data for it.
-EDITOR_EXTENSIONS: dict[str, str] = {
-    "speech": "annotation.speech.editor.extension",
-    "reasons": "models_app.reasons.for_editor",
-    "doubt": "models_app.chances.for_editor",
-    "side-by-side": "annotation.lab.side_by_side.extension",
-    "resting": "models_app.reasons.resting_for_editor",
-}
 
 # Accounts and the network
 
-AUTHENTICATION_BACKENDS = ["annotation.logins.RateLimitedBackend"]
+AUTHENTICATION_BACKENDS = ["annotation.accounts.logins.RateLimitedBackend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
@@ -166,7 +153,7 @@ CONTENT_SECURITY_POLICY = {
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "annotation.logins.TokenLogin",
+        "annotation.accounts.logins.TokenLogin",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],

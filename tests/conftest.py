@@ -5,12 +5,13 @@ import pytest
 from django.db import transaction
 from hypothesis import settings as hypothesis_settings
 
-from annotation import jobs, studies
-from annotation.sample.script import make_take
+from annotation.demo.synthetic.script import make_take
+from annotation.jobs import jobs
+from annotation.studies import studies
 from tests import factories
-from tests.editor.browser import chromium_program
-from tests.lab.planted import Planted
+from tests.coding.editor.browser import chromium_program
 from tests.media import samples
+from tests.planted import Planted
 from tests.processes import SHARED, Installation, lab_services, lacking
 from tests.study_files import write_study
 

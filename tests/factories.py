@@ -3,9 +3,10 @@
 from django.contrib.auth.models import User
 from django.test import Client
 
-from annotation import editing, studies
+from annotation.coding import editing
 from annotation.domain.labels import Interval, Labels
 from annotation.models import Clip, Coding, Membership
+from annotation.studies import studies
 from tests.processes import PASSWORD
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from praatio.textgrid import IntervalTier, Textgrid
 
-from annotation.sample.script import CODER, Take, make_take
-from annotation.sample.writing import write_clip
+from annotation.demo.synthetic.script import CODER, Take, make_take
+from annotation.demo.synthetic.writing import write_clip
 
 
 def write_study(

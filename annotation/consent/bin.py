@@ -4,9 +4,10 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from annotation import access, jobs
-from annotation.access import Actor
+from annotation.core import permissions
+from annotation.core.permissions import Actor
 from annotation.domain.errors import Conflict
+from annotation.jobs import jobs
 from annotation.models import Clip, Job, Role, Study, Subject
 
 Thing = Clip | Subject | Study
@@ -32,12 +33,12 @@ def binned(user: Actor, kind: str) -> QuerySet:
 
 
 def binned_thing(user: Actor, kind: str, thing_id: int) -> Thing:
-    return access.one_of(binned(user, kind), f"such {kind} in the bin", pk=thing_id)
+    return permissions.get_or_404(binned(user, kind), f"such {kind} in the bin", pk=thing_id)
 
 
 @transaction.atomic
 def put(user: Actor, thing: Thing) -> None:
-    access.require(user, study_of(thing), access.LEADS)
+    permissions.require(user, study_of(thing), permissions.LEADS)
     # The shared time tells the clips that went with it from those that were binned before.
     thing.binned_at = thing.binned_at or timezone.now()
     _with_its_clips(thing, Q(binned_at=None), thing.binned_at)
@@ -45,7 +46,7 @@ def put(user: Actor, thing: Thing) -> None:
 
 @transaction.atomic
 def put_back(user: Actor, thing: Thing) -> None:
-    access.require(user, study_of(thing), access.LEADS)
+    permissions.require(user, study_of(thing), permissions.LEADS)
     if thing.erasing:
         raise Conflict(f"{thing} is being erased, and cannot be put back.")
     if _namesakes(thing).exists():

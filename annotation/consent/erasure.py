@@ -9,17 +9,18 @@ import time
 from django.db import connection
 from django.db.models import Q, QuerySet
 
-from annotation import job_runner, jobs, uploads
+from annotation.backups import backups, copies
 from annotation.consent import bin, withdrawal
-from annotation.consent.holdings import keeper_of_models
+from annotation.core import hooks
 from annotation.domain.progress import Progress
-from annotation.exporting import downloads
-from annotation.importing import uploads as label_uploads
+from annotation.exports import downloads
+from annotation.imports import uploads as label_uploads
+from annotation.jobs import jobs, runner
 from annotation.media import stored
 from annotation.models import Clip, IndexEntry, Job, Study, Subject
 from annotation.models.jobs import ACTIVE_STATES
 from annotation.releases import using as releases
-from annotation.safekeeping import backups, copies
+from annotation.uploads import uploads
 
 
 def erase(thing: bin.Thing, progress: Progress) -> None:
@@ -66,7 +67,7 @@ def _stop_work_on(thing: bin.Thing, clips: QuerySet[Clip]) -> None:
         jobs.cancel(job)
     if any(job.state == Job.State.RUNNING for job in active):
         # Until it has noticed, a cancelled job goes on writing files.
-        time.sleep(3 * job_runner.BEAT_SECONDS)
+        time.sleep(3 * runner.BEAT_SECONDS)
 
 
 def _erase_derived(thing: Subject | Study) -> None:
@@ -77,7 +78,7 @@ def _erase_derived(thing: Subject | Study) -> None:
         withdrawal.retire_all_holding(thing, erase=True)
         arriving = arriving.filter(subject=thing.code)
     else:
-        keeper_of_models().remove_files(study)
+        hooks.run("remove_study_files", study)
         for release in study.releases.all():
             releases.retire(None, release, "", erase=True)
     for upload in arriving:

@@ -3,10 +3,10 @@
 from django.db import transaction
 from django.utils import timezone
 
-from annotation import access, jobs
-from annotation.access import Actor
 from annotation.consent import bin
-from annotation.consent.holdings import keeper_of_models
+from annotation.core import hooks, permissions
+from annotation.core.permissions import Actor
+from annotation.jobs import jobs
 from annotation.models import Job, Study, Subject
 from annotation.models.jobs import ACTIVE_STATES
 from annotation.releases import using as releases
@@ -18,7 +18,7 @@ REASON = "A subject whom it holds has been withdrawn."
 @transaction.atomic
 def withdraw(user: Actor, subject: Subject) -> Job | None:
     """End all use of the subject now. Returns the job that erases them, if that is the study's policy."""
-    access.require(user, subject.study, access.LEADS)
+    permissions.require(user, subject.study, permissions.LEADS)
     Subject.everything.filter(pk=subject.pk).update(
         withdrawn_at=timezone.now(), allows_coding=False, allows_training=False, allows_sharing=False
     )
@@ -30,6 +30,6 @@ def withdraw(user: Actor, subject: Subject) -> Job | None:
 
 
 def retire_all_holding(subject: Subject, erase: bool) -> None:
-    keeper_of_models().retire(subject, REASON, erase)
+    hooks.run("retire_subject_data", subject, REASON, erase)
     for release in subject.releases.all():
         releases.retire(None, release, REASON, erase)

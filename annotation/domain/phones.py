@@ -38,7 +38,7 @@ _NOISE = re.compile(r"spn|nsn|ns|br|cg|lg|ls|[<\[{+].*[>\]}+]", re.IGNORECASE)
 _ARPABET_MARKS = re.compile(r"[012]?(_[BIES])?$")
 # A set of which more than this share is foreign is taken to be another alphabet or language, in which
 # even the symbols that look familiar mean something else.
-_MOST_FOREIGN = 0.15
+_MAX_FOREIGN = 0.15
 
 _INDEX = {phone: index for index, phone in enumerate(PHONES)} | {"": UNKNOWN}
 
@@ -92,7 +92,7 @@ def _foreign(labels: frozenset[str]) -> tuple[list[str], bool]:
     """The labels that map to no phone, and whether they are too many for the rest to be trusted."""
     mapping = _mapping(labels)
     foreign = sorted(label for label, phone in mapping.items() if not phone)
-    return foreign, len(foreign) > max(1, _MOST_FOREIGN * len(mapping)) or len(foreign) == len(mapping) > 0
+    return foreign, len(foreign) > max(1, _MAX_FOREIGN * len(mapping)) or len(foreign) == len(mapping) > 0
 
 
 def mapping_problem(speech: Speech) -> str:

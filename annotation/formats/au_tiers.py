@@ -18,7 +18,7 @@ from annotation.domain.labels import DRAWN, PRESENT, STATES, SUGGESTED, Interval
 from annotation.domain.speech import Segment
 from annotation.formats import cells, drafts
 from annotation.formats.coded import Exported
-from annotation.formats.drafts import Choices, Draft, Understood, Whose
+from annotation.formats.drafts import Choices, Draft, ParsedFile, Whose
 from annotation.formats.textgrid import Tier
 
 _ABOUT = re.compile(r"protocol: (articulatory|standard); origin: (human|model|suggestion); coder: (.+)")
@@ -43,8 +43,8 @@ def _place(tier: str, segment: Segment) -> str:
     return f"tier {cells.quoted(tier)} at {segment.start:g} s"
 
 
-def understand(format: str, tiers: Iterable[Tier], choices: Choices, zero: Zero) -> Understood:
-    found = Understood(format)
+def understand(format: str, tiers: Iterable[Tier], choices: Choices, zero: Zero) -> ParsedFile:
+    found = ParsedFile(format)
     marks: dict[str, list[_Mark]] = {}
     named: dict[str, set[str]] = defaultdict(set)
     about: dict[str, tuple[str, ...]] = {}

@@ -7,7 +7,7 @@ import numpy as np
 from annotation.domain import facs
 from annotation.domain.errors import UserError
 from annotation.formats import cells, lanes
-from annotation.formats.drafts import Source, Understood, Whose
+from annotation.formats.drafts import ParsedFile, Source, Whose
 from annotation.formats.table import Table, column_name
 
 
@@ -22,7 +22,7 @@ def recognises(row: Sequence[str], source: Source) -> bool:
     return numbers[0] > 0 and numbers == sorted(set(numbers))
 
 
-def read(header: Sequence[str], rows: Iterator[list[str]], number: int, source: Source) -> Understood:
+def read(header: Sequence[str], rows: Iterator[list[str]], number: int, source: Source) -> ParsedFile:
     table = Table(["frame", *header[1:]], rows, number + 1, keep=bool)
     values, strangers = {}, []
     for index, heading in enumerate(table.header[1:], 1):
@@ -39,4 +39,4 @@ def read(header: Sequence[str], rows: Iterator[list[str]], number: int, source: 
     whose = Whose.chosen(source.choices, coder="BP4D")
     drafts = lanes.drafts_of(table, frames, lanes.as_presence(values), whose)
     notes = [f"Left out, as they are not FACS codes: columns {', '.join(strangers)}."] if strangers else []
-    return Understood("BP4D", drafts, frozenset(values), "frames", first_frame, notes=notes)
+    return ParsedFile("BP4D", drafts, frozenset(values), "frames", first_frame, notes=notes)

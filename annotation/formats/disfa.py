@@ -8,7 +8,7 @@ import numpy as np
 
 from annotation.domain import facs
 from annotation.formats import cells, lanes
-from annotation.formats.drafts import Source, Understood, Whose
+from annotation.formats.drafts import ParsedFile, Source, Whose
 from annotation.formats.table import Table
 
 NAME = re.compile(r"(?i)(.+)_au([0-9]{1,2})")
@@ -19,7 +19,7 @@ def recognises(row: Sequence[str], source: Source) -> bool:
     return is_pair and bool(NAME.fullmatch(source.name.stem))
 
 
-def read(first: Sequence[str], rows: Iterator[list[str]], number: int, source: Source) -> Understood:
+def read(first: Sequence[str], rows: Iterator[list[str]], number: int, source: Source) -> ParsedFile:
     clip, code = NAME.findall(source.name.stem)[0]
     au = facs.parse_score(code).au
     table = Table(["frame", "intensity"], chain([list(first)], rows), number, keep=bool)
@@ -27,4 +27,4 @@ def read(first: Sequence[str], rows: Iterator[list[str]], number: int, source: S
     frames = lanes.frame_numbers(table, 0, first_frame)
     values = {au: table.values(1, lanes.level, np.int8)}
     drafts = lanes.drafts_of(table, frames, values, Whose.chosen(source.choices, coder="DISFA"))
-    return Understood("DISFA", drafts, frozenset(values), "frames", first_frame, clip_hint=clip)
+    return ParsedFile("DISFA", drafts, frozenset(values), "frames", first_frame, clip_hint=clip)

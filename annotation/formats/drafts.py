@@ -1,4 +1,4 @@
-"""What a reader understood of a file, before its clips are looked up and anything is stored."""
+"""What a reader parsed of a file, before its clips are looked up and anything is stored."""
 
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -57,7 +57,7 @@ class Draft(NamedTuple):
 
 
 @dataclass
-class Understood:
+class ParsedFile:
     format: str
     drafts: list[Draft] = field(default_factory=list)
     aus: frozenset[str] = frozenset()

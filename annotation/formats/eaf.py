@@ -10,13 +10,13 @@ from annotation.domain.clock import FrameClock
 from annotation.domain.errors import UserError
 from annotation.domain.speech import Segment
 from annotation.formats import au_tiers, cells
-from annotation.formats.drafts import Choices, Understood
+from annotation.formats.drafts import Choices, ParsedFile
 from annotation.formats.safe_xml import Inspection
 from annotation.formats.text import check_size
 from annotation.formats.textgrid import Tier
 
-MOST_BYTES = 30_000_000
-MOST_XML = 2_000_000  # elements and attributes
+MAX_BYTES = 30_000_000
+MAX_XML = 2_000_000  # elements and attributes
 _CONTROL_CHARACTERS = dict.fromkeys([*range(32), 0xFFFE, 0xFFFF], " ")  # XML cannot hold them
 
 
@@ -25,12 +25,12 @@ def media_start(clock: FrameClock) -> float:
     return min(float(clock.edges[0]), 0.0)
 
 
-def read(path: Path, choices: Choices) -> Understood:
-    check_size(path, MOST_BYTES)
+def read(path: Path, choices: Choices) -> ParsedFile:
+    check_size(path, MAX_BYTES)
     too_large = UserError("The file holds too much to be read. Export its AU tiers from ELAN as a new file.")
     try:
         with path.open("rb") as file:
-            Inspection(too_large, MOST_XML, MOST_XML).look_through(file)
+            Inspection(too_large, MAX_XML, MAX_XML).look_through(file)
         document = ElementTree.parse(path).getroot()
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise UserError(f"The file is not an ELAN file that can be read: {str(error)[:80]}.") from error

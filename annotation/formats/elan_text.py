@@ -12,7 +12,7 @@ from itertools import chain, takewhile
 from annotation.domain.errors import UserError
 from annotation.domain.speech import Segment
 from annotation.formats import au_tiers, cells
-from annotation.formats.drafts import Source, Understood
+from annotation.formats.drafts import ParsedFile, Source
 from annotation.formats.eaf import media_start
 from annotation.formats.table import row_error
 from annotation.formats.textgrid import Tier
@@ -33,7 +33,7 @@ def recognises(row: Sequence[str], source: Source) -> bool:
     return len(times) >= 2 and not cells.is_time(row[0]) and any(not cells.is_whole(time) for time in times)
 
 
-def read(first: Sequence[str], rows: Iterator[list[str]], number: int, source: Source) -> Understood:
+def read(first: Sequence[str], rows: Iterator[list[str]], number: int, source: Source) -> ParsedFile:
     stripped = enumerate(([cell.strip() for cell in row] for row in chain([list(first)], rows)), number)
     filled = ((n, row) for n, row in stripped if any(row))
     annotations = _by_column(filled) if _TIME_HEADING.fullmatch(first[0].strip()) else _by_row(filled)

@@ -10,7 +10,7 @@ from annotation.domain import facs, packing
 from annotation.domain.errors import UserError
 from annotation.domain.labels import NOT_CODED, PRESENT, UNSCORABLE
 from annotation.formats import cells, drafts, lanes
-from annotation.formats.drafts import Source, Understood, Whose
+from annotation.formats.drafts import ParsedFile, Source, Whose
 from annotation.formats.lanes import HIDDEN, OFF, ON, UNCODED
 from annotation.formats.table import Table, column_name
 
@@ -25,7 +25,7 @@ def recognises(row: Sequence[str], source: Source) -> bool:
     return bool(names & {"frame", *_TIMES}) and ("au" in names or any(map(cells.code_in, row)))
 
 
-def read(header: Sequence[str], rows: Iterator[list[str]], number: int, source: Source) -> Understood:
+def read(header: Sequence[str], rows: Iterator[list[str]], number: int, source: Source) -> ParsedFile:
     choices = source.choices
     timed = "frame" not in map(column_name, header)
     table = Table(header, rows, number + 1, keep=lambda cell: timed or column_name(cell) not in _TIMES)
@@ -37,14 +37,14 @@ def read(header: Sequence[str], rows: Iterator[list[str]], number: int, source: 
     )
     values = _from_columns(table) or _from_scores(table)
     unread = [cells.quoted(heading) for heading in table.header if _is_unread(heading, values)]
-    return Understood(
+    return ParsedFile(
         "Per-frame table",
         lanes.drafts_of(table, positions, values, Whose.chosen(choices)),
         frozenset(values),
         unit,
         first_frame if unit == "frames" else None,
         protocol=drafts.stated_protocol(table),
-        notes=[f"Columns that were not understood: {', '.join(unread[:12])}."] if unread else [],
+        notes=[f"Columns that were not parsed: {', '.join(unread[:12])}."] if unread else [],
     )
 
 

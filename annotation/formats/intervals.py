@@ -26,7 +26,7 @@ from annotation.domain.labels import (
 from annotation.formats import cells, drafts
 from annotation.formats.coded import Exported, Framed
 from annotation.formats.csvfile import disarmed, save_harmless
-from annotation.formats.drafts import Draft, Source, Understood, Whose
+from annotation.formats.drafts import Draft, ParsedFile, Source, Whose
 from annotation.formats.table import Table, column_name, row_error
 
 HEADER = (
@@ -49,7 +49,7 @@ def recognises(row: Sequence[str], source: Source) -> bool:
     return sum(found) >= 3
 
 
-def read(header: Sequence[str], rows: Iterator[list[str]], number: int, source: Source) -> Understood:
+def read(header: Sequence[str], rows: Iterator[list[str]], number: int, source: Source) -> ParsedFile:
     table = Table(header, rows, number + 1, keep=bool)
     au, onset, offset = table.find("au"), table.find(*_STARTS), table.find(*_ENDS)
     if au is None or onset is None or offset is None:
@@ -77,7 +77,7 @@ def read(header: Sequence[str], rows: Iterator[list[str]], number: int, source: 
         for whose, at in drafts.codings_in(table, Whose.chosen(choices))
     ]
     first_frame = choices.counting_from(0) if unit == "frames" else None
-    return Understood(
+    return ParsedFile(
         "Interval table", codings, aus, unit, first_frame, protocol=drafts.stated_protocol(table)
     )
 

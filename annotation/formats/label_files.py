@@ -21,18 +21,18 @@ from annotation.formats import (
     textgrid,
     xlsx,
 )
-from annotation.formats.drafts import Source, Understood
+from annotation.formats.drafts import ParsedFile, Source
 
 TIER_SUFFIXES = (".eaf", ".textgrid")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 HEADER_WITHIN_ROWS = 30
-MOST_COLUMNS = 5000
+MAX_COLUMNS = 5000
 # Those with a header come first, since a row of data could pass for one of the others.
 _WITHOUT_HEADER = (disfa, elan_text)
 _TABLES = (openface, pyfeat, intervals, frames, bp4d, subjects, *_WITHOUT_HEADER)
 
 
-def read_file(path: Path, source: Source) -> list[Understood]:
+def read_file(path: Path, source: Source) -> list[ParsedFile]:
     """What the file holds: one thing, or one for each sheet of a workbook."""
     suffix = source.name.suffix.lower()
     if suffix == ".eaf":
@@ -51,18 +51,18 @@ def read_file(path: Path, source: Source) -> list[Understood]:
     return found
 
 
-def _delimited(path: Path, source: Source) -> Iterator[Understood]:
+def _delimited(path: Path, source: Source) -> Iterator[ParsedFile]:
     return filter(None, (_table(rows, source) for rows in csvfile.readings(path)))
 
 
-def _sheets(path: Path, source: Source) -> Iterator[Understood]:
+def _sheets(path: Path, source: Source) -> Iterator[ParsedFile]:
     return filter(None, (_table(rows, source) for rows in xlsx.sheets(path)))
 
 
-def _table(rows: Iterator[list[str]], source: Source) -> Understood | None:
+def _table(rows: Iterator[list[str]], source: Source) -> ParsedFile | None:
     head = list(islice(rows, HEADER_WITHIN_ROWS))
-    if any(len(row) > MOST_COLUMNS for row in head):
-        raise UserError(f"The table has more than {MOST_COLUMNS:,} columns.")
+    if any(len(row) > MAX_COLUMNS for row in head):
+        raise UserError(f"The table has more than {MAX_COLUMNS:,} columns.")
     for kind in _TABLES:
         for number, row in enumerate(head, 1):
             if kind.recognises(row, source):

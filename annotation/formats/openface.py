@@ -7,7 +7,7 @@ import numpy as np
 
 from annotation.domain import facs
 from annotation.formats import cells, lanes
-from annotation.formats.drafts import Source, Understood, Whose
+from annotation.formats.drafts import ParsedFile, Source, Whose
 from annotation.formats.table import Table, column_name
 
 _COLUMN = re.compile(r"au([0-9]{2})([cr])")
@@ -21,7 +21,7 @@ def recognises(row: Sequence[str], source: Source) -> bool:
     return any(re.fullmatch(r"(?i:AU)[0-9]{2}_[cr]", cell.strip()) for cell in row)
 
 
-def read(header: Sequence[str], rows: Iterator[list[str]], number: int, source: Source) -> Understood:
+def read(header: Sequence[str], rows: Iterator[list[str]], number: int, source: Source) -> ParsedFile:
     table = Table(header, rows, number + 1, keep=_wanted)
     tracked = table.values(table.find("success"), lambda text: not text or cells.number(text) != 0, bool)
     values = {}
@@ -36,7 +36,7 @@ def read(header: Sequence[str], rows: Iterator[list[str]], number: int, source: 
     frames = lanes.frame_numbers(table, table.find("frame"), first_frame)
     whose = Whose.chosen(source.choices, "OpenFace", cells.SUGGESTION)
     drafts = lanes.drafts_of(table, frames, values, whose)
-    return Understood("OpenFace", drafts, frozenset(values), "frames", first_frame)
+    return ParsedFile("OpenFace", drafts, frozenset(values), "frames", first_frame)
 
 
 def _wanted(cell: str) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from annotation.domain.errors import UserError
 from annotation.formats import cells, lanes
-from annotation.formats.drafts import Source, Understood, Whose
+from annotation.formats.drafts import ParsedFile, Source, Whose
 from annotation.formats.table import Table, column_name
 
 
@@ -15,7 +15,7 @@ def recognises(row: Sequence[str], source: Source) -> bool:
     return "facerectx" in map(column_name, row)
 
 
-def read(header: Sequence[str], rows: Iterator[list[str]], number: int, source: Source) -> Understood:
+def read(header: Sequence[str], rows: Iterator[list[str]], number: int, source: Source) -> ParsedFile:
     choices = source.choices
     table = Table(header, rows, number + 1, keep=_wanted)
     threshold = 0.5 if choices.threshold is None else choices.threshold
@@ -35,7 +35,7 @@ def read(header: Sequence[str], rows: Iterator[list[str]], number: int, source: 
     frames = lanes.frame_numbers(table, table.find("frame"), first_frame)
     drafts = lanes.drafts_of(table, frames, values, Whose.chosen(choices, "py-feat", cells.SUGGESTION))
     hint = min(videos, default="")
-    return Understood("py-feat", drafts, frozenset(values), "frames", first_frame, threshold, clip_hint=hint)
+    return ParsedFile("py-feat", drafts, frozenset(values), "frames", first_frame, threshold, clip_hint=hint)
 
 
 def _wanted(cell: str) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from annotation.formats.drafts import Source, Understood
+from annotation.formats.drafts import ParsedFile, Source
 from annotation.formats.table import Table, column_name, row_error
 
 # A table with one of these was meant to hold labels, and must not be taken for attributes.
@@ -15,7 +15,7 @@ def recognises(row: Sequence[str], source: Source) -> bool:
     return "subject" in names and len(names) > 1 and not names & _OF_LABELS
 
 
-def read(header: Sequence[str], rows: Iterator[list[str]], number: int, source: Source) -> Understood:
+def read(header: Sequence[str], rows: Iterator[list[str]], number: int, source: Source) -> ParsedFile:
     table = Table(header, rows, number + 1, keep=bool)
     code = table.find("subject")
     headings = [heading for index, heading in enumerate(table.header) if heading and index != code]
@@ -31,4 +31,4 @@ def read(header: Sequence[str], rows: Iterator[list[str]], number: int, source: 
         if not subject or subject in subjects:
             raise row_error(row, f"subject {subject[:40]} has two rows." if subject else "it has no subject.")
         subjects[subject] = {heading: value for heading, value in zip(headings, values, strict=True) if value}
-    return Understood("Subject table", subjects=subjects, notes=notes)
+    return ParsedFile("Subject table", subjects=subjects, notes=notes)

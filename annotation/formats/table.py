@@ -12,7 +12,7 @@ from annotation.domain.errors import UserError
 from annotation.formats.csvfile import restored
 
 _BATCH = 2000
-MOST_CELLS = 100_000_000
+MAX_CELLS = 100_000_000
 # What people call the columns that facslab knows.
 _NAMES = {
     "subject": "subjects subjectid subjectcode participant participantid",
@@ -54,8 +54,8 @@ class Table:
         numbers = [np.empty(0, np.int32)]
         numbered = self._filled(rows, first_row, list(header))
         while batch := list(islice(numbered, _BATCH)):
-            if len(numbers) * len(batch) * len(kept) > MOST_CELLS:
-                raise UserError(f"The table has more than {MOST_CELLS:,} cells. Split it into smaller files.")
+            if len(numbers) * len(batch) * len(kept) > MAX_CELLS:
+                raise UserError(f"The table has more than {MAX_CELLS:,} cells. Split it into smaller files.")
             numbers.append(np.array([number for number, _ in batch], np.int32))
             cells = list(zip(*(row for _, row in batch), strict=False))
             for index in kept:

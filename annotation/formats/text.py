@@ -8,7 +8,7 @@ from charset_normalizer import from_path
 
 from annotation.domain.errors import UserError
 
-MOST_BYTES = 500_000_000
+MAX_BYTES = 500_000_000
 
 
 @contextmanager
@@ -28,7 +28,7 @@ def check_size(path: Path, most: int) -> None:
 
 
 def read_text(path: Path) -> str:
-    check_size(path, MOST_BYTES)
+    check_size(path, MAX_BYTES)
     # Columns of codes and numbers are unlike prose, which the default threshold takes for a wrong encoding.
     match = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
     if match is None:

@@ -16,7 +16,7 @@ from annotation.formats.text import read_text
 _HEADER = re.compile(r'\s*File type\s*=\s*"ooTextFile[^"]*"[^"]*"TextGrid"')
 # Praat itself reads only quoted texts, flags and free-standing numbers; all else is comment.
 _VALUE = re.compile(r'"[^"]*(?:""[^"]*)*"|<exists>|(?<![^\s=])[-+]?\.?\d[^\s"]*|!.*')
-MOST_TIERS = 1000
+MAX_TIERS = 1000
 _KINDS = {
     "words": "words?|ort|ort-mau",
     "phones": "phones?|phonemes?|mau|segments?",
@@ -43,8 +43,8 @@ def read_tiers(path: Path) -> list[Tier]:
 
 def _parse(values: list[str]) -> list[dict[str, Any]]:
     """Give praatio the short form, since its long form drops minus signs and refuses exponents."""
-    if max(int(values[3]), values.count('"IntervalTier"') + values.count('"TextTier"')) > MOST_TIERS:
-        raise UserError(f"A TextGrid can have up to {MOST_TIERS:,} tiers.")
+    if max(int(values[3]), values.count('"IntervalTier"') + values.count('"TextTier"')) > MAX_TIERS:
+        raise UserError(f"A TextGrid can have up to {MAX_TIERS:,} tiers.")
     short = "\n".join(['File type = "ooTextFile short"', '"TextGrid"', "", *values, ""])
     tiers = textgrid_io.parseTextgridStr(short, includeEmptyIntervals=True)["tiers"]
     # praatio stops quietly where a file breaks off, so hold it to the counts that the file gives.

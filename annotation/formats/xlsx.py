@@ -11,19 +11,19 @@ from annotation.domain.errors import UserError
 from annotation.formats.safe_xml import Inspection
 from annotation.formats.text import check_size
 
-MOST_UNPACKED_BYTES = 100_000_000
-MOST_SHEETS = 200
+MAX_UNPACKED_BYTES = 100_000_000
+MAX_SHEETS = 200
 # Elements and attributes. A cell takes about five.
-MOST_XML, MOST_XML_AT_ONCE = 6_000_000, 500_000
+MAX_XML, MAX_XML_AT_ONCE = 6_000_000, 500_000
 # openpyxl makes up the empty rows and cells that a sheet skips.
-MOST_ROWS, MOST_CELLS = 1_048_576, 20_000_000
+MAX_ROWS, MAX_CELLS = 1_048_576, 20_000_000
 
 
 def sheets(path: Path) -> Iterator[Iterator[list[str]]]:
     """The rows of each visible sheet."""
     import openpyxl
 
-    check_size(path, MOST_UNPACKED_BYTES)
+    check_size(path, MAX_UNPACKED_BYTES)
     with path.open("rb") as file:
         with _as_workbook():
             _inspect(file)
@@ -34,10 +34,10 @@ def sheets(path: Path) -> Iterator[Iterator[list[str]]]:
 
 
 def _inspect(file: IO[bytes]) -> None:
-    inspection = Inspection(_too_large(), MOST_XML, MOST_XML_AT_ONCE, records=("row", "si"))
+    inspection = Inspection(_too_large(), MAX_XML, MAX_XML_AT_ONCE, records=("row", "si"))
     with zipfile.ZipFile(file) as archive:
         members = archive.infolist()
-        if sum(member.file_size for member in members) > MOST_UNPACKED_BYTES:
+        if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
             raise _too_large()
         # Python unpacks the other methods without regard to the size that the archive states.
         if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
@@ -45,7 +45,7 @@ def _inspect(file: IO[bytes]) -> None:
         for member in members:
             with archive.open(member) as part:
                 inspection.look_through(part)
-    if inspection.outside["sheet"] > MOST_SHEETS:
+    if inspection.outside["sheet"] > MAX_SHEETS:
         raise _too_large()
 
 
@@ -55,7 +55,7 @@ def _rows(sheet: Any) -> Iterator[list[str]]:
     with _as_workbook():
         for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
             cells += len(row)
-            if number > MOST_ROWS or cells > MOST_CELLS:
+            if number > MAX_ROWS or cells > MAX_CELLS:
                 raise _too_large()
             yield ["" if value is None else str(value) for value in row]
 

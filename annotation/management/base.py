@@ -8,12 +8,12 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
 from filelock import FileLock, Timeout
 
-from annotation import jobs
+from annotation.backups import copies
+from annotation.core.errors import explained
 from annotation.domain.errors import UserError
 from annotation.domain.progress import Progress
-from annotation.failures import explained
+from annotation.jobs import jobs
 from annotation.management.progress import progress_bar, progress_lines
-from annotation.safekeeping import copies
 
 
 def only_server() -> AbstractContextManager:

@@ -13,7 +13,7 @@ from annotation.domain.errors import UserError
 
 # Playlists and concat scripts are demuxers too, and would read whatever file or address they name.
 _ONLY_THIS_FILE = {"format_whitelist": "mov,matroska,avi,mpeg,mpegts,asf", "protocol_whitelist": "file"}
-LONGEST_SIDE = 8192
+MAX_SIDE = 8192
 CUT_SHORT = "The file is cut short: its end is missing. Copy it again from where it was recorded."
 
 
@@ -34,8 +34,8 @@ def picture_stream(container: InputContainer) -> VideoStream:
         raise UserError("The file holds no video.")
     if stream.codec_context is None:
         raise UserError("The file's video is in a codec that cannot be read. Save it as H.264.")
-    if max(stream.width, stream.height) > LONGEST_SIDE:
-        raise UserError(f"The picture is larger than {LONGEST_SIDE} pixels a side.")
+    if max(stream.width, stream.height) > MAX_SIDE:
+        raise UserError(f"The picture is larger than {MAX_SIDE} pixels a side.")
     return stream
 
 

@@ -17,12 +17,12 @@ from av.video.stream import VideoStream
 
 from annotation.domain.errors import UserError
 from annotation.media.container import open_video, picture_stream
-from annotation.media.files import written_whole
+from annotation.media.files import atomic_write
 
 NO_TIME = np.iinfo(np.int64).min
 
 
-class Entry(NamedTuple):
+class KeyFrame(NamedTuple):
     """A key frame at which decoding can start, and how to know its packet again."""
 
     frame: int
@@ -37,7 +37,7 @@ class Index(NamedTuple):
     entries: np.ndarray  # rows of Entry, by frame
 
     def save(self, path: Path) -> None:
-        with written_whole(path) as partial:
+        with atomic_write(path) as partial:
             np.savez(partial, places=self.places, entries=self.entries)
 
     @classmethod
@@ -89,6 +89,7 @@ class Decoder:
     def close(self) -> None:
         self._frames, self.next_frame = iter(()), None
         if self._stream is not None:
+            assert isinstance(self._stream.container, av.container.InputContainer)
             self._stream.container.close()
             self._stream = None
 
@@ -106,7 +107,7 @@ class Decoder:
     def _routes(self, number: int) -> Iterator[Iterator[VideoFrame]]:
         """Ways to reach a frame, cheapest first. Not every key frame can be sought or started from."""
         before = self._index.entries[: np.searchsorted(self._key_frames, number, "right")]
-        entries = [Entry(*row) for row in before[:-4:-1].tolist()]
+        entries = [KeyFrame(*row) for row in before[:-4:-1].tolist()]
         if self.next_frame is not None and (entries[0].frame if entries else 0) <= self.next_frame <= number:
             yield self._frames
         for entry in entries:
@@ -121,7 +122,7 @@ class Decoder:
             self._stream.thread_type = self._threads
         return self._stream
 
-    def _seek(self, entry: Entry) -> Iterator[av.Packet]:
+    def _seek(self, entry: KeyFrame) -> Iterator[av.Packet]:
         """The packets from this entry on, or none when the seek misses it."""
         stream = self._open()
         assert isinstance(stream.container, av.container.InputContainer)

@@ -12,7 +12,7 @@ from av.container import OutputContainer
 from av.video.frame import VideoFrame
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
-from annotation.media.files import written_whole
+from annotation.media.files import atomic_write
 
 SOUND_RATE = 48000
 _TICK = Fraction(1, 120000)  # divides the frames of 24, 25, 30 and 60 a second, and of their NTSC kin
@@ -99,7 +99,7 @@ def encoding(
     """Write an MP4 file. `sound` is mono blocks at SOUND_RATE from time 0; `options` are x264's."""
     fine_edit_lists = {"movie_timescale": str(_TICK.denominator)}
     with (
-        written_whole(path) as partial,
+        atomic_write(path) as partial,
         av.open(str(partial), "w", "mp4", None, fine_edit_lists) as container,
     ):
         encoder = Encoder(container, size, edges, sound, options)

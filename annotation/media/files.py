@@ -13,7 +13,7 @@ SECONDS_TO_CLOSE = 30 if os.name == "nt" else 0
 
 
 @contextmanager
-def written_whole(path: Path) -> Iterator[Path]:
+def atomic_write(path: Path) -> Iterator[Path]:
     """Yield a temporary path with the same suffix, and rename it to `path` if nothing went wrong."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = partial_path(path)
@@ -31,7 +31,7 @@ def partial_path(path: Path) -> Path:
 
 
 def remove_folder(folder: Path) -> None:
-    once_closed(lambda: folder.exists() and shutil.rmtree(folder))
+    once_closed(lambda: shutil.rmtree(folder) if folder.exists() else None)
 
 
 def once_closed(action: Callable[[], object]) -> None:

@@ -14,7 +14,7 @@ from annotation.domain.progress import Progress, part, quiet
 from annotation.media.container import CUT_SHORT, open_video, picture_stream
 from annotation.media.decoding import NO_TIME, Decoder, Index, decode_stamped, packets_of
 
-LONGEST_HOURS = 12
+MAX_HOURS = 12
 # Up to here, about a second's work, every frame is decoded. Above it the packets are trusted after a sample.
 PIXELS_DECODED_IN_FULL = 100_000_000
 _SAMPLE_FRAMES = 24
@@ -51,8 +51,8 @@ def survey(path: Path, progress: Progress = quiet) -> Survey:
 
 
 def check_length(seconds: float) -> None:
-    if seconds > LONGEST_HOURS * 3600:
-        raise UserError(f"The recording is longer than {LONGEST_HOURS} hours.")
+    if seconds > MAX_HOURS * 3600:
+        raise UserError(f"The recording is longer than {MAX_HOURS} hours.")
 
 
 def _packet_rows(packets: Iterator[av.Packet], file_size: int, progress: Progress) -> Iterator[tuple]:

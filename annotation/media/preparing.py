@@ -8,8 +8,8 @@ import numpy as np
 from annotation.domain.errors import UserError
 from annotation.domain.progress import Progress, part, quiet
 from annotation.media import stored
-from annotation.media.container import LONGEST_SIDE, check_whole, open_video, picture_stream
-from annotation.media.files import written_whole
+from annotation.media.container import MAX_SIDE, check_whole, open_video, picture_stream
+from annotation.media.files import atomic_write
 from annotation.media.folder import ClipFolder
 from annotation.media.frames import Developer, decode_original, to_jpeg
 from annotation.media.indexing import check_length, survey
@@ -57,11 +57,11 @@ def _store_picture_facts(folder: ClipFolder, edges: np.ndarray, has_sound: bool)
     turns = round(frame.rotation / 90) % 4
     # Stretch rather than squeeze, so that no detail is lost.
     size = round(frame.width * max(1, pixel_shape)), round(frame.height / min(1, pixel_shape))
-    if max(size) > LONGEST_SIDE:
-        raise UserError(f"The picture is larger than {LONGEST_SIDE} pixels a side.")
+    if max(size) > MAX_SIDE:
+        raise UserError(f"The picture is larger than {MAX_SIDE} pixels a side.")
     width, height = size[::-1] if turns % 2 else size
     facts = stored.Facts(width, height, turns, len(edges) - 1, has_sound, max(0.0, -float(edges[0])))
-    with written_whole(folder.root / stored.THUMBNAIL) as partial:
+    with atomic_write(folder.root / stored.THUMBNAIL) as partial:
         partial.write_bytes(to_jpeg(Developer(facts.size_within(_THUMBNAIL_SIDE), turns)(frame)))
     stored.save_facts(folder, facts)
     return facts

@@ -13,7 +13,7 @@ from annotation.media.frames import Developer
 from annotation.media.indexing import survey
 from annotation.media.sound import silence, sound_blocks
 
-LONGEST_SIDE = 1920
+MAX_SIDE = 1920
 # Close key frames, and slices that decode side by side, keep a jump short. Deblocking is put back, and
 # key frames are no finer than the rest, because coders compare neighbouring stills closely.
 _X264 = {"preset": "ultrafast", "crf": "20", "g": "6", "x264-params": "deblock=0,0:ipratio=1.1:slices=4"}
@@ -23,7 +23,7 @@ _X264 = {"preset": "ultrafast", "crf": "20", "g": "6", "x264-params": "deblock=0
 def writing_proxy(folder: ClipFolder) -> Iterator[Callable[[VideoFrame], None]]:
     """Yield a function to be called with every decoded frame in turn."""
     facts = stored.read_facts(folder)
-    size = facts.size_within(LONGEST_SIDE)
+    size = facts.size_within(MAX_SIDE)
     edges = stored.read_clock(folder).edges + facts.proxy_lead
     edges[0] = 0  # browsers disagree about a picture that starts late, so the first frame fills the wait
     lead = silence(round(facts.proxy_lead * SOUND_RATE))

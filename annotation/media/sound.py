@@ -11,7 +11,7 @@ from av.audio.resampler import AudioResampler
 from av.container import InputContainer
 
 from annotation.media.container import open_video
-from annotation.media.files import written_whole
+from annotation.media.files import atomic_write
 from annotation.media.indexing import check_length
 
 # Timestamps are rounded, so only a longer jump counts as sound that the recorder dropped.
@@ -44,7 +44,7 @@ def _decoded(container: InputContainer) -> Iterator[AudioFrame]:
         return
     for packet in container.demux(stream):
         try:
-            yield from packet.decode()
+            yield from stream.decode(packet)
         except av.InvalidDataError:
             continue  # leaves a gap, which becomes silence
 
@@ -53,7 +53,7 @@ def sound_start(path: Path) -> float | None:
     """The time of the first sample on the file's own clock, or None when there is no sound."""
     with open_video(path) as container:
         first = next(_decoded(container), None)
-        return None if first is None else first.time or 0.0
+    return None if first is None else first.time or 0.0
 
 
 def sound_blocks(path: Path, rate: int) -> Iterator[np.ndarray]:
@@ -84,7 +84,7 @@ def sound_blocks(path: Path, rate: int) -> Iterator[np.ndarray]:
 
 def save_sound(original: Path, rate: int, target: Path, reached: Callable[[float], None]) -> None:
     """Write raw little-endian samples, telling `reached` the seconds done."""
-    with written_whole(target) as partial, partial.open("wb") as file:
+    with atomic_write(target) as partial, partial.open("wb") as file:
         for block in sound_blocks(original, rate):
             file.write(block.astype("<i2").tobytes())
             reached(file.tell() / 2 / rate)

@@ -10,17 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from annotation.media import cache, stored
-from annotation.media.crops import crop, poses_for_crops
+from annotation.media.cropping import crop, poses_for_crops
+from annotation.media.crops import WHOLE_FRAME
 from annotation.media.decoding import Decoder, Index, check_frame
 from annotation.media.folder import ClipFolder
 from annotation.media.frames import Developer, to_jpeg
-from annotation.media.proxy import LONGEST_SIDE
-from annotation.media.views import WHOLE_FRAME
+from annotation.media.proxy import MAX_SIDE
 
 CROP_WIDTH = 320
 # The original gives the better picture, so it is used while reaching any frame of it decodes no more.
 _PIXELS_DECODED_FOR_A_JUMP = 25_000_000
-_MOST_IDLE = 8
+_MAX_IDLE = 8
 
 
 class _Source(NamedTuple):
@@ -44,12 +44,12 @@ def stills(
     """JPEGs of `count` frames from `first`, or fewer at the clip's end."""
     facts = stored.read_facts(folder)
     check_frame(first, facts.frame_count)
-    size = facts.size_within(LONGEST_SIDE)
+    size = facts.size_within(MAX_SIDE)
     if view == WHOLE_FRAME:
         width = min(width or size[0], size[0])
         size, shelf = (width, max(1, round(size[1] * width / size[0]))), f"{view}-{width}"
     else:
-        width = min(width or CROP_WIDTH, LONGEST_SIDE)
+        width = min(width or CROP_WIDTH, MAX_SIDE)
         shelf = f"{view}-{width}-{stored.tracking_version(folder)}"
     paths = {
         n: folder.cache / shelf / f"{n}.jpg" for n in range(first, min(first + count, facts.frame_count))
@@ -92,7 +92,7 @@ def _borrowed(folder: ClipFolder, facts: stored.Facts, first: int) -> Iterator[_
     finally:
         with _idle_lock:
             _idle.append(source)
-            if len(_idle) > _MOST_IDLE:
+            if len(_idle) > _MAX_IDLE:
                 _idle.pop(0).decoder.close()
 
 

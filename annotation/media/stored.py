@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from annotation.domain.clock import FrameClock
-from annotation.media.files import once_closed, remove_folder, written_whole
+from annotation.media.files import atomic_write, once_closed, remove_folder
 from annotation.media.folder import ClipFolder
 
 FACTS = "facts.json"
@@ -45,12 +45,12 @@ class Facts:
 
 
 def save_array(path: Path, array: np.ndarray) -> None:
-    with written_whole(path) as partial:
+    with atomic_write(path) as partial:
         np.save(partial, array)
 
 
 def save_facts(folder: ClipFolder, facts: Facts) -> None:
-    with written_whole(folder.root / FACTS) as partial:
+    with atomic_write(folder.root / FACTS) as partial:
         partial.write_text(json.dumps(asdict(facts)))
 
 

@@ -19,7 +19,7 @@ class CodingQuerySet(models.QuerySet["Coding"]):
 
 
 class Coding(models.Model):
-    """One coder's, or one model's, labels for one clip. Only `annotation.editing` changes them."""
+    """One coder's, or one model's, labels for one clip. Only `annotation.coding.editing` changes them."""
 
     class Kind(models.TextChoices):
         PRIMARY = "primary"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from django.db.models import Exists, OuterRef
 
-from annotation.access import Actor
+from annotation.core.permissions import Actor
 from annotation.domain import facs
 from annotation.domain.errors import NotFound
 from annotation.domain.labels import FRAME_VALUES, PRESENT, Labels

@@ -2,14 +2,15 @@
 
 from django.db import transaction
 
-from annotation import access, jobs
-from annotation.access import Actor
+from annotation.core import permissions
+from annotation.core.permissions import Actor
 from annotation.domain.errors import Conflict, UserError
 from annotation.domain.names import clean_name
 from annotation.domain.progress import Progress
-from annotation.exporting import folders
-from annotation.exporting.facts import folds_of
-from annotation.exporting.selection import Selection, select
+from annotation.exports import folders
+from annotation.exports.facts import folds_of
+from annotation.exports.selection import Selection, select
+from annotation.jobs import jobs
 from annotation.media.files import sha256_of
 from annotation.models import Coding, Release, ReleasedClip, Study, Subject
 from annotation.releases.comparing import release_before
@@ -26,8 +27,8 @@ def consents(study: Study) -> tuple[list[Subject], list[Subject]]:
 def start(
     user: Actor, study: Study, name: str, notes: str = "", with_clips: bool = False, with_faces: bool = False
 ) -> Release:
-    access.require(user, study, access.LEADS)
-    access.whole_view(user, study, study.clips.filter(subject__allows_sharing=True))
+    permissions.require(user, study, permissions.LEADS)
+    permissions.whole_view(user, study, study.clips.filter(subject__allows_sharing=True))
     name = clean_name(name, "release")
     if study.releases.filter(name__iexact=name).exists():
         raise Conflict(
@@ -52,7 +53,7 @@ def _require_subjects(study: Study) -> None:
 
 
 def build(user: Actor, release: Release, progress: Progress) -> None:
-    from annotation.exporting import dataset
+    from annotation.exports import dataset
 
     study = release.study
     _require_subjects(study)

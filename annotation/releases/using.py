@@ -5,20 +5,21 @@ from pathlib import Path
 from django.db import transaction
 from django.utils import timezone
 
-from annotation import access, jobs
-from annotation.access import Actor
+from annotation.core import permissions
+from annotation.core.permissions import Actor
 from annotation.domain.errors import Conflict, NotAllowed, NotFound
-from annotation.exporting import folders
+from annotation.exports import folders
+from annotation.jobs import jobs
 from annotation.models import Clip, Release, Study
 
 
 def release_in(user: Actor, study: Study, release_id: int) -> Release:
-    access.require(user, study, access.READERS)
-    return access.one_of(study.releases.all(), "such release", pk=release_id)
+    permissions.require(user, study, permissions.READERS)
+    return permissions.get_or_404(study.releases.all(), "such release", pk=release_id)
 
 
 def pass_gate(user: Actor, release: Release) -> None:
-    access.whole_view(user, release.study, Clip.objects.filter(pk__in=release.clips.values("clip")))
+    permissions.whole_view(user, release.study, Clip.objects.filter(pk__in=release.clips.values("clip")))
 
 
 def _require_ready(release: Release) -> None:
@@ -35,13 +36,13 @@ def download(user: Actor, release: Release) -> tuple[Path, str]:
         raise NotAllowed(f"The release holds subjects who no longer consent to sharing: {', '.join(codes)}.")
     if not release.path.exists():
         raise NotFound("The release's file is missing from the data folder.")
-    access.record_shown(user, release.clips.exclude(clip=None).values_list("clip", flat=True))
+    permissions.record_shown(user, release.clips.exclude(clip=None).values_list("clip", flat=True))
     return release.path, folders.safe_name(f"{release.study}-{release}.zip")
 
 
 def retire(user: Actor, release: Release, reason: str, erase: bool = False) -> None:
     """It can no longer be downloaded or trained on. Erasing also deletes its file and its frozen labels."""
-    access.require(user, release.study, access.LEADS)
+    permissions.require(user, release.study, permissions.LEADS)
     with transaction.atomic():
         release.refresh_from_db()
         if release.state != Release.State.RETIRED:

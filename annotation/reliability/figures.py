@@ -2,18 +2,18 @@
 
 from collections.abc import Callable
 
+from annotation.core.plots.bars import Bar, bars
+from annotation.core.plots.drawing import Drawing, Mark
+from annotation.core.plots.heat_map import heat_map
+from annotation.core.plots.lines import Series, lines
 from annotation.domain.agreement.statistics import PASS_MARK
 from annotation.domain.agreement.tally import TOLERANCES
 from annotation.domain.errors import NotFound
-from annotation.plots.bars import Bar, bars
-from annotation.plots.drawing import Drawing, Mark
-from annotation.plots.heat_map import heat_map
-from annotation.plots.lines import Series, lines
 from annotation.reliability import writing
 from annotation.reliability.report import Report, Section
 
 FILES = ("table.csv", "methods.txt", "mcc.svg", "tolerance.svg", "drift.svg", "confusion.svg")
-MOST_CURVES = 8
+MAX_CURVES = 8
 _PASS = Mark(PASS_MARK, f"pass, {PASS_MARK:.2f}")
 
 Link = Callable[[str, list[str]], str]
@@ -52,7 +52,7 @@ def _mcc(section: Section, note: str, link: Link) -> Drawing:
 
 def _tolerance(section: Section, note: str) -> Drawing | None:
     values = {au: row.mcc for au, row in section.aus.items() if row.mcc is not None}
-    weakest = sorted(values, key=values.__getitem__)[:MOST_CURVES]
+    weakest = sorted(values, key=values.__getitem__)[:MAX_CURVES]
     if not weakest:
         return None
     series = [

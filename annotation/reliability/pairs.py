@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from django.db.models import Case, Exists, OuterRef, When
 
-from annotation import access
-from annotation.access import Actor
+from annotation.core import permissions
+from annotation.core.permissions import Actor
 from annotation.domain import facs
 from annotation.domain.agreement.disagreements import disagreements
 from annotation.domain.agreement.sweep import Pair, Version
@@ -33,7 +33,7 @@ class Filters:
     shared: bool = False  # only the subjects who allow sharing, as in a release
 
 
-class Entry(NamedTuple):
+class FirstSubmission(NamedTuple):
     """A first submission, without its labels."""
 
     submission: int
@@ -48,9 +48,9 @@ class Entry(NamedTuple):
     had_been_shown: bool
 
 
-class Comparison(NamedTuple):
-    first: Entry
-    second: Entry
+class ComparedPair(NamedTuple):
+    first: FirstSubmission
+    second: FirstSubmission
 
     @property
     def day(self) -> date:
@@ -72,7 +72,7 @@ def shown_before() -> Exists:
     return Exists(own.filter(at__lt=OuterRef("at")))
 
 
-def comparisons(user: Actor, study: Study, filters: Filters) -> list[Comparison]:
+def comparisons(user: Actor, study: Study, filters: Filters) -> list[ComparedPair]:
     """Every two coders of each clip, the primary coder first."""
     firsts = Submission.objects.filter(is_first=True, coding__kind__in=COMPARED_KINDS)
     seconds = Submission.objects.filter(is_first=True, coding__kind=Coding.Kind.SECOND)
@@ -84,7 +84,7 @@ def comparisons(user: Actor, study: Study, filters: Filters) -> list[Comparison]
     if filters.tag:
         clips = clips.filter(tags__name=filters.tag.lower())
     # Not nested in the query, which PostgreSQL would plan badly until it has statistics on new rows.
-    access.whole_view(user, study, clips)
+    permissions.whole_view(user, study, clips)
     rows = (
         firsts.filter(coding__clip__in=clips)
         .order_by("coding__clip", "coding__kind", "coding")
@@ -94,18 +94,18 @@ def comparisons(user: Actor, study: Study, filters: Filters) -> list[Comparison]
             Case(When(coding__imported=False, then=shown_before()), default=False),
         )
     )
-    by_clip = groupby(map(Entry._make, rows), lambda entry: entry.clip)
-    found = (Comparison(*two) for _, entries in by_clip for two in combinations(entries, 2))
+    by_clip = groupby(map(FirstSubmission._make, rows), lambda entry: entry.clip)
+    found = (ComparedPair(*two) for _, entries in by_clip for two in combinations(entries, 2))
     return [comparison for comparison in found if _passes(comparison, filters)]
 
 
-def _passes(comparison: Comparison, filters: Filters) -> bool:
+def _passes(comparison: ComparedPair, filters: Filters) -> bool:
     first, second = comparison
     in_time = (filters.since or date.min) <= comparison.day <= (filters.until or date.max)
     return in_time and {filters.coder, filters.other} <= {"", first.coder, second.coder}
 
 
-def load(found: Sequence[Comparison]) -> Iterator[Pair]:
+def load(found: Sequence[ComparedPair]) -> Iterator[Pair]:
     """The labels and clocks, a few hundred clips at a time."""
     for start in range(0, len(found), _PAIRS_A_QUERY):
         some = found[start : start + _PAIRS_A_QUERY]
@@ -122,7 +122,7 @@ def load(found: Sequence[Comparison]) -> Iterator[Pair]:
 
 def next_with_disagreements(
     user: Actor, study: Study, filters: Filters, assisted: bool, au: list[str], cell: str, start: int
-) -> tuple[int, Comparison] | None:
+) -> tuple[int, ComparedPair] | None:
     """The first pair from `start` on that adds to a cell of the report, and its number."""
     found = [two for two in comparisons(user, study, filters) if two.assisted == assisted][start:]
     for number, (comparison, pair) in enumerate(zip(found, load(found), strict=True), start):

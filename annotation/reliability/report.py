@@ -10,14 +10,14 @@ from operator import itemgetter
 
 import numpy as np
 
-from annotation.access import Actor
+from annotation.core.permissions import Actor
 from annotation.domain.agreement.statistics import defined, mcc, why_undefined
 from annotation.domain.agreement.summary import Summary, overall_mcc, pooled_by, summarise
 from annotation.domain.agreement.tally import Tally, joined, tally
 from annotation.models import Coding, Study
-from annotation.reliability.pairs import Comparison, Filters, comparisons, load
+from annotation.reliability.pairs import ComparedPair, Filters, comparisons, load
 
-MOST_PERIODS = 16
+MAX_PERIODS = 16
 # Pairs are tallied, and remembered, in lots of this much video. Each pair counts for a minute more.
 _SECONDS_A_LOT, _SECONDS_A_PAIR = 7200, 60
 
@@ -73,7 +73,7 @@ def reliability(user: Actor, study: Study, filters: Filters | None = None) -> Re
 
 
 @lru_cache(maxsize=16)
-def _section(found: tuple[Comparison, ...], aus: tuple[str, ...]) -> Section:
+def _section(found: tuple[ComparedPair, ...], aus: tuple[str, ...]) -> Section:
     """Submissions never change, so the same ones always give the same figures."""
     sums = joined([_tally_of(some, aus) for some in _in_lots(found)])
     subjects, clips = [two.first.subject for two in found], [two.first.clip for two in found]
@@ -89,14 +89,14 @@ def _section(found: tuple[Comparison, ...], aus: tuple[str, ...]) -> Section:
     )
 
 
-def _in_lots(found: Sequence[Comparison]) -> list[tuple[Comparison, ...]]:
+def _in_lots(found: Sequence[ComparedPair]) -> list[tuple[ComparedPair, ...]]:
     """With the newest last, another pair leaves all lots but the last as they were."""
     lots = np.cumsum([two.first.seconds + _SECONDS_A_PAIR for two in found]) // _SECONDS_A_LOT
     return [tuple(two for _, two in lot) for _, lot in groupby(zip(lots, found, strict=True), itemgetter(0))]
 
 
 @lru_cache(maxsize=128)
-def _tally_of(lot: tuple[Comparison, ...], aus: tuple[str, ...]) -> Tally:
+def _tally_of(lot: tuple[ComparedPair, ...], aus: tuple[str, ...]) -> Tally:
     return tally(load(lot), aus)
 
 
@@ -114,6 +114,6 @@ def _coder_pairs(coders: list[tuple[str, ...]], counts: np.ndarray, aus: Sequenc
 
 def _drift(days: list[date], counts: np.ndarray) -> list[Period]:
     first = min(days)
-    length = timedelta((max(days) - first).days // MOST_PERIODS + 1)
+    length = timedelta((max(days) - first).days // MAX_PERIODS + 1)
     starts = [first + (day - first) // length * length for day in days]
     return [Period(start, overall_mcc(own)) for start, own in pooled_by(counts, starts).items()]

@@ -9,24 +9,25 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from filelock import FileLock, Timeout
 
-from annotation import access, jobs
-from annotation.access import Actor
+from annotation.core import permissions
+from annotation.core.permissions import Actor
 from annotation.domain.errors import Conflict, UserError
 from annotation.domain.progress import Progress, part, quiet
+from annotation.jobs import jobs
 from annotation.media.stored import read_sound
 from annotation.models import Clip, Job, Study
 from annotation.models.jobs import ACTIVE_STATES
 from annotation.models.speech import ClipSpeech, Source
 from annotation.speech.store import changing, replace
 
-LONGEST_TRANSCRIPT = 500_000
+MAX_TRANSCRIPT_LENGTH = 500_000
 
 MISSING = Q(has_sound=True) & (Q(speech=None) | Q(speech__wanted_at__isnull=False))
 
 
 def clean_transcript(text: str) -> str:
-    if len(text) > LONGEST_TRANSCRIPT:
-        raise UserError(f"A transcript can have up to {LONGEST_TRANSCRIPT:,} characters.")
+    if len(text) > MAX_TRANSCRIPT_LENGTH:
+        raise UserError(f"A transcript can have up to {MAX_TRANSCRIPT_LENGTH:,} characters.")
     if "\0" in text:
         raise UserError("The transcript is not plain text.")
     return "\n".join(text.strip().splitlines())
@@ -41,7 +42,7 @@ def put_transcript(state: ClipSpeech, text: str) -> None:
 
 
 def set_transcript(user: Actor, clip: Clip, text: str) -> None:
-    access.require(user, clip.study, access.CODERS)
+    permissions.require(user, clip.study, permissions.CODERS)
     with changing(clip) as state:
         put_transcript(state, clean_transcript(text))
     if clip.has_sound and state.wanted_at:
@@ -50,7 +51,7 @@ def set_transcript(user: Actor, clip: Clip, text: str) -> None:
 
 def align_again(user: Actor, clip: Clip, transcript: str | None = None, overwrite: bool = False) -> Job:
     """Queue one clip. Edits, or phones from a file, are replaced only with `overwrite`."""
-    access.require(user, clip.study, access.CODERS)
+    permissions.require(user, clip.study, permissions.CODERS)
     if not clip.has_sound:
         raise UserError(f"{clip} has no sound to align.")
     with changing(clip) as state:
@@ -67,7 +68,7 @@ def align_again(user: Actor, clip: Clip, transcript: str | None = None, overwrit
 
 def job_for(user: User, study: Study, clip: Clip | None = None) -> Job | None:
     """The latest aligning job that the user may see, of the study or of one clip."""
-    seen = access.visible_jobs(user).filter(kind="align", study=study).order_by("-pk")
+    seen = permissions.visible_jobs(user).filter(kind="align", study=study).order_by("-pk")
     seen = seen.filter(Q(clip=clip) | Q(clip=None)) if clip else seen
     return seen.filter(state__in=ACTIVE_STATES).last() or seen.first()
 
@@ -84,7 +85,7 @@ def align_later(study: Study, user: Actor = None) -> list[Job]:
 
 
 def align_study(user: Actor, study: Study, again: bool = False) -> list[Job]:
-    access.require(user, study, access.LEADS)
+    permissions.require(user, study, permissions.LEADS)
     if again:
         want_again(ClipSpeech.objects.filter(clip__study=study))
     return align_later(study, user)

@@ -5,8 +5,8 @@ import uuid
 from collections import Counter
 from collections.abc import Sequence
 
-from annotation import access, faces, ingest, jobs
-from annotation.access import Actor
+from annotation.core import permissions
+from annotation.core.permissions import Actor
 from annotation.domain import cuts as planning
 from annotation.domain.cuts import Cut
 from annotation.domain.errors import Conflict, UserError
@@ -14,13 +14,15 @@ from annotation.domain.names import clean_name
 from annotation.domain.phones import spoken
 from annotation.domain.progress import Progress
 from annotation.domain.speech import Speech
+from annotation.jobs import jobs
 from annotation.media.stored import read_clock
 from annotation.models import Clip, Job
 from annotation.models.speech import ClipSpeech, Source
+from annotation.recordings import faces, ingest
 from annotation.speech.aligning import align_later
 from annotation.speech.store import changing, replace, speech_of, state_of
 
-MOST_CUTS = 2000
+MAX_CUTS = 2000
 PLACES = ("pauses", "words")
 PAUSE, MARGIN = 0.5, 0.3
 
@@ -36,8 +38,8 @@ def propose(clip: Clip, at: str = "pauses", pause: float = PAUSE, margin: float 
 
 
 def _check_count(cuts: Sequence[object]) -> None:
-    if not 0 < len(cuts) <= MOST_CUTS:
-        raise UserError(f"That would make {len(cuts):,} clips. One cut can make 1 to {MOST_CUTS:,}.")
+    if not 0 < len(cuts) <= MAX_CUTS:
+        raise UserError(f"That would make {len(cuts):,} clips. One cut can make 1 to {MAX_CUTS:,}.")
 
 
 def checked(clip: Clip, cuts: Sequence[Cut]) -> list[Cut]:
@@ -53,7 +55,7 @@ def checked(clip: Clip, cuts: Sequence[Cut]) -> list[Cut]:
 
 def cut_later(user: Actor, clip: Clip, cuts: Sequence[Cut]) -> Job:
     """All that can be seen to be wrong is refused here, before any clip is made."""
-    access.require(user, clip.study, access.LEADS)
+    permissions.require(user, clip.study, permissions.LEADS)
     cuts = checked(clip, cuts)
     names = Counter([*clip.subject.clips.values_list("name", flat=True), *(cut.name for cut in cuts)])
     if taken := [name for name, count in names.items() if count > 1]:

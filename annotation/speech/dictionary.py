@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from django.db import transaction
 
-from annotation import access
-from annotation.access import Actor
+from annotation.core import permissions
+from annotation.core.permissions import Actor
 from annotation.domain.errors import UserError
 from annotation.domain.phones import parse_pronunciation
 from annotation.media.alignment.transcript import words_of
@@ -36,7 +36,7 @@ def unknown_words(study: Study) -> list[UnknownWord]:
 
 def pronounce(user: Actor, study: Study, word: str, phones: str) -> Pronunciation:
     """Set how a word is said. Unedited clips that have the word are aligned again."""
-    access.require(user, study, access.CODERS)
+    permissions.require(user, study, permissions.CODERS)
     words = words_of(word[:200])
     if len(words) != 1 or len(words[0]) > 100:
         raise UserError("Give one word of up to 100 letters, without spaces or hyphens.")
@@ -49,9 +49,11 @@ def pronounce(user: Actor, study: Study, word: str, phones: str) -> Pronunciatio
 
 
 def forget(user: Actor, study: Study, word: str) -> None:
-    access.require(user, study, access.CODERS)
+    permissions.require(user, study, permissions.CODERS)
     with transaction.atomic():
-        access.one_of(study.pronunciations.all(), f"word “{word}” in the dictionary", word=word).delete()
+        permissions.get_or_404(
+            study.pronunciations.all(), f"word “{word}” in the dictionary", word=word
+        ).delete()
         _align_clips_with(user, study, word)
 
 

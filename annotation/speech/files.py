@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 
 from django.core.files.uploadedfile import UploadedFile
 
-from annotation import access
-from annotation.access import Actor
+from annotation.core import permissions
+from annotation.core.permissions import Actor
 from annotation.domain.errors import Conflict, UserError
 from annotation.domain.phones import spoken
 from annotation.domain.speech import Speech
@@ -16,12 +16,12 @@ from annotation.domain.tiers import speech_from, tiers_json
 from annotation.formats.text import check_size, naming, read_text
 from annotation.models import Clip, Study
 from annotation.models.speech import ClipSpeech, Source
-from annotation.speech.aligning import LONGEST_TRANSCRIPT, align_later, clean_transcript, put_transcript
+from annotation.speech.aligning import MAX_TRANSCRIPT_LENGTH, align_later, clean_transcript, put_transcript
 from annotation.speech.store import changing, replace
 
 SPEECH_SUFFIXES = (".textgrid", ".mlf")
 TRANSCRIPT_SUFFIXES = (".txt", ".lab")
-MOST_BYTES = 50_000_000
+MAX_BYTES = 50_000_000
 
 WHICH_SPEAKER = "The file has several speakers. Which one is in the picture?"
 WHICH_RATE = "An HTK label file does not say its sampling rate. At how many Hz did p2fa align it?"
@@ -51,15 +51,15 @@ def store_file(
 
     `answer` is the speaker or the sampling rate, for a file that leaves that open.
     """
-    access.require(user, clip.study, access.LEADS)
+    permissions.require(user, clip.study, permissions.LEADS)
     suffix = PurePath(name).suffix.lower()
     with naming(name):
         if suffix in TRANSCRIPT_SUFFIXES:
-            check_size(path, 4 * LONGEST_TRANSCRIPT)
+            check_size(path, 4 * MAX_TRANSCRIPT_LENGTH)
             return _store_transcript(clip, clean_transcript(read_text(path)), overwrite)
         if suffix not in SPEECH_SUFFIXES:
             raise UserError("This is not a .TextGrid, an .mlf or a transcript (.txt or .lab).")
-        check_size(path, MOST_BYTES)
+        check_size(path, MAX_BYTES)
         question, readings = _read_mlf(clip, path) if suffix == ".mlf" else _read_textgrid(path)
         if not readings:
             return f"{name} has no tier named for words or phones, such as “words”, “phone”, “ORT” or “MAU”."
@@ -72,7 +72,7 @@ def store_upload(
     """The same for a file that came with a request."""
     with TemporaryDirectory() as folder:
         path = Path(folder) / "upload"
-        path.write_bytes(file.read(MOST_BYTES + 1))
+        path.write_bytes(file.read(MAX_BYTES + 1))
         note = store_file(clip, path, file.name or "", user, answer, overwrite)
     align_later(clip.study, user)
     return note
@@ -169,7 +169,7 @@ def _answer(state: ClipSpeech, answer: str, user: Actor) -> None:
 
 def answer_clip(user: Actor, clip: Clip, answer: str, overwrite: bool = False) -> None:
     """Say which speaker or rate is meant, for the first time or again."""
-    access.require(user, clip.study, access.LEADS)
+    permissions.require(user, clip.study, permissions.LEADS)
     with changing(clip) as state:
         if not state.question:
             raise UserError(f"Nothing is being asked about {clip}.")
@@ -180,7 +180,7 @@ def answer_clip(user: Actor, clip: Clip, answer: str, overwrite: bool = False) -
 
 def answer_study(user: Actor, study: Study, answer: str) -> int:
     """Give this answer for every unedited clip that waits for one and allows it. Returns how many."""
-    access.require(user, study, access.LEADS)
+    permissions.require(user, study, permissions.LEADS)
     asking = study.clips.filter(speech__answer="", speech__edited=False).exclude(speech__question="")
     pairs = asking.values_list("pk", "speech__readings")
     fitting = [pk for pk, readings in pairs.iterator(100) if answer in readings]

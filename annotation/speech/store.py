@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotation import access, jobs
-from annotation.access import Actor
+from annotation.core import permissions
+from annotation.core.permissions import Actor
 from annotation.domain.errors import Conflict, UserError
 from annotation.domain.phones import mapping_problem
 from annotation.domain.speech import Speech
 from annotation.domain.tiers import SpeechChange
+from annotation.jobs import jobs
 from annotation.models import Clip
 from annotation.models.speech import ClipSpeech, Source, SpeechEdit
 
@@ -75,7 +76,7 @@ def _record(state: ClipSpeech, speech: Speech, user: Actor, summary: str) -> Non
 
 def edit(user: Actor, clip: Clip, revision: int, change: SpeechChange) -> ClipSpeech:
     """Apply someone's correction to the speech as it stood at `revision`."""
-    access.require(user, clip.study, access.CODERS)
+    permissions.require(user, clip.study, permissions.CODERS)
     with changing(clip) as state:
         if revision != state.revision:
             if history(clip).filter(revision=revision + 1, user=user, change=change.to_json()).exists():
@@ -106,9 +107,11 @@ def history(clip: Clip) -> QuerySet[SpeechEdit]:
 
 def restore(user: Actor, clip: Clip, revision: int) -> ClipSpeech:
     """Go back to an earlier revision, as a new edit."""
-    access.require(user, clip.study, access.CODERS)
+    permissions.require(user, clip.study, permissions.CODERS)
     with changing(clip) as state:
-        wanted = access.one_of(history(clip), f"revision {revision} of this speech", revision=revision)
+        wanted = permissions.get_or_404(
+            history(clip), f"revision {revision} of this speech", revision=revision
+        )
         speech = state.speech
         for change in history(clip).filter(revision__gt=revision).values_list("change", flat=True).iterator():
             speech = SpeechChange.from_json(change).inverse().applied_to(speech)

@@ -5,7 +5,7 @@ from django.template import RequestContext
 from django.urls import reverse
 from django.utils.html import format_html
 
-from annotation import access
+from annotation.core import permissions
 from annotation.domain import facs
 from annotation.models import Study
 
@@ -14,7 +14,7 @@ register = template.Library()
 
 @register.simple_tag(takes_context=True)
 def role_in(context: RequestContext, study: Study) -> str | None:
-    return access.role_of(context["user"], study)
+    return permissions.role_of(context["user"], study)
 
 
 @register.simple_tag(takes_context=True)

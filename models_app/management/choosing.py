@@ -3,8 +3,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from models_app.examples import Choice
-from models_app.learning.methods import METHODS
+from models_app.ml.methods.methods import METHODS
+from models_app.training.datasets import DataSelection
 
 METHOD_NAMES = ", ".join(METHODS)
 
@@ -20,5 +20,5 @@ def add_choice(parser: ArgumentParser) -> None:
     parser.add_argument("--release", default="", help="use the labels frozen in the release of this name")
 
 
-def choice_from(options: dict[str, Any]) -> Choice:
-    return Choice(options["subject"], options["tag"], options["extra_subject"], options["release"])
+def choice_from(options: dict[str, Any]) -> DataSelection:
+    return DataSelection(options["subject"], options["tag"], options["extra_subject"], options["release"])

@@ -5,8 +5,8 @@ from django.conf import settings
 from django.db import models
 
 from annotation.models import Study, Subject
-from models_app.learning.method import Method
-from models_app.learning.methods import METHODS
+from models_app.ml.methods.method import Method
+from models_app.ml.methods.methods import METHODS
 
 
 class MadeFromLabels(models.Model):

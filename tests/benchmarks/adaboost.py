@@ -8,8 +8,8 @@ from sklearn.ensemble import AdaBoostClassifier
 from sklearn.metrics import f1_score
 from threadpoolctl import threadpool_limits
 
-from models_app.learning.published.boosting import boost
-from models_app.learning.published.texture import lbp
+from models_app.ml.features.texture import lbp
+from models_app.ml.methods.meng2018.boosting import boost
 
 TRAIN, TEST = 20_000, 5_000
 

@@ -7,13 +7,17 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from annotation import accounts, editing, ingest, jobs, studies
+from annotation.accounts import accounts
+from annotation.coding import editing
+from annotation.dataset import index
+from annotation.demo.synthetic.script import SENTENCES, make_take
+from annotation.demo.synthetic.writing import write_clip
 from annotation.domain.labels import Interval, Labels
-from annotation.exploring import index
+from annotation.jobs import jobs
 from annotation.models import Clip, Coding, Job, Membership
 from annotation.models.speech import ClipSpeech, Source
-from annotation.sample.script import SENTENCES, make_take
-from annotation.sample.writing import write_clip
+from annotation.recordings import ingest
+from annotation.studies import studies
 from tests.processes import PASSWORD
 
 CLIPS_A_SUBJECT, EVENTS_A_CLIP, CODERS = 100, 100, 50

@@ -17,21 +17,21 @@ import django
 import numpy as np
 
 from annotation.domain.progress import quiet
-from models_app.learning.contract import Example, Training
-from models_app.learning.evaluation import prepare
-from models_app.learning.folds import outer_folds
-from models_app.learning.methods import FUSION
-from models_app.learning.scoring import HeldOut, summarise
+from models_app.ml.base import Example, Training
+from models_app.ml.cross_validation import prepare
+from models_app.ml.folds import outer_folds
+from models_app.ml.methods.methods import FUSION
+from models_app.ml.metrics import HeldOut, summarise
 
 
 def study_examples(name):
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "project.settings")
     django.setup()
-    from annotation import access
-    from models_app import examples
+    from annotation.core import permissions
+    from models_app.training import datasets
 
-    study = access.study_for(None, name)
-    found = examples.labelled(examples.curated(study), quiet).examples
+    study = permissions.study_for(None, name)
+    found = datasets.labelled(datasets.curated(study), quiet).examples
     prepare([FUSION], [example.recording for example in found], study.aus, quiet)
     return found, study.aus
 

@@ -17,7 +17,7 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 from tests.benchmarks.long_clips import CODER, LAP, STUDY, fill
-from tests.editor.browser import AT_REST, chromium_program, go_to, open_editor, press, until
+from tests.coding.editor.browser import AT_REST, chromium_program, go_to, open_editor, press, until
 from tests.processes import Installation
 
 CACHE_GB = 0.1

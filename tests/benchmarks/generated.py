@@ -46,8 +46,8 @@ def versions(random, frames, count=2):
 
 
 def make_study(name, subject_count, clip_count, frames):
-    from annotation import studies
     from annotation.models import Clip
+    from annotation.studies import studies
     from tests.factories import member
 
     study = studies.create_study(None, name, AUS)

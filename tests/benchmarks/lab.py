@@ -21,9 +21,9 @@ PAGES = {
 
 
 def make_study():
-    from annotation.lab import assignment
+    from annotation.assignment import assignment
     from annotation.models import Coding
-    from models_app.proof import measuring
+    from models_app.work_saved import measuring
     from tests.factories import member
 
     study, random = generated.make_study("large", SUBJECTS, CLIPS, FRAMES), np.random.default_rng(0)

@@ -13,6 +13,9 @@ import av
 import cv2
 import numpy as np
 
+from annotation.demo.synthetic.face import draw_frames
+from annotation.demo.synthetic.script import make_take
+from annotation.demo.synthetic.voice import speak
 from annotation.domain.facs import PRESETS
 from annotation.domain.labels import Change, Interval
 from annotation.domain.speech import Segment, Speech
@@ -20,9 +23,6 @@ from annotation.media import stored
 from annotation.media.encoding import SOUND_RATE, encoding
 from annotation.media.indexing import survey
 from annotation.media.preparing import finish_clip
-from annotation.sample.face import draw_frames
-from annotation.sample.script import make_take
-from annotation.sample.voice import speak
 from tests.media.samples import indexed
 from tests.numbered import stamp, write_numbered
 
@@ -63,7 +63,8 @@ def repeat(video, laps, path):
 
 
 def add_long_clip(subject, name, laps, grain):
-    from annotation import ingest, speech
+    from annotation import speech
+    from annotation.recordings import ingest
 
     with tempfile.TemporaryDirectory() as scratch:
         lap = indexed(Path(scratch), write_lap(Path(scratch, "lap.mp4"), grain))
@@ -87,7 +88,7 @@ def add_long_clip(subject, name, laps, grain):
 
 
 def add_events(coder, clip, count):
-    from annotation import editing, opening
+    from annotation.coding import checkout, editing
 
     random, aus = np.random.default_rng(0), clip.study.aus
     room = clip.frame_count * len(aus) // count - 1
@@ -95,7 +96,7 @@ def add_events(coder, clip, count):
         (aus[n % len(aus)], n // len(aus) * room + int(random.integers(room // 2))) for n in range(count)
     )
     events = tuple(Interval(au, onset, onset + int(random.integers(room // 3))) for au, onset in onsets)
-    coding = opening.open_clip(coder, clip)
+    coding = checkout.open_clip(coder, clip)
     editing.edit(coder, coding, editing.Ticket(coding.revision), Change(add=events))
 
 
@@ -107,8 +108,10 @@ def fill(home):
     os.environ.update(FACSLAB_HOME=str(home), DJANGO_SETTINGS_MODULE="project.settings")
     os.environ.update(FACSLAB_DATABASE_URL="", FACSLAB_BROKER_URL="")
     django.setup()
-    from annotation import ingest, jobs, studies
+    from annotation.jobs import jobs
     from annotation.models import Study
+    from annotation.recordings import ingest
+    from annotation.studies import studies
     from tests import factories
 
     call_command("migrate", verbosity=0)

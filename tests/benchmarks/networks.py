@@ -12,11 +12,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from annotation.domain.clock import FrameClock
-from models_app.learning.published import intensities, structure
-from models_app.learning.published.bayesian import DynamicNetwork, Evidence, StaticNetwork, learn_tables
-from models_app.learning.published.continuous import ContinuousNetwork
-from models_app.learning.published.intensities import Path
-from models_app.learning.published.recogniser import following_measurement
+from models_app.ml.methods.meng2018 import intensities, structure
+from models_app.ml.methods.meng2018.bayesian import DynamicNetwork, Evidence, StaticNetwork, learn_tables
+from models_app.ml.methods.meng2018.continuous import ContinuousNetwork
+from models_app.ml.methods.meng2018.intensities import Path
+from models_app.ml.methods.meng2018.recogniser import following_measurement
 
 RATE, PHONEMES, AUS = 60, 40, 7
 rng = np.random.default_rng(0)

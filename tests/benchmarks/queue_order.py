@@ -10,12 +10,12 @@ import sys
 import numpy as np
 from scipy.special import expit
 
-from models_app.learning.fusion.decoding import THRESHOLDS
-from models_app.learning.fusion.design import Encoder
-from models_app.learning.fusion.experts import experts_for, fit_weights
-from models_app.learning.fusion.model import MOST_FRAMES
-from models_app.learning.fusion.regression import weighted_sum
-from models_app.learning.fusion.sample import draw_sample
+from models_app.ml.methods.fusion.decoding import THRESHOLDS
+from models_app.ml.methods.fusion.design import Encoder
+from models_app.ml.methods.fusion.experts import experts_for, fit_weights
+from models_app.ml.methods.fusion.model import MAX_FRAMES
+from models_app.ml.methods.fusion.regression import weighted_sum
+from models_app.ml.methods.fusion.sample import draw_sample
 from tests.benchmarks.default_model import study_examples
 
 SIZES, SEEDS = (2, 4, 8, 12, 16), range(5)
@@ -37,7 +37,7 @@ def by_rare_aus(odds, owners, random):
 def main(name):
     examples, aus = study_examples(name)
     subjects = np.array([example.recording.subject for example in examples])
-    sample, channels = draw_sample(examples, aus, 0, MOST_FRAMES), experts_for("25")[0].channels
+    sample, channels = draw_sample(examples, aus, 0, MAX_FRAMES), experts_for("25")[0].channels
     values = Encoder.fitted(channels, sample.selections).encode(sample.selections).joined(channels)
     frame_subjects = subjects[sample.owners]
     targets = sample.targets[:, [len(set(frame_subjects[column > 0])) >= 3 for column in sample.targets.T]]

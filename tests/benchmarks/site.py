@@ -21,8 +21,8 @@ def main(parts, home):
     installation = Installation(home, **lab_services())
     os.environ.update(installation.env)
     django.setup()
+    from annotation.backups import copies
     from annotation.models import Study
-    from annotation.safekeeping import copies
     from tests.benchmarks import big_study, site_coders, site_jobs, site_timing
 
     copies.migrate()

@@ -9,8 +9,8 @@ from django.contrib.auth.models import User
 from django.db import connection
 from rest_framework.authtoken.models import Token
 
+from annotation.backups import copies
 from annotation.models import Coding
-from annotation.safekeeping import copies
 from tests.processes import wait_until
 from tests.remote import Remote, SteadyCoder
 

@@ -8,22 +8,28 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotation import editing, faces, job_runner, jobs, opening, uploads
+from annotation.backups import copies
+from annotation.coding import checkout, editing
 from annotation.consent import bin
 from annotation.domain.cuts import Cut
-from annotation.exporting import downloads
-from annotation.exporting.run import Wanted
-from annotation.importing import uploads as label_uploads
+from annotation.exports import downloads
+from annotation.exports.run import ExportOptions
+from annotation.imports import uploads as label_uploads
+from annotation.jobs import jobs, runner
 from annotation.models import Clip, IndexEntry, Job
+from annotation.recordings import faces
 from annotation.releases import making
-from annotation.safekeeping import copies
 from annotation.speech import aligning, cutting
-from models_app import evaluating, prefill, shelf, speech_report, tracing, training
-from models_app.examples import Choice
+from annotation.uploads import uploads
+from models_app.evaluation import evaluating, tracing
 from models_app.models import Effort
+from models_app.prefill import prefill
+from models_app.speech_activity import report
+from models_app.training import registry, training
+from models_app.training.datasets import DataSelection
 
 # Leaving each of 200 subjects out in turn is 200 trainings.
-MOST_SUBJECTS_EVALUATED = 10
+MAX_SUBJECTS_EVALUATED = 10
 
 
 def requests(lead, study):
@@ -46,19 +52,19 @@ def requests(lead, study):
     yield "train", lambda: training.train_later(lead, study)
     yield "prefill", lambda: prefill.prefill_later(lead, study)
     yield "suggest", lambda: jobs.after("clip_analysed", clip=clip)
-    yield "trace", lambda: tracing.run_later(lead, shelf.active_model(study), clip)
-    coding = opening.open_clip(lead, clip)
+    yield "trace", lambda: tracing.run_later(lead, registry.active_model(study), clip)
+    coding = checkout.open_clip(lead, clip)
     yield "retrain", lambda: editing.submit(lead, coding, editing.Ticket(coding.revision), study.aus)
-    some = Choice([f"s{n}" for n in range(min(MOST_SUBJECTS_EVALUATED, study.subjects.count() - 1))])
+    some = DataSelection([f"s{n}" for n in range(min(MAX_SUBJECTS_EVALUATED, study.subjects.count() - 1))])
     yield "evaluate", lambda: evaluating.evaluate_later(lead, study, choice=some)
     yield "learning_curve", lambda: jobs.enqueue("learning_curve", study=study)
     yield "check_lips", lambda: jobs.enqueue("check_lips", study=study)
-    yield "count_speech", lambda: speech_report.count_later(lead, study, "curated")
+    yield "count_speech", lambda: report.count_later(lead, study, "curated")
     Effort.objects.filter(coding__clip__study=study).delete()
     yield "measure_work", lambda: jobs.enqueue("measure_work", study=study)
     IndexEntry.objects.filter(subject__study=study).delete()
     yield "index_dataset", lambda: jobs.enqueue("index_dataset", study=study)
-    yield "export", lambda: downloads.start(lead, study, Wanted("intervals"))
+    yield "export", lambda: downloads.start(lead, study, ExportOptions("intervals"))
     table = downloads.file_of(lead, study, downloads.exports_of(lead, study)[0].pk).read_bytes()
     yield (
         "import_labels",
@@ -79,5 +85,5 @@ def time_jobs(studies):
                 Job.objects.filter(state=Job.State.WAITING).delete()
                 started = time.perf_counter()
                 ask()
-                job_runner.run_now(Job.objects.filter(kind=kind).latest("pk"))
+                runner.run_now(Job.objects.filter(kind=kind).latest("pk"))
                 print(f"{time.perf_counter() - started:6.1f} s  {kind}, {study}", flush=True)

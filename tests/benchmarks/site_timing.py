@@ -11,7 +11,7 @@ from django.contrib.auth.models import User
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotation import jobs
+from annotation.jobs import jobs
 from annotation.models import Coding
 from tests.factories import client_of
 from tests.routes import addresses

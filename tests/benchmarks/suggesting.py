@@ -18,13 +18,13 @@ import cv2
 import django
 import numpy as np
 
+from annotation.demo.synthetic.script import make_take
 from annotation.domain.clock import FrameClock
 from annotation.domain.labels import spans_of
 from annotation.media import stored
-from annotation.media.crops import read_crops
-from annotation.sample.script import make_take
-from models_app.learning.rules.model import Priors, Rules
-from models_app.learning.rules.neutral import neutral_frame
+from annotation.media.cropping import read_crops
+from models_app.ml.methods.rules.model import Priors, Rules
+from models_app.ml.methods.rules.neutral import neutral_frame
 from tests.media.samples import prepared
 
 EVENTS_A_SHEET, COLUMNS = 40, 5
@@ -38,7 +38,8 @@ def timed(title):
 
 
 def add_clips(study, take, folder, count, subjects):
-    from annotation import speech, studies
+    from annotation import speech
+    from annotation.studies import studies
 
     clips = []
     for number in range(count):
@@ -63,9 +64,12 @@ def stretch_to_an_hour(clip):
 def time_all(home):
     from django.core.management import call_command
 
-    from annotation import editing, job_runner, jobs, studies
+    from annotation.coding import editing
     from annotation.domain.progress import quiet
-    from models_app import reasons, speech_report
+    from annotation.jobs import jobs, runner
+    from annotation.studies import studies
+    from models_app.prefill import explanations
+    from models_app.speech_activity import report
     from tests import factories
 
     call_command("migrate", verbosity=0)
@@ -79,12 +83,12 @@ def time_all(home):
     stretch_to_an_hour(hour)
     for title, study in (("Suggesting for 100 clips", batch), ("Suggesting for an hour", long)):
         with timed(title):
-            assert not job_runner.finish(study)
+            assert not runner.finish(study)
     with timed("Reasons for 150 frames of the hour"):
-        reasons.reasons_for(factories.member(long, "lead", "lead"), hour, "18", 50_000, 150)
+        explanations.explanations_for(factories.member(long, "lead", "lead"), hour, "18", 50_000, 150)
     editing.store_suggestions([(clip, take.labels) for clip in many], "priors")
     with timed("Counting 2,000 clips in the background"):
-        speech_report.count_and_keep(large, "suggestions", quiet)
+        report.count_and_keep(large, "suggestions", quiet)
     for study in (batch, batch, large):
         client = factories.client_of(factories.member(study, "lead", "lead"))
         with timed(f"The report page of {study.clips.count():,} clips"):
@@ -94,10 +98,10 @@ def time_all(home):
 
 def write_sheets(out, studies):
     from annotation.models import Clip
-    from models_app.examples import recordings_of
+    from models_app.training.datasets import clip_data_of
 
     fired = defaultdict(list)
-    for recording in recordings_of(Clip.objects.filter(study__name__in=studies)):
+    for recording in clip_data_of(Clip.objects.filter(study__name__in=studies)):
         for method in (Rules, Priors):
             reading = method(None, ()).read(recording)
             for au in filter(method(None, ()).offers, reading.rules if reading.face else ()):

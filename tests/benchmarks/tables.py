@@ -30,11 +30,11 @@ PAGES = [
 
 
 def make_study(clip_count, table):
-    from annotation import studies
     from annotation.domain.clock import FrameClock
     from annotation.media import stored
     from annotation.models import Clip
     from annotation.models.speech import ClipSpeech, Source
+    from annotation.studies import studies
 
     study = studies.create_study(None, "large", AUS)
     subjects = [studies.subject_called(study, f"s{n}") for n in range(max(clip_count // 100, 1))]
@@ -68,8 +68,8 @@ def time_pages():
     from django.test import Client
     from django.test.utils import CaptureQueriesContext
 
-    from annotation import editing
-    from annotation.exploring import index
+    from annotation.coding import editing
+    from annotation.dataset import index
     from annotation.models import Coding, Study
     from tests import factories
 

@@ -20,6 +20,9 @@ import av
 import cv2
 import numpy as np
 
+from annotation.demo.synthetic.face import draw_frames
+from annotation.demo.synthetic.script import make_take
+from annotation.demo.synthetic.voice import speak
 from annotation.media import stored
 from annotation.media.encoding import SOUND_RATE, encoding
 from annotation.media.frames import decode_original
@@ -27,9 +30,6 @@ from annotation.media.preparing import finish_clip
 from annotation.media.stills import stills
 from annotation.media.tracking import track
 from annotation.media.tracking import tracking as following
-from annotation.sample.face import draw_frames
-from annotation.sample.script import make_take
-from annotation.sample.voice import speak
 from tests.media.samples import indexed, prepared
 
 RATE, FRAMES = 60000 / 1001, 600
@@ -138,7 +138,8 @@ def _add_hour(scratch, long):
     os.environ.update(FACSLAB_HOME=str(scratch / "home"), DJANGO_SETTINGS_MODULE="project.settings")
     os.environ.update(FACSLAB_DATABASE_URL="", FACSLAB_BROKER_URL="")
     django.setup()
-    from annotation import ingest, studies
+    from annotation.recordings import ingest
+    from annotation.studies import studies
 
     call_command("migrate", verbosity=0)
     subject = studies.subject_called(studies.create_study(None, "hour"), "s1")

@@ -1,6 +1,6 @@
 import pytest
 
-from annotation import job_runner
+from annotation.jobs import runner
 from annotation.models import Clip, Coding, Job, Study
 from tests.factories import bare_clip, client_of, submitted
 
@@ -48,5 +48,5 @@ def test_erasing_a_study_removes_its_rows_and_files(transactional_db, browser, s
     browser.delete("/api/studies/speech/")
     job = browser.post("/api/bin/erase/", {"kind": "study", "id": study.pk}).json()
     assert browser.post("/api/bin/put-back/", {"kind": "study", "id": study.pk}).status_code == 409
-    job_runner.run_now(Job.objects.get(pk=job["id"]))
+    runner.run_now(Job.objects.get(pk=job["id"]))
     assert not (Study.everything.exists() or Coding.objects.exists() or clip.folder.root.exists())

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 from django.db import connection
 
-from annotation import studies
 from annotation.consent import erasure
 from annotation.domain.errors import UserError
 from annotation.models import Release, Subject
+from annotation.studies import studies
 from models_app.models import TrainedModel
 from tests.factories import PASSWORD, client_of, submitted
 from tests.processes import wait_until

@@ -2,9 +2,9 @@
 
 import shutil
 
+from annotation.demo.synthetic.writing import write_clip
 from annotation.media.folder import ClipFolder
 from annotation.media.preparing import finish_clip, index_clip
-from annotation.sample.writing import write_clip
 
 
 def indexed(root, video):

@@ -5,8 +5,8 @@ from itertools import cycle, islice
 import cv2
 import numpy as np
 
-from annotation.sample.face import draw_frames
-from annotation.sample.script import make_take
+from annotation.demo.synthetic.face import draw_frames
+from annotation.demo.synthetic.script import make_take
 from tests.media.samples import indexed
 from tests.numbered import write_numbered
 

@@ -8,7 +8,7 @@ from annotation.media import stored
 from annotation.media.container import open_video
 from tests.media.containers import FRAMES, write_video
 from tests.media.samples import indexed
-from tests.media.sending import Sender
+from tests.uploads.sending import Sender
 
 
 @pytest.mark.parametrize("content", [b"", b"subject,clip\ns1,a\n", bytes(range(256)) * 50])

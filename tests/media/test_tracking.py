@@ -1,17 +1,17 @@
 import numpy as np
 import pytest
 
+from annotation.demo.synthetic.script import make_take
 from annotation.domain.errors import UserError
 from annotation.media import stored
-from annotation.media.crops import read_crops
+from annotation.media.cropping import read_crops
+from annotation.media.crops import read_poses
 from annotation.media.preparing import finish_clip
 from annotation.media.tracking import track
 from annotation.media.tracking.networks import on_litert, on_opencv
 from annotation.media.tracking.searching import FaceBox
 from annotation.media.tracking.splitting import graph_of, split_mesh
 from annotation.media.tracking.weights import NoWeights, weights
-from annotation.media.views import read_poses
-from annotation.sample.script import make_take
 from tests.media.samples import indexed, prepared
 from tests.media.scenes import NOSE, scene
 from tests.numbered import write_numbered

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from annotation.sample.script import make_take
-from annotation.sample.writing import write_clip
+from annotation.demo.synthetic.script import make_take
+from annotation.demo.synthetic.writing import write_clip
 from tests.processes import PASSWORD, Installation, wait_until
 from tests.remote import Remote
 

@@ -6,7 +6,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from tests.factories import client_of
-from tests.lab.planted import STUDY
+from tests.planted import STUDY
 from tests.routes import addresses
 
 pytestmark = [pytest.mark.browser, pytest.mark.django_db]

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.editor.browser import go_to, press, wait_saved
+from tests.coding.editor.browser import go_to, press, wait_saved
 from tests.processes import PASSWORD, wait_until
 from tests.remote import Remote
 

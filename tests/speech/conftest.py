@@ -1,7 +1,9 @@
 import pytest
 
-from annotation import ingest, speech, studies
-from annotation.sample.writing import write_clip
+from annotation import speech
+from annotation.demo.synthetic.writing import write_clip
+from annotation.recordings import ingest
+from annotation.studies import studies
 from tests.speech.examples import TAKE
 
 

@@ -2,9 +2,9 @@ from itertools import pairwise
 
 from hypothesis import strategies as st
 
+from annotation.demo.synthetic.script import make_take
 from annotation.domain.speech import Segment, Speech
 from annotation.formats.textgrid import Tier, write_tiers
-from annotation.sample.script import make_take
 
 # It pauses for 0.2 s before “two” and before “sheep”, and the aligner can follow its synthetic voice.
 TAKE = make_take(0, "bob sees two sheep")

@@ -2,7 +2,8 @@
 
 import pytest
 
-from annotation import job_runner, speech
+from annotation import speech
+from annotation.jobs import runner
 from annotation.speech import aligning
 from tests import factories
 from tests.speech.examples import TAKE
@@ -20,7 +21,7 @@ class Api:
         return self.client.post(path if path[0] == "/" else self.url + path, body, "application/json")
 
     def speech(self):
-        job_runner.drain(kind="align")
+        runner.drain(kind="align")
         return self.client.get(f"{self.url}speech/").json()
 
 

@@ -3,16 +3,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotation import faces, ingest, job_runner, speech, studies
+from annotation import speech
 from annotation.domain.clock import FrameClock
 from annotation.domain.cuts import Cut, cuts_around, speech_between, typed_cuts
 from annotation.domain.errors import UserError
 from annotation.domain.phones import frame_phones
 from annotation.domain.progress import quiet
 from annotation.domain.speech import Speech
+from annotation.jobs import runner
 from annotation.media import stored
 from annotation.media.frames import read_frames
+from annotation.recordings import faces, ingest
 from annotation.speech import cutting
+from annotation.studies import studies
 from tests.factories import client_of
 from tests.media.scenes import NOSE, scene
 from tests.numbered import read_number, write_numbered
@@ -44,7 +47,7 @@ def test_a_take_is_cut_at_its_pauses_with_every_frame_keeping_its_phone(spoken_c
     plan = client.get(f"{url}?pause=0.15").json()
     assert [cut["name"] for cut in plan["cuts"]] == ["c1-1-bob-sees", "c1-2-two", "c1-3-sheep"]
     assert client.post(url, plan, "application/json").status_code == 202
-    job_runner.drain(kind="cut")
+    runner.drain(kind="cut")
     whole = frame_phones(TAKE.speech, stored.read_clock(spoken_clip.folder))
     for cut, said in zip(plan["cuts"], ("bob sees", "two", "sheep"), strict=True):
         piece = spoken_clip.subject.clips.get(name=cut["name"])
@@ -61,7 +64,7 @@ def test_a_silent_recording_is_cut_by_hand_on_the_page(study, lead, tmp_path):
     assert 'value="middle"' in client.get(PAGE, {"at": "hand", "typed": "11-14 middle"}).text
     rows = {"name": ["unticked", "middle"], "first": [0, 11], "last": [5, 14], "keep": [1]}
     watching = client.post(PAGE, rows).url
-    job_runner.drain(kind="cut")
+    runner.drain(kind="cut")
     assert "Made 1 clip." in client.get(watching).text
     assert [read_number(p) for p in read_frames(study.clips.get(name="middle").folder)] == [11, 12, 13, 14]
 
@@ -88,7 +91,7 @@ def test_a_piece_keeps_to_the_chosen_person(study, tmp_path):
     video = scene(tmp_path, (0, 300, lambda n: 10), (1, 176, lambda n: 400), frames=6).original
     whole, _ = ingest.add_clip(studies.subject_called(study, "s1"), "c1", video)
     faces.choose_face(None, whole, {"frame": 0, "x": 400, "y": 20, "width": 128, "height": 150})
-    job_runner.drain(kind="track_face")
+    runner.drain(kind="track_face")
     (piece,) = cutting.cut_now(whole, [Cut("a", 2, 4)], 1, quiet)
-    job_runner.drain(kind="prepare_clip", clip=piece)
+    runner.drain(kind="prepare_clip", clip=piece)
     assert stored.read_points(piece.folder)[:, NOSE, 0] == pytest.approx(464, abs=8)

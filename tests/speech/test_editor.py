@@ -2,9 +2,10 @@ import pytest
 from django.contrib.sessions.models import Session
 from django.core.cache import cache
 
-from annotation import job_runner, speech
+from annotation import speech
+from annotation.jobs import runner
 from tests.browsing import log_in
-from tests.editor.browser import drag, lane_point, open_editor, press, shown_frame, until
+from tests.coding.editor.browser import drag, lane_point, open_editor, press, shown_frame, until
 from tests.speech.examples import TAKE
 
 pytestmark = pytest.mark.browser
@@ -66,7 +67,7 @@ def test_aligning_over_edits_asks_first_and_a_selection_becomes_a_clip(editor, s
     editor.get_by_label("What is said").fill(TAKE.transcript)
     with editor.expect_response("**/align/"):
         editor.get_by_role("button", name="Replace and align").click()
-    job_runner.drain(kind="align")
+    runner.drain(kind="align")
     assert saved(editor, spoken_clip, 3).words[-1].label == "sheep"
 
     drag(editor, point(editor, "words", 1.26), point(editor, "words", 1.82))
@@ -76,6 +77,6 @@ def test_aligning_over_edits_asks_first_and_a_selection_becomes_a_clip(editor, s
     editor.get_by_role("textbox", name="Name").fill("two")
     with editor.expect_response("**/cuts/"):
         editor.keyboard.press("Enter")
-    job_runner.drain(kind="cut")
+    runner.drain(kind="cut")
     editor.get_by_text("“two” is now a clip of its own.").wait_for()
     assert spoken_clip.study.clips.get(name="two").source_name == "c1, frames 31-45"

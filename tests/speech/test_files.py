@@ -2,10 +2,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
-from annotation import job_runner, speech
+from annotation import speech
 from annotation.domain.errors import UserError
 from annotation.domain.speech import Segment, Speech
 from annotation.domain.tiers import SpeechChange
+from annotation.jobs import runner
 from annotation.speech import overview, store
 from tests.factories import bare_clip, client_of
 from tests.speech.examples import BOB, ME, MLF, textgrid
@@ -54,7 +55,7 @@ def test_the_page_asks_which_speaker_and_can_answer_for_other_clips_too(clip, le
     client = client_of(lead)
     asking = client.post(PAGE, {"file": SimpleUploadedFile(path.name, path.read_bytes())}, follow=True)
     assert 'Ben <span class="muted">ME</span>' in asking.text
-    job_runner.drain(kind="align")
+    runner.drain(kind="align")
     assert speech.speech_of(clip) is None
     client.post(PAGE, {"answer": "Ben", "everywhere": "on"})
     assert speech.speech_of(clip) == speech.speech_of(other) == ME

@@ -9,7 +9,7 @@ from annotation.domain.errors import UserError
 from annotation.domain.phones import PHONES, mapping_problem, parse_pronunciation
 from annotation.domain.tiers import in_time_order
 from annotation.formats.mlf import read_mlf
-from annotation.formats.textgrid import MOST_TIERS, read_tiers, speakers
+from annotation.formats.textgrid import MAX_TIERS, read_tiers, speakers
 from annotation.media.alignment import sphinx
 from annotation.media.alignment.lexicon import UNKNOWN_SOUND, Lexicon
 from annotation.media.alignment.transcript import words_of
@@ -54,7 +54,7 @@ def test_a_damaged_file_is_read_or_refused(path, kind, damage):
 
 
 def test_a_file_of_endless_tiers_is_refused(path):
-    path.write_text(SHORT + '"IntervalTier" "phone" 0 2 0\n' * MOST_TIERS, "utf-8")
+    path.write_text(SHORT + '"IntervalTier" "phone" 0 2 0\n' * MAX_TIERS, "utf-8")
     with pytest.raises(UserError, match="up to 1,000 tiers"):
         read_tiers(path)
 

@@ -8,7 +8,7 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from annotation.sample.script import make_take
+from annotation.demo.synthetic.script import make_take
 from tests.processes import PASSWORD, Installation, wait_until
 from tests.remote import Remote, SteadyCoder
 from tests.study_files import write_takes

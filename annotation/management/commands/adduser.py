@@ -6,7 +6,8 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from annotation import access, accounts
+from annotation.accounts import accounts
+from annotation.core import permissions
 from annotation.domain.errors import UserError
 from annotation.management.base import FacslabCommand
 from annotation.models import Membership, Role
@@ -26,7 +27,7 @@ class Command(FacslabCommand):
     ) -> None:
         if role and not study:
             raise UserError("--role needs --study.")
-        joined = access.study_for(None, study) if study else None
+        joined = permissions.study_for(None, study) if study else None
         password = sys.stdin.readline().rstrip("\r\n") if password_stdin else getpass()
         with transaction.atomic():
             if user := User.objects.filter(username=name).first():

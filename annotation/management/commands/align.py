@@ -2,8 +2,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from annotation import access, job_runner
+from annotation.core import permissions
 from annotation.domain.errors import UserError
+from annotation.jobs import runner
 from annotation.management.base import FacslabCommand
 from annotation.speech import aligning, files, overview
 
@@ -20,13 +21,13 @@ class Command(FacslabCommand):
         parser.add_argument("--sample-rate", metavar="HZ", help="the rate at which p2fa made the .mlf files")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        study = access.study_for(None, options["study"])
+        study = permissions.study_for(None, options["study"])
         for answer in filter(None, (options["speaker"], options["sample_rate"])):
             if not files.answer_study(None, study, answer):
                 self.stdout.write(f"No clip is waiting for the answer “{answer}”.")
         aligning.align_study(None, study, options["again"])
         with self.progress("Aligning") as progress:
-            failed = [job for job in job_runner.finish(study, progress) if job.kind == "align"]
+            failed = [job for job in runner.finish(study, progress) if job.kind == "align"]
         if failed:
             raise UserError(failed[0].message)
         counts = ", ".join(f"{count:,} {state}" for state, count in overview.counts(study).items())

@@ -2,9 +2,9 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from annotation.backups import backups
 from annotation.domain.errors import UserError
 from annotation.management.base import FacslabCommand
-from annotation.safekeeping import backups
 
 
 class Command(FacslabCommand):

@@ -1,6 +1,7 @@
 from typing import Any
 
-from annotation import demo, job_runner, jobs
+from annotation.demo import demo
+from annotation.jobs import jobs, runner
 from annotation.management.base import FacslabCommand
 
 
@@ -11,9 +12,9 @@ class Command(FacslabCommand):
         job = demo.start(None)
         assert job.study is not None
         with self.progress(job.title) as progress:
-            job_runner.run_now(job, progress)
+            runner.run_now(job, progress)
         with self.progress("Tracking and training") as progress:
-            failed = job_runner.finish(job.study, progress, jobs.QUEUES)
+            failed = runner.finish(job.study, progress, jobs.QUEUES)
         for reason in sorted({failure.message for failure in failed}):
             self.stderr.write(reason)
         self.stdout.write(f"The synthetic study “{job.study}” is ready. Open it with: facslab serve")

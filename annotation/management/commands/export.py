@@ -3,9 +3,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from annotation import access
-from annotation.exporting.run import FORMATS, Wanted, export
-from annotation.exporting.selection import SOURCES
+from annotation.core import permissions
+from annotation.exports.run import FORMATS, ExportOptions, export
+from annotation.exports.selection import SOURCES
 from annotation.management.base import FacslabCommand
 
 
@@ -21,7 +21,7 @@ class Command(FacslabCommand):
         add("--mark-speech", action="store_true", help="add the column during_speech")
 
     def handle(self, *args: Any, study: str, out: Path, **given: Any) -> None:
-        wanted = Wanted(given["format"], given["source"], given["mark_speech"])
+        wanted = ExportOptions(given["format"], given["source"], given["mark_speech"])
         with self.progress("Exporting") as progress:
-            held = export(None, access.study_for(None, study), wanted, out, progress)
+            held = export(None, permissions.study_for(None, study), wanted, out, progress)
         self.stdout.write(f"Wrote {out}. {held}")

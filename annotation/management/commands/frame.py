@@ -2,10 +2,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from annotation import access
+from annotation.core import permissions
 from annotation.domain.errors import UserError
 from annotation.management.base import FacslabCommand
-from annotation.media.files import written_whole
+from annotation.media.files import atomic_write
 
 
 class Command(FacslabCommand):
@@ -23,6 +23,8 @@ class Command(FacslabCommand):
         subject, slash, name = clip.partition("/")
         if not slash:
             raise UserError(f"Give the clip with its subject, as in s1/{clip}.")
-        picture = read_frame(access.clip_in(access.study_for(None, study), subject, name).folder, number)
-        with written_whole(out) as partial:
+        picture = read_frame(
+            permissions.clip_in(permissions.study_for(None, study), subject, name).folder, number
+        )
+        with atomic_write(out) as partial:
             partial.write_bytes(to_png(picture))

@@ -39,7 +39,7 @@ class Command(FacslabCommand):
         add("--threshold", type=float, help="the py-feat probability from which an AU is present (0.5)")
 
     def handle(self, *args: Any, study: str, paths: list[Path], aus: str, **given: Any) -> None:
-        from annotation.importing.run import Options, import_paths
+        from annotation.imports.run import Options, import_paths
 
         choices = Choices(**{field.name: given[field.name] for field in fields(Choices)})
         options = Options(

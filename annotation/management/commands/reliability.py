@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.serializers.json import DjangoJSONEncoder
 
-from annotation import access
+from annotation.core import permissions
 from annotation.management.base import FacslabCommand
 from annotation.reliability import writing
 from annotation.reliability.report import Report, Section, reliability
@@ -20,7 +20,7 @@ class Command(FacslabCommand):
         parser.add_argument("--json", action="store_true", dest="as_json", help="print every figure as JSON")
 
     def handle(self, *, study: str, as_json: bool, **_: Any) -> str:
-        report = reliability(None, access.study_for(None, study))
+        report = reliability(None, permissions.study_for(None, study))
         if as_json:
             return json.dumps(writing.as_json(report), indent=2, cls=DjangoJSONEncoder)
         sections = {"Independent pairs": report.independent, "Assisted pairs": report.assisted}

@@ -4,9 +4,9 @@ from typing import Any
 
 from django.conf import settings
 
+from annotation.backups import backups
 from annotation.management.base import FacslabCommand, only_server
 from annotation.models import Clip, Study
-from annotation.safekeeping import backups
 
 
 class Command(FacslabCommand):

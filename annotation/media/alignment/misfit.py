@@ -10,10 +10,10 @@ from annotation.media.alignment.sphinx import STEPS_A_SECOND, Heard
 # Between the score of a step under the right words, even in noise, and under the wrong ones.
 _WORST_SCORE = -0.0038
 _JUDGED_STEPS = 400
-_MOST_UNCLAIMED = 0.15
+_MAX_UNCLAIMED = 0.15
 # A word that was never said is squeezed into the three steps a phone that the model insists on.
 _SHORTEST_PHONE = 3
-_MOST_SQUEEZED = 7
+_MAX_SQUEEZED = 7
 
 
 def misfit(words: list[str], heard: list[Heard], loudness: Loudness) -> str:
@@ -45,7 +45,7 @@ def _runs(heard: list[Heard]) -> list[list[Heard]]:
 def _squeezed(heard: list[Heard]) -> str:
     phones = (phone for word in heard for phone in word.phones)
     for squeezed, run in groupby(phones, lambda phone: phone.end - phone.start <= _SHORTEST_PHONE):
-        if squeezed and len(starts := [phone.start for phone in run]) > _MOST_SQUEEZED:
+        if squeezed and len(starts := [phone.start for phone in run]) > _MAX_SQUEEZED:
             return f"The transcript has more words than were said, as at {_time(starts[0])}."
     return ""
 
@@ -58,7 +58,7 @@ def _unclaimed(heard: list[Heard], loudness: Loudness) -> str:
     # In a noisy room the weaker sounds of speech are no louder than the room itself.
     loud = loudness.levels > max(np.percentile(loudness.levels[claimed], 35), loudness.floor + 6)
     others = np.flatnonzero(loud & ~claimed)
-    if len(others) < max(15, _MOST_UNCLAIMED * np.count_nonzero(loud & claimed)):
+    if len(others) < max(15, _MAX_UNCLAIMED * np.count_nonzero(loud & claimed)):
         return ""
     return f"There is speech or noise that the transcript lacks, as at {_time(others[len(others) // 2])}."
 

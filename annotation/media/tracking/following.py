@@ -22,7 +22,7 @@ from annotation.media.tracking.weights import weights
 # A frame is measured where the face was this long before, so the frames between can be measured side
 # by side. It does not depend on the number of cores, and so neither do the points.
 _SECONDS_AHEAD = 0.15
-_MOST_AHEAD = 16
+_MAX_AHEAD = 16
 
 _idle_finders: LifoQueue[FaceFinder] = LifoQueue()
 
@@ -49,7 +49,7 @@ class Follower:
 
     def __init__(self, facts: Facts, clock: FrameClock, found: Callable[[int, Face | None], None]) -> None:
         self._clock, self._found = clock, found
-        ahead = int(np.clip(round(clock.rate * _SECONDS_AHEAD), 1, _MOST_AHEAD))
+        ahead = int(np.clip(round(clock.rate * _SECONDS_AHEAD), 1, _MAX_AHEAD))
         size = facts.width, facts.height
         self._developers = deque(Developer(size, facts.quarter_turns) for _ in range(ahead))
         self._threads = ThreadPoolExecutor(min(ahead, os.cpu_count() or 1))

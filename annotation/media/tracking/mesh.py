@@ -7,11 +7,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from annotation.media.crops import warp
+from annotation.media.cropping import warp
+from annotation.media.crops import placing
 from annotation.media.tracking.networks import load_network
 from annotation.media.tracking.splitting import split_mesh
 from annotation.media.tracking.weights import Weights
-from annotation.media.views import placing
 
 _DETECTOR_SIDE, _MESH_SIDE, _PATCH_SIDE, _FEATURE_STRIDE = 128, 192, 16, 4
 _MARGIN = 1.5  # the networks were trained on crops this much larger than what they measure

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from annotation.domain.errors import UserError
-from annotation.media.crops import crop
+from annotation.media.cropping import crop
+from annotation.media.crops import pose_of
 from annotation.media.tracking.mesh import Face, FaceFinder, Region
-from annotation.media.views import pose_of
 
 # Correlation of two steadied, coarse pictures of a head, below which they are taken for two people.
 _ALIKE = 0.78

@@ -10,14 +10,14 @@ from av.video.frame import VideoFrame
 
 from annotation.domain.progress import Progress, quiet
 from annotation.media import stored
+from annotation.media.crops import pose_of, steadied
 from annotation.media.decoding import Decoder
-from annotation.media.files import written_whole
+from annotation.media.files import atomic_write
 from annotation.media.folder import ClipFolder
 from annotation.media.frames import decode_original, read_frame
 from annotation.media.tracking.following import Follower, borrowed_finder
 from annotation.media.tracking.mesh import Face
 from annotation.media.tracking.searching import FaceBox, face_in_box
-from annotation.media.views import pose_of, steadied
 
 _NO_FACE = np.full((stored.POINT_COUNT, 3), np.nan, "<f4")
 _PIXELS_HELD_FOR_GOING_BACK = 130_000_000
@@ -28,7 +28,7 @@ def _following(folder: ClipFolder) -> Iterator[Callable[[], Follower]]:
     """Yield a maker of followers that write to one table. A mapped one would fill the memory."""
     facts, clock = stored.read_facts(folder), stored.read_clock(folder)
     poses = np.full((facts.frame_count, 4), np.nan)
-    with written_whole(folder.root / stored.POINTS) as partial, partial.open("wb") as file:
+    with atomic_write(folder.root / stored.POINTS) as partial, partial.open("wb") as file:
         header = {"descr": "<f4", "fortran_order": False, "shape": (facts.frame_count, *_NO_FACE.shape)}
         np.lib.format.write_array_header_1_0(file, header)
         start = file.tell()

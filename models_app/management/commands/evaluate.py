@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from annotation import access
+from annotation.core import permissions
 from annotation.domain.errors import UserError
 from annotation.management.base import FacslabCommand
-from annotation.media.files import written_whole
-from models_app import evaluating
+from annotation.media.files import atomic_write
+from models_app.evaluation import evaluating
 from models_app.management.choosing import METHOD_NAMES, add_choice, choice_from
 from models_app.models import Evaluation
 
@@ -29,13 +29,13 @@ class Command(FacslabCommand):
         add_choice(parser)
 
     def handle(self, *, study: str, method: list[str], predictions: Path | None, **options: Any) -> None:
-        found = access.study_for(None, study)
+        found = permissions.study_for(None, study)
         if predictions and predictions.is_dir():
             raise UserError(f"{predictions} is a folder. Give --predictions the name of a file.")
         with self.progress("Evaluating") as progress:
             made = evaluating.evaluate(found, method, choice_from(options), options["occluded"], progress)
         if predictions:
-            with written_whole(predictions) as partial:
+            with atomic_write(predictions) as partial:
                 evaluating.write_predictions(None, made, partial)
         if options["json"]:
             methods = {one.method: one.scores for one in made}

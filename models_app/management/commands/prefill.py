@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from annotation import access
+from annotation.core import permissions
 from annotation.management.base import FacslabCommand
 from models_app.management.choosing import METHOD_NAMES
-from models_app.prefill import prefill_study
+from models_app.prefill.prefill import prefill_study
 
 
 class Command(FacslabCommand):
@@ -17,7 +17,7 @@ class Command(FacslabCommand):
         )
 
     def handle(self, *, study: str, method: str, **_: Any) -> None:
-        found = access.study_for(None, study)
+        found = permissions.study_for(None, study)
         with self.progress("Pre-filling") as progress:
             count, suggester = prefill_study(found, method, progress)
         self.stdout.write(f"Pre-filled {count} clip{'s' * (count != 1)} with {suggester.name}.")

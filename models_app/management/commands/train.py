@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from annotation import access
+from annotation.core import permissions
 from annotation.management.base import FacslabCommand
-from models_app import training
 from models_app.management.choosing import METHOD_NAMES, add_choice, choice_from
+from models_app.training import training
 
 
 class Command(FacslabCommand):
@@ -19,7 +19,7 @@ class Command(FacslabCommand):
         add_choice(parser)
 
     def handle(self, *, study: str, method: str, activate: bool, **options: Any) -> None:
-        found = access.study_for(None, study)
+        found = permissions.study_for(None, study)
         with self.progress("Training") as progress:
             trained = training.train(found, method, choice_from(options), activate, progress)
         clips = trained.clips_in_words

@@ -12,10 +12,11 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
-from annotation import accounts, jobs
+from annotation.accounts import accounts
+from annotation.backups.upkeep import keep_up
 from annotation.domain.errors import UserError
+from annotation.jobs import jobs
 from annotation.management.base import FacslabCommand, only_server
-from annotation.safekeeping.upkeep import keep_up
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 MAX_REQUEST_BYTES = 2**30

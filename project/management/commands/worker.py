@@ -6,7 +6,7 @@ from argparse import SUPPRESS, ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from annotation.jobs import QUEUES
+from annotation.jobs.jobs import QUEUES
 from annotation.management.base import FacslabCommand
 
 

@@ -14,7 +14,7 @@
 import { afterPaint, h } from "../dom.js";
 import { keyName, keyText } from "./keys.js";
 
-const MOST_WAITING = 6;
+const MAX_WAITING = 6;
 
 /** The keys that a focused control needs for itself. @param {Element} target @param {string} key */
 function belongsToControl(target, key) {
@@ -120,7 +120,7 @@ export class Commands {
     );
     if (!command) return;
     event.preventDefault();
-    if (event.repeat && (!command.repeats || this.waiting.length > MOST_WAITING)) return;
+    if (event.repeat && (!command.repeats || this.waiting.length > MAX_WAITING)) return;
     this.held.set(event.code, command);
     this.inTurn(() => this.run(command.id), event.repeat && this.unpainted);
     this.unpainted = true;

@@ -4,7 +4,7 @@ import { clamp, range } from "../numbers.js";
 import { CAPTION, drawTile } from "./tiles.js";
 
 const GAP = 6;
-const MOST_WIDTH = 150;
+const MAX_WIDTH = 150;
 
 /** The frames before and after the present one. They run down the side, where the window has room to spare. */
 export class Filmstrip {
@@ -23,7 +23,7 @@ export class Filmstrip {
   layout() {
     const { aspect } = this.editor.lens.forTiles;
     const room = this.editor.picture.room[1];
-    const across = clamp(Math.round(room / 5), 60, MOST_WIDTH);
+    const across = clamp(Math.round(room / 5), 60, MAX_WIDTH);
     const reach = clamp(Math.round((room / (across / aspect + GAP + CAPTION) - 1) / 2), 1, 4);
     const height = Math.floor(Math.min(room / (2 * reach + 1) - GAP - CAPTION, across / aspect));
     return { reach, across, pitch: height + GAP + CAPTION, width: Math.round(height * aspect) };

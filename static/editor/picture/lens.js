@@ -1,7 +1,7 @@
 /** @import { Footage } from "./footage.js" */
 import { clamp } from "../numbers.js";
 
-const MOST_ZOOM = 16;
+const MAX_ZOOM = 16;
 
 /** What is shown of each frame. */
 export class Lens {
@@ -80,7 +80,7 @@ export class Lens {
    * @param {number[]} space @param {number} factor @param {number[]} point @param {number[]} distance */
   move(space, factor, point, distance) {
     const { full, size, centre } = this.layout(space);
-    const zoom = clamp(this.zoom * factor, 1, MOST_ZOOM);
+    const zoom = clamp(this.zoom * factor, 1, MAX_ZOOM);
     const under = full.map((length, axis) => (point[axis] + size[axis] / 2 - centre[axis]) / length);
     this.pan = full.map((length, axis) => under[axis] - ((point[axis] + distance[axis]) * this.zoom) / (length * zoom));
     this.zoom = zoom;

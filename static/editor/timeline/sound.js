@@ -4,7 +4,7 @@
  */
 import { request } from "../api.js";
 
-const MOST_COLUMNS = 4096;
+const MAX_COLUMNS = 4096;
 const REST_MS = 120;
 
 /** A picture of the sound around the view. The last one is stretched to fit until the next has come.
@@ -34,7 +34,7 @@ class Strip {
     const { clock, timeline } = this.editor;
     const margin = (view.end - view.start) / 2;
     const [start, end] = [Math.max(clock.start, view.start - margin), Math.min(clock.end, view.end + margin)];
-    const columns = Math.min(MOST_COLUMNS, Math.ceil(view.xAt(end) - view.xAt(start)));
+    const columns = Math.min(MAX_COLUMNS, Math.ceil(view.xAt(end) - view.xAt(start)));
     this.busy = true;
     try {
       const data = await this.read(await request(`${this.url}?start=${start}&end=${end}&columns=${columns}`));

@@ -5,7 +5,7 @@
  */
 import { clamp } from "../numbers.js";
 
-const FEWEST_FRAMES = 12;
+const MIN_FRAMES = 12;
 
 /** The stretch of time that the timeline shows. */
 export class Viewport {
@@ -28,7 +28,7 @@ export class Viewport {
 
   /** @param {number} length */
   allowed(length) {
-    return Math.min(Math.max(length, FEWEST_FRAMES / this.clock.rate), this.clock.end - this.clock.start);
+    return Math.min(Math.max(length, MIN_FRAMES / this.clock.rate), this.clock.end - this.clock.start);
   }
 
   /** @param {number} factor above 1 zooms in @param {number} about the time that stays in place */

@@ -1,0 +1,292 @@
+"""The one writer of labels. Each change is applied and logged in one transaction."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from django.db import connection, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotation.core import permissions
+from annotation.core.permissions import Actor
+from annotation.core.prepared import prepared
+from annotation.domain import facs, packing
+from annotation.domain.errors import Conflict, NotAllowed, UserError
+from annotation.domain.labels import (
+    ACCEPTED,
+    SUGGESTED,
+    Change,
+    Interval,
+    Labels,
+    Span,
+    check_intervals,
+    join_spans,
+    replay,
+)
+from annotation.domain.protocol import apply_protocol
+from annotation.jobs import jobs
+from annotation.models import Clip, Coding, Edit, Protocol, StoredInterval, Submission
+
+_FEW_ROWS = 4
+
+
+@dataclass(frozen=True)
+class Ticket:
+    """The revision that a request builds on, and an id by which a repeat of it is known."""
+
+    revision: int
+    request_id: str = ""
+
+
+def edit(
+    user: Actor, coding: Coding, ticket: Ticket, change: Change, kind: str = Edit.Kind.EDIT, reason: str = ""
+) -> Edit:
+    def apply() -> Edit:
+        if unknown := {*(i.au for i in change.add), *change.coded} - set(coding.clip.study.aus):
+            raise UserError(f"AU{min(unknown)[:40]} is not one of this study's AUs.")
+        coding.status = Coding.Status.IN_PROGRESS
+        return _write(coding, change, kind, user, ticket.request_id, reason)
+
+    return _by_its_coder(user, coding, ticket, apply)
+
+
+def restore(user: Actor, coding: Coding, ticket: Ticket, to_revision: int) -> Edit:
+    """Go back to an earlier revision, as a new edit."""
+
+    def apply() -> Edit:
+        change = coding.labels().change_to(labels_at(coding, to_revision))
+        coding.status = Coding.Status.IN_PROGRESS
+        return _write(coding, change, Edit.Kind.RESTORE, user, ticket.request_id, f"Revision {to_revision}")
+
+    return _by_its_coder(user, coding, ticket, apply)
+
+
+def submit(user: Actor, coding: Coding, ticket: Ticket, absent: Collection[str] = ()) -> Edit:
+    """Hand the coding in. Lanes with no marks stay not coded, unless they are named in `absent`."""
+
+    def apply() -> Edit:
+        study, before = coding.clip.study, coding.labels()
+        if unknown := set(absent) - set(study.aus):
+            raise UserError(f"AU{min(unknown)[:40]} is not one of this study's AUs.")
+        kept = (i._replace(provenance=ACCEPTED) if i.provenance == SUGGESTED else i for i in before.intervals)
+        after = Labels(before.frame_count, tuple(kept), frozenset([*before.aus, *absent]))
+        coding.status, coding.submitted_at = Coding.Status.SUBMITTED, timezone.now()
+        entry = _write(coding, before.change_to(after), Edit.Kind.SUBMIT, user, ticket.request_id)
+        masked = apply_protocol(after, study.aus, study.protocol == Protocol.STANDARD)
+        _submission(coding, masked, is_first=not coding.submissions.exists()).save()
+        jobs.after("coding_submitted", study=study)
+        return entry
+
+    return _by_its_coder(user, coding, ticket, apply)
+
+
+@transaction.atomic
+def reopen(user: Actor, coding: Coding) -> Edit:
+    """Its first submission stays as it was, for reliability. It is not curated until submitted again."""
+    _lock(coding)
+    if not _is_coder(user, coding):
+        permissions.require(user, coding.clip.study, permissions.LEADS)
+    if coding.status != Coding.Status.SUBMITTED:
+        raise Conflict("Only a submitted coding can be reopened.")
+    coding.submissions.update(is_current=False)
+    coding.status, coding.submitted_at = Coding.Status.IN_PROGRESS, None
+    return _write(coding, Change(), Edit.Kind.REOPEN, user)
+
+
+@transaction.atomic
+def prefill(coding: Coding, labels: Labels, assisted_by: str = "") -> None:
+    """Set what a coding starts from. One that somebody has started is never touched."""
+    _lock(coding)
+    if coding.status == Coding.Status.NOT_STARTED and (change := coding.labels().change_to(labels)):
+        coding.assisted_by = assisted_by or coding.assisted_by
+        _write(coding, change, Edit.Kind.PREFILL, None, reason=assisted_by)
+
+
+@transaction.atomic
+def store_imported(user: Actor, imported: Sequence[tuple[Coding, Labels]]) -> None:
+    """Store codings as submitted and unmasked. One that is already saved has its labels replaced."""
+    now = timezone.now()
+    new = [(coding, labels) for coding, labels in imported if coding.pk is None]
+    for coding, labels in imported:
+        if coding.pk is not None:
+            _lock(coding)
+        coding.status, coding.submitted_at, coding.imported = Coding.Status.SUBMITTED, now, True
+        if coding.pk is None:
+            coding.revision, coding.coded_aus = 1, facs.in_order(labels.coded)
+        else:
+            coding.submissions.all().delete()
+            _write(coding, coding.labels().change_to(labels), Edit.Kind.IMPORT, user)
+    Coding.objects.bulk_create(coding for coding, _ in new)
+    _insert((coding.pk, *interval) for coding, labels in new for interval in labels.intervals)
+    first_edits = (
+        Edit(
+            coding=coding,
+            revision=1,
+            user=user,
+            kind=Edit.Kind.IMPORT,
+            change=_from_nothing(labels).to_json(),
+        )
+        for coding, labels in new
+    )
+    Edit.objects.bulk_create(first_edits, batch_size=500)
+    Submission.objects.bulk_create((_submission(*pair, is_first=True) for pair in imported), batch_size=500)
+
+
+@transaction.atomic
+def store_suggestions(suggested: Sequence[tuple[Clip, Labels]], name: str, imported: bool = False) -> None:
+    """Make these the clips' suggestions. They are read-only, so they have a snapshot and no log."""
+    clips = [clip.pk for clip, _ in suggested]
+    list(Clip.everything.select_for_update().filter(pk__in=clips).order_by("pk").values_list("pk"))
+    Coding.objects.filter(clip__in=clips, kind=Coding.Kind.SUGGESTION).delete()
+    codings = Coding.objects.bulk_create(
+        Coding(
+            clip=clip,
+            coder=name,
+            kind=Coding.Kind.SUGGESTION,
+            origin=Coding.Origin.SUGGESTION,
+            status=Coding.Status.SUGGESTED,
+            imported=imported,
+            coded_aus=facs.in_order(labels.coded),
+        )
+        for clip, labels in suggested
+    )
+    snapshots = (
+        _submission(c, labels, is_first=True) for c, (_, labels) in zip(codings, suggested, strict=True)
+    )
+    Submission.objects.bulk_create(snapshots, batch_size=500)
+
+
+@transaction.atomic
+def record_activity(user: Actor, coding: Coding, seconds: float, seen: Iterable[Span]) -> None:
+    _lock(coding)
+    if _is_coder(user, coding) and coding.is_open:
+        last_frame = coding.clip.frame_count - 1
+        within = ((first, min(last, last_frame)) for first, last in seen if first <= min(last, last_frame))
+        coding.seen_spans = join_spans([*map(tuple, coding.seen_spans), *within])
+        coding.active_seconds += seconds
+        coding.save(update_fields=["seen_spans", "active_seconds"])
+
+
+def labels_at(coding: Coding, revision: int) -> Labels:
+    if not 0 <= revision <= coding.revision:
+        raise UserError(f"This coding has revisions 0 to {coding.revision}.")
+    changes = coding.edits.filter(revision__lte=revision).values_list("change", flat=True)
+    return replay(coding.clip.frame_count, map(Change.from_json, changes))
+
+
+def may_edit(user: Actor, coding: Coding) -> bool:
+    return coding.is_open and coding.clip.subject.allows_coding and _is_coder(user, coding)
+
+
+def _is_coder(user: Actor, coding: Coding) -> bool:
+    role = permissions.role_of(user, coding.clip.study_id)
+    if coding.kind == Coding.Kind.CONSENSUS:
+        return role in permissions.LEADS
+    return role in permissions.CODERS and (user is None or coding.user_id == user.pk)
+
+
+def _by_its_coder(user: Actor, coding: Coding, ticket: Ticket, apply: Callable[[], Edit]) -> Edit:
+    if not _is_coder(user, coding):
+        raise NotAllowed("Only its coder can change a coding.")
+    if not coding.clip.subject.allows_coding:
+        raise NotAllowed(f"Subject {coding.clip.subject} has not consented to coding.")
+    with transaction.atomic():
+        _lock(coding)
+        if ticket.revision != coding.revision:
+            # A repeat is always stale, since its first arrival moved the revision on.
+            if ticket.request_id and (first := coding.edits.filter(request_id=ticket.request_id).first()):
+                return first
+            raise Conflict(f"The coding was changed elsewhere: it is at revision {coding.revision}.")
+        if not coding.is_open:
+            raise Conflict("The coding has been submitted. Reopen it to change it.")
+        return apply()
+
+
+_WRITTEN_FIELDS = ("revision", "status", "coded_aus", "submitted_at", "assisted_by", "imported")
+
+
+def _lock(coding: Coding) -> None:
+    if not (current := _locked(coding.pk)):
+        raise Conflict("The coding has been removed.")
+    for field in (*_WRITTEN_FIELDS, "seen_spans", "active_seconds"):
+        setattr(coding, field, getattr(current[0], field))
+
+
+@prepared
+def _locked(coding_id: int) -> QuerySet[Coding]:
+    return Coding.objects.select_for_update().filter(pk=coding_id)
+
+
+def _write(
+    coding: Coding, change: Change, kind: str, user: Actor, request_id: str = "", reason: str = ""
+) -> Edit:
+    turned = {au: flag for au, flag in change.coded.items() if flag != (au in coding.coded_aus)}
+    change = Change(change.remove, change.add, turned)
+    _replace_intervals(coding, change)
+    coding.revision += 1
+    coding.coded_aus = facs.in_order(change.coded_after(coding.coded_aus))
+    coding.save(update_fields=_WRITTEN_FIELDS)
+    return coding.edits.create(
+        revision=coding.revision,
+        request_id=request_id,
+        user=user,
+        kind=kind,
+        change=change.to_json(),
+        reason=reason,
+    )
+
+
+def _replace_intervals(coding: Coding, change: Change) -> None:
+    """Reads only the stretch that the change touches, so an edit costs the same in an hour as in a minute."""
+    frame_count = coding.clip.frame_count
+    touched = check_intervals(change.remove, frame_count) + check_intervals(change.add, frame_count)
+    if not touched:
+        return
+    first, last = min(i.onset for i in touched), max(i.offset for i in touched)
+    rows = (row for au in {i.au for i in touched} for row in _overlapping(coding.pk, au, first, last))
+    nearby = {Interval._make(getattr(row, field) for field in Interval._fields): row.pk for row in rows}
+    if missing := [i for i in change.remove if i not in nearby]:
+        raise UserError(f"{missing[0]} cannot be removed: the coding does not hold it.")
+    removed = [[nearby.pop(interval)] for interval in change.remove]
+    check_intervals([*nearby, *change.add], frame_count)
+    _for_each(f"DELETE FROM {StoredInterval._meta.db_table} WHERE id = %s", removed)
+    _insert((coding.pk, *interval) for interval in change.add)
+
+
+@prepared
+def _overlapping(coding_id: int, au: str, first: int, last: int) -> QuerySet[StoredInterval]:
+    return StoredInterval.objects.filter(coding=coding_id, au=au, onset__lte=last, offset__gte=first)
+
+
+def _insert(rows: Iterable[tuple]) -> None:
+    # Plain SQL, because building a model for each row is most of the time of a large import.
+    columns = [connection.ops.quote_name(name) for name in ("coding_id", *Interval._fields)]
+    values = ", ".join(["%s"] * len(columns))
+    _for_each(
+        f"INSERT INTO {StoredInterval._meta.db_table} ({', '.join(columns)}) VALUES ({values})", [*rows]
+    )
+
+
+def _for_each(sql: str, rows: Sequence[Sequence]) -> None:
+    with connection.cursor() as cursor:
+        # psycopg sets up a pipeline for many, which costs more than all else in a small edit.
+        if len(rows) > _FEW_ROWS:
+            cursor.executemany(sql, rows)
+        else:
+            for row in rows:
+                cursor.execute(sql, row)
+
+
+def _from_nothing(labels: Labels) -> Change:
+    return Change(add=labels.intervals, coded=dict.fromkeys(facs.in_order(labels.coded), True))
+
+
+def _submission(coding: Coding, labels: Labels, is_first: bool) -> Submission:
+    return Submission(
+        coding=coding,
+        revision=coding.revision,
+        is_first=is_first,
+        frame_count=labels.frame_count,
+        coded_aus=facs.in_order(labels.coded),
+        rows=packing.pack(labels),
+    )

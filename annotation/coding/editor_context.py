@@ -1,0 +1,97 @@
+"""What someone finds when they open a clip in the editor."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import Exists, OuterRef, Q
+from django.http import QueryDict
+
+from annotation.coding import checkout, editing
+from annotation.core import hooks, permissions
+from annotation.domain import facs
+from annotation.domain.labels import NOT_CODED, UNSCORABLE
+from annotation.models import Clip, Coding, Protocol, Study
+from annotation.models.codings import OPEN_STATUSES, OWN_KINDS, CodingQuerySet
+
+_VIEW_OF_REGION = {"Upper face": "eyes", "Eyes": "eyes", "Lower face": "mouth"}
+# These also show in the cheeks, the nose or the forehead.
+_ACROSS_THE_FACE = ("1", "2", "6", "9", "11", "12", "13")
+
+
+@dataclass(frozen=True)
+class Visit:
+    """`coding` is the one on screen, and `query` is that of the editor's address."""
+
+    user: User
+    clip: Clip
+    coding: Coding | None
+    editable: bool
+    query: QueryDict
+
+
+def visit(user: User, clip: Clip, coding_id: int | None, query: QueryDict) -> Visit:
+    """Others' labels are shown when asked for, or when that costs no chance to code the clip blind."""
+    visible = permissions.visible_codings(user).filter(clip=clip)
+    if coding_id is not None:
+        coding: Coding | None = permissions.get_or_404(visible, "such coding of this clip", pk=coding_id)
+    else:
+        coding = checkout.open_clip(user, clip)
+    if coding is None and not checkout.may_code_blind(user, clip):
+        coding = visible.curated().first() or labelled_codings(user, clip).first()
+    if coding and coding.user_id != user.pk:
+        permissions.record_shown(user, [clip.pk])
+    return Visit(user, clip, coding, bool(coding and editing.may_edit(user, coding)), query)
+
+
+def labelled_codings(user: User, clip: Clip) -> CodingQuerySet:
+    """The user's own coding, and those of others that they may see and that hold any work."""
+    worth_showing = Q(user=user) | ~Q(status=Coding.Status.NOT_STARTED)
+    return permissions.visible_codings(user).filter(worth_showing, clip=clip).order_by("kind", "pk")
+
+
+def extensions(visit: Visit) -> dict[str, Any]:
+    """The editor loads static/editor/extensions/NAME.js for each hook that has data for this visit."""
+    offered = {name: offer(visit) for name, offer in hooks.get("editor_extension").items()}
+    return {name: data for name, data in offered.items() if data is not None}
+
+
+def describe_au(code: str) -> dict[str, str]:
+    name, region = facs.CODES[code]
+    view = "face" if code in _ACROSS_THE_FACE else _VIEW_OF_REGION.get(region, "face")
+    return {"code": code, "name": name, "region": region, "view": view}
+
+
+def rules_of(study: Study) -> dict[str, Any]:
+    """Shown live: the masks that submitting applies, and the codes that exclude each other."""
+    masks = [{"by": code, "aus": aus, "state": UNSCORABLE} for code, aus in facs.HIDDEN_BY.items()]
+    if study.protocol == Protocol.STANDARD:
+        masks.insert(0, {"by": facs.SPEECH, "aus": facs.MASKED_BY_SPEECH, "state": NOT_CODED})
+    return {"masks": masks, "exclusions": facs.EXCLUSIONS}
+
+
+def neighbours(clip: Clip) -> tuple[Clip | None, Clip | None]:
+    """The clips before and after this one in the study's list."""
+    own = clip.subject.clips.select_related("study", "subject")
+    others = clip.study.clips.select_related("subject")
+
+    def nearest(beyond: str, sign: str) -> Clip | None:
+        in_subject = own.filter(**{f"name__{beyond}": clip.name}).order_by(f"{sign}name")
+        further = others.filter(**{f"subject__code__{beyond}": clip.subject.code})
+        return in_subject.first() or further.order_by(f"{sign}subject__code", f"{sign}name").first()
+
+    return nearest("lt", "-"), nearest("gt", "")
+
+
+def next_clip(user: User, clip: Clip) -> Clip | None:
+    """The next clip assigned to the user, or else one that nobody has taken."""
+    others = clip.study.clips.filter(subject__allows_coding=True).exclude(pk=clip.pk)
+    codings = Coding.objects.filter(clip=OuterRef("pk"), kind__in=OWN_KINDS)
+    mine = codings.filter(user=user, status__in=OPEN_STATUSES)
+    taken = codings.filter(Q(assigned=True) | ~Q(status=Coding.Status.NOT_STARTED))
+    started = mine.filter(status=Coding.Status.IN_PROGRESS)
+    for wanted in (Exists(mine.filter(assigned=True)), Exists(started) | ~Exists(taken)):
+        waiting = others.filter(wanted).select_related("study", "subject").order_by("pk")
+        if found := waiting.filter(pk__gt=clip.pk).first() or waiting.first():
+            return found
+    return None

@@ -1,0 +1,76 @@
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from annotation.consent import bin, subject_data, withdrawal
+from annotation.core import permissions
+from annotation.core.views import Request, page_of
+from annotation.domain.errors import UserError
+from annotation.models import Job
+
+
+class BinChoiceForm(forms.Form):
+    kind = forms.ChoiceField(choices=[(kind, kind) for kind in bin.KINDS])
+    id = forms.IntegerField()
+
+
+def withdraw(request: Request, study: str, subject: str) -> HttpResponse:
+    found = permissions.subject_in(permissions.study_for(request.user, study, permissions.LEADS), subject)
+    if request.method == "POST" and request.POST.get("code", "").strip() == found.code:
+        erasing = withdrawal.withdraw(request.user, found)
+        messages.success(request, f"{found} has been withdrawn.")
+        return redirect("bin") if erasing else redirect("subjects", study)
+    context = {"study": found.study, "subject": found, "holdings": subject_data.subject_data_of(found)}
+    return render(request, "consent/withdraw.html", context)
+
+
+@require_POST
+def delete(request: Request, study: str, subject: str = "", clip: str = "") -> HttpResponse:
+    found = permissions.study_for(request.user, study)
+    thing = (
+        permissions.clip_in(found, subject, clip)
+        if clip
+        else permissions.subject_in(found, subject)
+        if subject
+        else found
+    )
+    bin.put(request.user, thing)
+    messages.success(request, f"{thing} is in the bin, from which it can be put back.")
+    return redirect(found if subject else "home")
+
+
+def bin_page(request: Request) -> HttpResponse:
+    if request.method == "POST":
+        _act_on_binned(request)
+        return redirect("bin")
+    context = {
+        "studies": bin.binned(request.user, "study"),
+        "subjects": bin.binned(request.user, "subject"),
+        "page": page_of(request, bin.binned(request.user, "clip")),
+        "job": Job.objects.filter(kind="erase", user=request.user).last(),
+    }
+    return render(request, "consent/bin.html", context)
+
+
+def _act_on_binned(request: Request) -> None:
+    form = BinChoiceForm(request.POST)
+    if not form.is_valid():
+        raise UserError("Nothing in the bin was chosen.")
+    thing = bin.binned_thing(request.user, form.cleaned_data["kind"], form.cleaned_data["id"])
+    if "erase" in request.POST:
+        bin.erase_later(request.user, thing)
+    else:
+        bin.put_back(request.user, thing)
+        messages.success(request, f"{thing} has been put back.")
+
+
+urlpatterns = [
+    path("bin/", bin_page, name="bin"),
+    path("studies/<str:study>/delete/", delete, name="delete"),
+    path("studies/<str:study>/subjects/<str:subject>/delete/", delete, name="delete"),
+    path("studies/<str:study>/clips/<str:subject>/<str:clip>/delete/", delete, name="delete"),
+    path("studies/<str:study>/subjects/<str:subject>/withdraw/", withdraw, name="withdraw"),
+]

@@ -1,0 +1,180 @@
+"""The one gate: who sees which studies, clips and labels."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from django.contrib.auth.models import User
+from django.db.models import Model, Q, QuerySet
+
+from annotation.core.prepared import prepared
+from annotation.domain.errors import NotAllowed, NotFound
+from annotation.models import Clip, Coding, Exposure, Job, Membership, Role, Study, Subject
+from annotation.models.codings import OPEN_STATUSES, CodingQuerySet
+
+Actor = User | None
+"""None is whoever runs a command: they can read the data folder, so nothing is kept from them."""
+
+LEADS = (Role.LEAD,)
+CODERS = (Role.LEAD, Role.CODER)
+READERS = (Role.LEAD, Role.VIEWER)
+MEMBERS = tuple(Role)
+
+# No database takes a larger number.
+MAX_ID = 2**63 - 1
+
+M = TypeVar("M", bound=Model)
+
+
+def study_ids(user: User, roles: Iterable[str] = MEMBERS) -> QuerySet:
+    return Membership.objects.filter(user=user, role__in=roles, study__binned_at=None).values("study")
+
+
+def role_of(user: Actor, study: Study | int) -> str | None:
+    if user is None:
+        return Role.LEAD
+    found = _membership(user.pk, study if isinstance(study, int) else study.pk)
+    return found[0].role if found else None
+
+
+@prepared
+def _membership(user_id: int, study_id: int) -> QuerySet[Membership]:
+    return Membership.objects.filter(user=user_id, study=study_id)
+
+
+def require(user: Actor, study: Study | int, roles: tuple[Role, ...]) -> None:
+    if role_of(user, study) not in roles:
+        raise NotAllowed(f"Only the study's {' and '.join(f'{role}s' for role in roles)} can do this.")
+
+
+def get_or_404(visible: QuerySet[M], what: str, **lookup: object) -> M:
+    """What is hidden and what does not exist get the same answer."""
+    try:
+        return visible.filter(**lookup)[:1][0]
+    except IndexError:
+        raise NotFound(f"There is no {what}.") from None
+
+
+def visible_studies(user: Actor) -> QuerySet[Study]:
+    return Study.objects.filter(pk__in=study_ids(user)) if user else Study.objects.all()
+
+
+def study_for(user: Actor, name: str, roles: tuple[Role, ...] = MEMBERS) -> Study:
+    study = get_or_404(visible_studies(user), f"study “{name}”", name=name)
+    if roles != MEMBERS:
+        require(user, study, roles)
+    return study
+
+
+def subject_in(study: Study, code: str) -> Subject:
+    return get_or_404(study.subjects.all(), f"subject “{code}” in {study}", code=code)
+
+
+def visible_clips(user: Actor) -> QuerySet[Clip]:
+    return Clip.objects.filter(study__in=study_ids(user)) if user else Clip.objects.all()
+
+
+def clip_for(user: Actor, clip_id: int, roles: tuple[Role, ...] = MEMBERS) -> Clip:
+    found = user and clip_id <= MAX_ID and _visible_clip(user.pk, clip_id)
+    clip = found[0] if found else get_or_404(visible_clips(user), "such clip", pk=clip_id)
+    if roles != MEMBERS:
+        require(user, clip.study, roles)
+    return clip
+
+
+@prepared
+def _visible_clip(user_id: int, clip_id: int) -> QuerySet[Clip]:
+    return visible_clips(User(pk=user_id)).filter(pk=clip_id).select_related("study", "subject")
+
+
+def clip_in(study: Study, subject: str, name: str) -> Clip:
+    clips = study.clips.select_related("subject")
+    return get_or_404(clips, f"clip “{subject}/{name}” in {study}", subject__code=subject, name=name)
+
+
+def blind_clip_ids(user: User) -> QuerySet:
+    """The clips on which this person has a blind coding still to submit."""
+    return Coding.objects.filter(user=user, blind=True, status__in=OPEN_STATUSES).values("clip")
+
+
+def visible_codings(user: Actor) -> CodingQuerySet:
+    """Everyone sees their own codings, and leads and viewers the others' too.
+
+    A coder sees suggestions only where their own coding was filled with them, and a gold coding once they
+    have submitted their practice on it. Someone with an unsubmitted blind coding sees nothing else on that
+    clip, even a lead.
+    """
+    codings = Coding.objects.filter(clip__binned_at=None)
+    if user is None:
+        return codings
+    assisted = Coding.objects.filter(user=user).exclude(assisted_by="").values("clip")
+    others = Q(clip__study__in=study_ids(user, READERS)) | Q(kind=Coding.Kind.SUGGESTION, clip__in=assisted)
+    others |= Q(
+        gold=True, clip__in=Coding.objects.filter(user=user, kind=Coding.Kind.PRACTICE).values("clip")
+    )
+    return codings.filter(clip__study__in=study_ids(user)).filter(
+        Q(user=user) & ~Q(kind=Coding.Kind.CONSENSUS) | others & ~Q(clip__in=blind_clip_ids(user))
+    )
+
+
+def coding_for(user: Actor, coding_id: int) -> Coding:
+    found = user and coding_id <= MAX_ID and _visible_coding(user.pk, coding_id)
+    coding = found[0] if found else get_or_404(visible_codings(user), "such coding", pk=coding_id)
+    (coding.clip,) = _clip_with_owners(coding.clip_id)
+    return coding
+
+
+@prepared
+def _visible_coding(user_id: int, coding_id: int) -> QuerySet[Coding]:
+    return visible_codings(User(pk=user_id)).filter(pk=coding_id)
+
+
+@prepared
+def _clip_with_owners(clip_id: int) -> QuerySet[Clip]:
+    return Clip.everything.filter(pk=clip_id).select_related("study", "subject")
+
+
+def whole_view(
+    user: Actor, study: Study, clips: QuerySet[Clip] | None = None, *, suggestions: bool = False
+) -> CodingQuerySet:
+    """All codings of these clips, for a report or an export. Refused when blindness would shorten it.
+
+    Nearly every clip has suggestions, so they count only for a caller that will show them.
+    """
+    require(user, study, READERS)
+    codings = Coding.objects.filter(clip__study=study, clip__binned_at=None)
+    if not suggestions:
+        codings = codings.exclude(kind=Coding.Kind.SUGGESTION)
+    if clips is not None:
+        codings = codings.filter(clip__in=clips)
+    if user is not None and blind_clip_ids(user).exists():
+        hidden = codings.filter(clip__in=blind_clip_ids(user)).exclude(user=user)
+        with_labels = hidden.exclude(status=Coding.Status.NOT_STARTED)
+        if names := sorted(set(with_labels.values_list("clip__subject__code", "clip__name"))):
+            listed = ", ".join("/".join(name) for name in names[:20]) + (
+                " and more" if len(names) > 20 else ""
+            )
+            raise NotAllowed(
+                f"This would show you labels of clips that you are still coding blind: {listed}."
+            )
+    return codings
+
+
+def record_shown(user: Actor, clip_ids: Iterable[int]) -> None:
+    """Call this wherever a clip's labels or suggestions reach a person, other than their own."""
+    if user is not None and (clips := set(clip_ids)):
+        # A range, since SQLite takes only so many parameters.
+        known = Exposure.objects.filter(user=user, clip__gte=min(clips), clip__lte=max(clips))
+        clips -= set(known.values_list("clip", flat=True))
+        Exposure.objects.bulk_create((Exposure(user=user, clip_id=pk) for pk in clips), ignore_conflicts=True)
+
+
+def has_been_shown(user: User, clip: Clip) -> bool:
+    return Exposure.objects.filter(user=user, clip=clip).exists()
+
+
+def visible_jobs(user: User) -> QuerySet[Job]:
+    return Job.objects.filter(Q(study__in=study_ids(user, LEADS)) | Q(user=user))
+
+
+def job_for(user: User, job_id: int) -> Job:
+    return get_or_404(visible_jobs(user), "such job", pk=job_id)

@@ -1,0 +1,15 @@
+"""The modules that add to `core.hooks`."""
+
+import annotation.adjudication.hooks
+import annotation.assignment.hooks
+import annotation.backups.tasks
+import annotation.consent.tasks
+import annotation.dataset.tasks
+import annotation.demo.tasks
+import annotation.exports.tasks
+import annotation.imports.tasks
+import annotation.recordings.tasks
+import annotation.releases.tasks
+import annotation.speech.hooks
+import annotation.speech.tasks
+import annotation.uploads.tasks

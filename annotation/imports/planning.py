@@ -1,0 +1,190 @@
+"""What an import would change. A plan stores nothing, so it is also the preview."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from django.db.models import Exists, OuterRef
+
+from annotation.coding import editing
+from annotation.core import permissions
+from annotation.core.permissions import Actor
+from annotation.domain import facs, packing
+from annotation.domain.errors import NotAllowed, UserError
+from annotation.domain.labels import Labels
+from annotation.domain.names import clean_name
+from annotation.domain.progress import Progress, part
+from annotation.formats.cells import SUGGESTION
+from annotation.formats.coded import CONSENSUS, Exported
+from annotation.formats.intervals import interval_rows
+from annotation.formats.text import naming
+from annotation.imports.files import Read
+from annotation.imports.gathering import Incoming, gather, listed, named_aus, only, with_aus_of
+from annotation.models import Coding, Edit, Study, Subject, Submission
+from annotation.models.codings import OWN_KINDS
+
+NEW, UNCHANGED, UPDATED, OVERWRITES = ACTIONS = ("new", "unchanged", "updated", "replacing edits")
+
+
+class Step(NamedTuple):
+    incoming: Incoming
+    action: str
+    coding: Coding
+    labels: Labels
+
+
+class SubjectStep(NamedTuple):
+    subject: Subject
+    action: str
+    attributes: dict[str, str]
+
+
+@dataclass
+class Plan:
+    study: Study
+    reads: Sequence[Read]
+    new_aus: list[str]
+    steps: list[Step] = field(default_factory=list)
+    subjects: list[SubjectStep] = field(default_factory=list)
+    displaced: list[int] = field(default_factory=list)
+    """Primary codings that someone opened and never touched, and that give way to an imported one."""
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def clashes(self) -> list[str]:
+        """What would lose edits."""
+        codings = [f"{s.coding.coder} on {s.incoming.clip}" for s in self.steps if s.action == OVERWRITES]
+        return codings + [f"subject {s.subject}" for s in self.subjects if s.action == OVERWRITES]
+
+
+def make_plan(user: Actor, study: Study, reads: Sequence[Read], overwrite: bool, progress: Progress) -> Plan:
+    permissions.require(user, study, permissions.LEADS)
+    plan = Plan(study, reads, facs.in_order(set(named_aus(reads, suggestions=False)) - set(study.aus)))
+    aus = frozenset([*study.aus, *plan.new_aus])
+    incoming = [
+        new._replace(labels=only(new.labels, aus), aus=new.aus & aus)
+        for new in gather(study, reads, part(progress, 0, 0.8))
+    ]
+    blind = set(permissions.blind_clip_ids(user).values_list("clip", flat=True)) if user else set()
+    if hidden := [new.clip for new in incoming if new.clip.pk in blind]:
+        raise NotAllowed(f"You are still coding {hidden[0]} blind. Submit that first, or ask another lead.")
+    if incoming:
+        _Planner(plan, incoming, overwrite).add_steps(part(progress, 0.8, 1))
+    _add_subjects(plan)
+    if plan.new_aus:
+        plan.notes.append(f"The study gains {listed(plan.new_aus)}.")
+    if unused := set(named_aus(reads)) - aus:
+        plan.notes.append(f"Suggestions for {listed(unused)} are left out, as the study does not code them.")
+    if other := {found.protocol for _, found in reads} - {"", study.protocol}:
+        plan.notes.append(
+            f"The labels follow the {other.pop()} protocol, and the study the {study.protocol}."
+        )
+    return plan
+
+
+class _Planner:
+    def __init__(self, plan: Plan, incoming: list[Incoming], overwrite: bool) -> None:
+        self.plan, self.incoming, self.overwrite = plan, incoming, overwrite
+        codings = Coding.objects.filter(clip__study=plan.study)
+        by_hand = Edit.objects.filter(coding=OuterRef("pk")).exclude(kind=Edit.Kind.IMPORT)
+        self.edited = set(codings.filter(Exists(by_hand)).values_list("pk", flat=True))
+        self.existing: dict[int, list[Coding]] = defaultdict(list)
+        for coding in codings:
+            self.existing[coding.clip_id].append(coding)
+        current = Submission.objects.filter(coding__in=codings, is_current=True)
+        self.stored = {pk: (bytes(rows), set(aus)) for pk, rows, aus in current.values_list(*_SNAPSHOT)}
+        self.arriving = Counter((new.clip.pk, new.origin == SUGGESTION) for new in incoming)
+        self.beside_others = self.replaced_suggestions = 0
+
+    def add_steps(self, progress: Progress) -> None:
+        for done, new in enumerate(self.incoming):
+            progress(done / len(self.incoming), "Comparing with what is stored")
+            self.plan.steps.append(self._suggestion(new) if new.origin == SUGGESTION else self._coding(new))
+        if self.beside_others:
+            note = f"Stored as second codings, as their clips have a primary coder: {self.beside_others:,}."
+            self.plan.notes.append(note)
+        if self.replaced_suggestions:
+            note = f"Clips whose other suggestions these replace: {self.replaced_suggestions:,}."
+            self.plan.notes.append(note)
+
+    def _is_stored(self, coding: Coding, labels: Labels) -> bool:
+        return self.stored.get(coding.pk) == (packing.pack(labels), labels.coded)
+
+    def _suggestion(self, new: Incoming) -> Step:
+        if self.arriving[new.clip.pk, True] > 1:
+            raise UserError(f"{new.file}: {new.clip} has suggestions from several coders, and keeps one set.")
+        old = next((c for c in self.existing[new.clip.pk] if c.kind == Coding.Kind.SUGGESTION), None)
+        if old is None:
+            return Step(new, NEW, Coding(coder=new.coder), new.labels)
+        if old.coder != new.coder:
+            self.replaced_suggestions += 1
+            return Step(new, OVERWRITES if old.imported else UPDATED, old, new.labels)
+        return Step(new, UNCHANGED if self._is_stored(old, new.labels) else UPDATED, old, new.labels)
+
+    def _coding(self, new: Incoming) -> Step:
+        old = next((coding for coding in self.existing[new.clip.pk] if _is_by(coding, new.coder)), None)
+        if old is None:
+            coding = Coding(clip=new.clip, coder=new.coder, origin=new.origin, kind=self._kind(new))
+            self.existing[new.clip.pk].append(coding)
+            return Step(new, NEW, coding, new.labels)
+        old.clip = new.clip
+        same_origin = old.origin == new.origin
+        if same_origin and self._is_stored(old, new.labels):
+            return Step(new, UNCHANGED, old, new.labels)
+        if old.status == Coding.Status.NOT_STARTED:
+            return Step(new, UPDATED, old, new.labels)
+        edited = old.pk in self.edited
+        current = old.labels()
+        known = [current, *(submission.labels() for submission in old.submissions.filter(is_current=True))]
+        last_import = old.edits.filter(kind=Edit.Kind.IMPORT).last()
+        if edited and last_import:
+            edited = last_import.revision < old.revision
+            known += [] if self.overwrite else [editing.labels_at(old, last_import.revision)]
+        if same_origin and any(_as_table(labels, new) == _as_table(new.labels, new) for labels in known):
+            return Step(new, UNCHANGED, old, new.labels)
+        return Step(new, OVERWRITES if edited else UPDATED, old, with_aus_of(current, new.labels, new.aus))
+
+    def _kind(self, new: Incoming) -> str:
+        others = self.existing[new.clip.pk]
+        primary = next((coding for coding in others if coding.kind == Coding.Kind.PRIMARY), None)
+        if new.coder == CONSENSUS and (primary or self.arriving[new.clip.pk, False] > 1):
+            return Coding.Kind.CONSENSUS
+        if primary and primary.pk and primary.status == Coding.Status.NOT_STARTED and not primary.assigned:
+            self.plan.displaced.append(primary.pk)
+            others.remove(primary)
+            primary = None
+        self.beside_others += bool(primary and primary.pk and not primary.imported)
+        return Coding.Kind.SECOND if primary else Coding.Kind.PRIMARY
+
+
+_SNAPSHOT = ("coding", "rows", "coded_aus")
+
+
+def _is_by(coding: Coding, coder: str) -> bool:
+    if coding.kind == Coding.Kind.CONSENSUS:
+        return coder == CONSENSUS
+    return coding.kind in OWN_KINDS and coding.coder == coder
+
+
+def _as_table(labels: Labels, new: Incoming) -> list[object]:
+    """Labels that are stored differently are the same when they export the same."""
+    return list(interval_rows(Exported.of("", "", "", "", labels), list(new.aus), ""))
+
+
+def _add_subjects(plan: Plan) -> None:
+    """Attributes keep no history, so a value that differs is taken for an edit."""
+    given: dict[str, dict[str, str]] = defaultdict(dict)
+    for file, found in plan.reads:
+        with naming(file.name):
+            for code, attributes in found.subjects.items():
+                given[clean_name(code, "subject")] |= attributes
+    known = {subject.code: subject for subject in plan.study.subjects.all()}
+    for code, attributes in given.items():
+        subject = known.get(code) or Subject(study=plan.study, code=code)
+        merged = subject.attributes | attributes
+        if subject.pk is None or merged == subject.attributes:
+            action = UNCHANGED if subject.pk else NEW
+        else:
+            action = UPDATED if merged == attributes | subject.attributes else OVERWRITES
+        plan.subjects.append(SubjectStep(subject, action, merged))

@@ -1,0 +1,185 @@
+"""Claiming and running jobs, in a worker or in a command."""
+
+import logging
+import multiprocessing
+import threading
+import time
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
+from contextlib import suppress
+from datetime import timedelta
+from itertools import filterfalse
+from pathlib import Path
+from typing import Any
+
+import django
+from django.conf import settings
+from django.db import DatabaseError, connection
+from django.db.models import F, QuerySet
+from django.utils import timezone
+from filelock import FileLock, Timeout
+
+from annotation.core import hooks
+from annotation.core.errors import explained
+from annotation.domain.errors import UserError
+from annotation.domain.lifeline import hold, lifeline
+from annotation.domain.progress import Progress, quiet
+from annotation.jobs import jobs
+from annotation.models import Job, Study
+from annotation.models.jobs import ACTIVE_STATES
+
+MAX_ATTEMPTS = 5
+BEAT_SECONDS = 1.0
+logger = logging.getLogger(__name__)
+
+
+class Stopped(Exception):
+    """The job was cancelled, or taken for dead and given to another worker."""
+
+
+class _Heartbeat(threading.Thread):
+    """Keeps the job's row fresh with its progress, and notices when the job is no longer ours."""
+
+    def __init__(self, job: Job, watcher: Progress) -> None:
+        super().__init__(daemon=True)
+        self.row = Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.RUNNING)
+        self.watcher = watcher
+        self.done, self.step = 0.0, ""
+        self.ours = True
+        self.finished = threading.Event()
+
+    def report(self, done: float, step: str) -> None:
+        if not self.ours:
+            raise Stopped
+        self.done, self.step = done, step
+        self.watcher(done, step)
+
+    def run(self) -> None:
+        while self.ours and not self.finished.wait(BEAT_SECONDS):
+            try:
+                self.ours = bool(
+                    self.row.update(heartbeat_at=timezone.now(), progress=self.done, message=self.step)
+                )
+            except DatabaseError:
+                connection.close()
+        connection.close()
+
+
+def due(queues: Sequence[str], **filters: Any) -> QuerySet[Job]:
+    waiting = Job.objects.filter(state=Job.State.WAITING, queue__in=queues, due_at__lte=timezone.now())
+    return waiting.filter(**filters).order_by("-priority", "pk")
+
+
+def run(job: Job, watcher: Progress = quiet) -> None:
+    """Run the job here, unless someone else has claimed it."""
+    lock = _lock_of(job)
+    with suppress(Timeout), lock.acquire(blocking=False):
+        _claim_and_run(job, watcher)
+    if not Job.objects.filter(pk=job.pk, state__in=ACTIVE_STATES).exists() and not is_in_hand(job):
+        with suppress(OSError):
+            Path(lock.lock_file).unlink()
+
+
+def is_in_hand(job: Job) -> bool:
+    """Whether a process is working on it. A dead one has lost its lock, and a sleeping one has not."""
+    try:
+        with _lock_of(job).acquire(blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
+def _lock_of(job: Job) -> FileLock:
+    return FileLock(settings.HOME / "locks" / f"job-{job.key.hex}")
+
+
+def _claim_and_run(job: Job, watcher: Progress) -> None:
+    unclaimed = Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.WAITING)
+    if not unclaimed.update(state=Job.State.RUNNING, attempt=F("attempt") + 1, heartbeat_at=timezone.now()):
+        return
+    job.state, job.attempt = Job.State.RUNNING, job.attempt + 1
+    heartbeat = _Heartbeat(job, watcher)
+    # Inside a transaction nobody else can see the job, this thread's connection included.
+    if not connection.in_atomic_block:
+        heartbeat.start()
+    try:
+        jobs.end(job, Job.State.DONE, result=hooks.get("run_job")[job.kind](job, heartbeat.report))
+    except Stopped:
+        pass
+    except Exception as error:
+        known = explained(error)
+        if known is None:
+            logger.exception("%s (job %s) failed", job.title, job.pk)
+        jobs.end(job, Job.State.FAILED, str(known or f"A fault in facslab: {error!r}"))
+    finally:
+        heartbeat.finished.set()
+
+
+def drain(queues: Sequence[str] = jobs.QUEUES, **filters: Any) -> None:
+    """Run jobs, the most urgent first, until none is due."""
+    while job := due(queues, **filters).first():
+        run(job)
+
+
+def requeue_stale() -> None:
+    silent_since = timezone.now() - timedelta(seconds=settings.JOB_STALE_SECONDS)
+    stale = Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=silent_since)
+    for job in filterfalse(is_in_hand, stale):
+        if job.attempt >= MAX_ATTEMPTS:
+            reason = f"Its process died {MAX_ATTEMPTS} times. The machine may have too little memory."
+            jobs.end(job, Job.State.FAILED, reason)
+        else:
+            stale.filter(pk=job.pk).update(state=Job.State.WAITING, message="Interrupted; will start again")
+
+
+def run_now(job: Job, progress: Progress = quiet) -> Any:
+    """For commands: see one job through, here or in a worker, and return its result."""
+    while job.is_active:
+        run(job, progress)
+        job.refresh_from_db()
+        if job.is_active:
+            progress(job.progress, job.message)
+            time.sleep(0.2)
+            requeue_stale()
+    if job.state != Job.State.DONE:
+        raise UserError(job.message or "The job was cancelled.")
+    return job.result
+
+
+def finish(study: Study, progress: Progress = quiet, queues: Sequence[str] = (jobs.MEDIA,)) -> list[Job]:
+    """For commands: run the study's jobs and those they add, on every core. Returns those that failed."""
+    started = timezone.now()
+    ours = Job.objects.filter(study=study, queue__in=queues)
+    active = ours.filter(state__in=ACTIVE_STATES)
+    while active.exists():
+        # A job that waits for more clips to arrive need wait no longer.
+        active.filter(due_at__gt=timezone.now()).update(due_at=timezone.now())
+        processes = min(settings.JOB_PROCESSES, due(queues, study=study).count())
+        if connection.in_atomic_block:
+            drain(queues, study=study)
+            continue
+        spawn = multiprocessing.get_context("spawn")
+        with (
+            lifeline() as line,
+            ProcessPoolExecutor(processes, spawn, hold, (line, django.setup))
+            if processes > 1
+            else ThreadPoolExecutor() as pool,
+        ):
+            runners = [pool.submit(_drain_and_disconnect, queues, study.pk) for _ in range(processes)]
+            while wait(runners, timeout=0.3).not_done:
+                running = active.filter(state=Job.State.RUNNING)
+                ended = ours.filter(finished_at__gte=started).count()
+                done = ended + sum(running.values_list("progress", flat=True))
+                progress(done / max(ended + active.count(), 1), str(running.first() or ""))
+            for runner in runners:
+                runner.result()
+        if not processes:
+            time.sleep(0.3)
+        requeue_stale()
+    return list(ours.filter(state=Job.State.FAILED, finished_at__gte=started))
+
+
+def _drain_and_disconnect(queues: Sequence[str], study_id: int) -> None:
+    with jobs.without_workers():
+        drain(queues, study_id=study_id)
+    connection.close()

@@ -1,0 +1,77 @@
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+from django.views.decorators.http import require_POST
+
+from annotation.core import permissions
+from annotation.core.views import Request, errors_on, page_of
+from annotation.domain.errors import UserError
+from annotation.studies import clip_search, studies
+
+
+class ClipForm(forms.Form):
+    name = forms.CharField(max_length=120)
+    tags = forms.CharField(required=False, help_text="Separated by commas, such as “clean, session 2”.")
+
+    def clean_tags(self) -> list[str]:
+        return [tag for tag in self.cleaned_data["tags"].split(",") if tag.strip()]
+
+
+def _filters(query: QueryDict) -> dict[str, str]:
+    return {name: query.get(name, "") for name in ("q", "subject", "tag", "stage")}
+
+
+def clips(request: Request, study: str) -> HttpResponse:
+    found, filters = permissions.study_for(request.user, study), _filters(request.GET)
+    matches = clip_search.find_clips(request.user, found, **filters)
+    page = page_of(request, matches.values_list("pk", flat=True), 48)
+    context = {
+        "study": found,
+        "page": page,
+        "clips": clip_search.described(request.user, found, page),
+        "filtered": any(filters.values()),
+        "subjects": found.subjects.values_list("code", flat=True),
+        "tags": studies.tags_in_use(found).values_list("name", flat=True),
+        "stages": clip_search.STAGES,
+    }
+    return render(request, "studies/clips.html", context)
+
+
+@require_POST
+def tag_clips(request: Request, study: str) -> HttpResponse:
+    """Tags the ticked clips, or all that the filters match when none is ticked."""
+    found = permissions.study_for(request.user, study, permissions.LEADS)
+    chosen = clip_search.find_clips(request.user, found, **_filters(request.GET))
+    if ticked := [pk for pk in request.POST.getlist("clip") if pk.isdecimal()]:
+        chosen = found.clips.filter(pk__in=ticked)
+    try:
+        studies.tag_clips(request.user, found, chosen, request.POST.get("name", ""), "remove" in request.POST)
+    except UserError as error:
+        messages.error(request, str(error))
+    return redirect(reverse("clips", args=[found.name], query=request.GET))
+
+
+def clip_details(request: Request, study: str, subject: str, clip: str) -> HttpResponse:
+    found = permissions.clip_in(permissions.study_for(request.user, study, permissions.LEADS), subject, clip)
+    form = ClipForm(
+        request.POST or None, initial={"name": clip, "tags": ", ".join(map(str, found.tags.all()))}
+    )
+    if form.is_valid():
+        with errors_on(form):
+            studies.change_clip(
+                request.user, permissions.clip_for(request.user, found.pk), **form.cleaned_data
+            )
+            messages.success(request, "Saved.")
+            return redirect(found.study)
+    codings = permissions.visible_codings(request.user).filter(clip=found).order_by("pk")
+    context = {"study": found.study, "clip": found, "form": form, "codings": codings}
+    return render(request, "studies/clip.html", context)
+
+
+urlpatterns = [
+    path("studies/<str:study>/", clips, name="clips"),
+    path("studies/<str:study>/tag/", tag_clips, name="tag-clips"),
+    path("studies/<str:study>/clips/<str:subject>/<str:clip>/details/", clip_details, name="clip-details"),
+]

@@ -1,0 +1,148 @@
+"""Receiving videos, and the files that go with them, in pieces that survive a broken connection."""
+
+import os
+import shutil
+from datetime import timedelta
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+from filelock import FileLock
+
+from annotation import speech
+from annotation.core import permissions
+from annotation.domain.errors import Conflict, UserError
+from annotation.domain.names import clean_name
+from annotation.domain.progress import Progress
+from annotation.jobs import jobs, runner
+from annotation.models import Clip, Job, Study, Upload
+from annotation.recordings import ingest
+from annotation.speech import files, overview
+from annotation.studies import studies
+
+PIECE_BYTES = 8 * 2**20
+MAX_VIDEO_BYTES = 500 * 10**9
+COMPANION_SUFFIXES = (*speech.SPEECH_SUFFIXES, *speech.TRANSCRIPT_SUFFIXES)
+
+
+def received(upload: Upload) -> int:
+    try:
+        return ingest.staging(upload.key).original.stat().st_size
+    except FileNotFoundError:
+        return upload.size if _is_under_way_or_done(upload) else 0
+
+
+def _is_under_way_or_done(upload: Upload) -> bool:
+    job = upload.job
+    return job is not None and (job.is_active or (job.state == Job.State.DONE and bool(_clip_of(upload))))
+
+
+def _clip_of(upload: Upload) -> Clip | None:
+    return upload.study.clips.filter(subject__code=upload.subject, name=upload.clip_name).first()
+
+
+def start(user: User, study: Study, subject: str, name: str, size: int, modified: int = 0) -> Upload:
+    """Begin an upload, or find the one of the same file that was begun before."""
+    permissions.require(user, study, permissions.LEADS)
+    for abandoned in Upload.objects.filter(
+        touched_at__lt=timezone.now() - timedelta(ingest.ABANDONED_AFTER_DAYS)
+    ):
+        discard(abandoned)
+    same = {"user": user, "subject": clean_name(subject, "subject"), "name": name, "size": size}
+    upload = Upload(study=study, modified=modified, **same)
+    _check(upload)
+    if earlier := study.uploads.filter(modified=modified, **same).first():
+        if _is_under_way_or_done(earlier) and modified:
+            return earlier
+        if modified and received(earlier):
+            upload, earlier.job = earlier, None
+    ingest.make_room(size - received(upload))
+    upload.save()
+    return upload
+
+
+def _check(upload: Upload) -> None:
+    is_video = upload.suffix in ingest.VIDEO_SUFFIXES
+    if not is_video and upload.suffix not in COMPANION_SUFFIXES:
+        raise UserError(f"“{upload.name}” is not a video, a TextGrid or a transcript.")
+    if "/" in upload.name or not upload.clip_name:
+        raise UserError("Give the file's name without its folder.")
+    if not upload.size:
+        raise UserError(f"“{upload.name}” is empty.")
+    if is_video and upload.size > MAX_VIDEO_BYTES:
+        raise UserError(f"“{upload.name}” is larger than {MAX_VIDEO_BYTES // 10**9} GB.")
+    if not is_video and upload.size > files.MAX_BYTES:
+        raise UserError(f"“{upload.name}” is larger than {files.MAX_BYTES // 10**6} MB.")
+
+
+def add_piece(upload: Upload, offset: int, piece: bytes) -> None:
+    """Append, and after the last piece make the clip."""
+    permissions.require(upload.user, upload.study, permissions.LEADS)
+    if _is_under_way_or_done(upload):
+        return  # a repeat of the last piece, whose answer was lost
+    folder = ingest.staging(upload.key)
+    folder.root.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.root / "uploading.lock"), folder.original.open("ab") as file:
+        if offset != file.tell():
+            raise Conflict(f"The upload was interrupted. It goes on from byte {file.tell()}, not {offset}.")
+        if offset + len(piece) > upload.size:
+            raise UserError(f"That is more than the {upload.size} bytes that were announced.")
+        file.write(piece)
+        file.flush()
+        os.fsync(file.fileno())  # or a power cut could leave the length without the bytes
+    if offset + len(piece) < upload.size:
+        upload.save(update_fields=["touched_at"])
+        return
+    with transaction.atomic():
+        upload.job = jobs.enqueue("add_upload", study=upload.study, user=upload.user, upload=upload.pk)
+        upload.save()
+    # Here, because every worker may be busy for an hour with the clips before this one.
+    runner.run(upload.job)
+    upload.job.refresh_from_db()
+
+
+def finish(upload: Upload, progress: Progress) -> dict[str, Any]:
+    """Safe to repeat. The file is kept when the fault is not its own, so that it need not be sent again."""
+    folder = ingest.staging(upload.key)
+    try:
+        is_video = upload.suffix in ingest.VIDEO_SUFFIXES
+        clip, note = _add_video(upload, progress) if is_video else _add_companion(upload)
+    except UserError:
+        shutil.rmtree(folder.root, ignore_errors=True)
+        raise
+    shutil.rmtree(folder.root, ignore_errors=True)
+    speech.align_later(upload.study, upload.user)
+    return {"clip": clip.pk, "url": clip.get_absolute_url(), "note": note}
+
+
+def _add_video(upload: Upload, progress: Progress) -> tuple[Clip, str]:
+    if added := Clip.everything.filter(key=upload.key).first():
+        return added, ""
+    clip = Clip(study=upload.study, name=upload.clip_name, key=upload.key, source_name=upload.name)
+    if clip.folder.root.exists():  # the process died between moving the folder and saving the row
+        clip.folder.root.rename(ingest.staging(upload.key).root)
+    is_new_subject = not upload.study.subjects.filter(code=upload.subject).exists()
+    clip.subject = studies.subject_called(upload.study, upload.subject)
+    try:
+        clip, is_new = ingest.adopt(clip, progress)
+    finally:
+        if is_new_subject and not Clip.everything.filter(subject=clip.subject).exists():
+            clip.subject.delete()
+    return clip, "" if is_new else "This clip was already in the study."
+
+
+def _add_companion(upload: Upload) -> tuple[Clip, str]:
+    clip, path = _clip_of(upload), ingest.staging(upload.key).original
+    if clip is None:
+        raise UserError(
+            f"There is no clip {upload.subject}/{upload.clip_name} for “{upload.name}” to go with."
+        )
+    # Without the file, an earlier attempt stored it and died before saying so.
+    unused = speech.store_file(clip, path, upload.name, upload.user) if path.exists() else ""
+    return clip, unused or overview.advice(clip)
+
+
+def discard(upload: Upload) -> None:
+    shutil.rmtree(ingest.staging(upload.key).root, ignore_errors=True)
+    upload.delete()

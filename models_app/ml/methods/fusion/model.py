@@ -1,0 +1,154 @@
+"""The default model: face, sound and phonemes into logistic regressions, decoded as whole events."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+from scipy.special import expit, logit
+
+from annotation.domain import facs
+from annotation.domain.labels import Labels
+from annotation.domain.progress import part
+from models_app.ml.base import Arrays, ClipData, Example, Model, Training, nested, suggested_labels, unnested
+from models_app.ml.marks import Marks
+from models_app.ml.methods.fusion import decoding, fitting
+from models_app.ml.methods.fusion.channels import CHANNELS
+from models_app.ml.methods.fusion.design import Design, Encoder
+from models_app.ml.methods.fusion.experts import Expert, experts_for
+from models_app.ml.methods.fusion.personal import Correction, fit_correction
+from models_app.ml.methods.fusion.regression import weighted_sum
+from models_app.ml.methods.fusion.sample import draw_sample
+from models_app.ml.methods.method import Method
+
+FRAMES_A_BATCH = 8192
+# To train on, and to adapt to one subject by.
+MAX_FRAMES, MAX_OWN_FRAMES = 60_000, 6000
+
+
+class Fusion(Model):
+    """Its probabilities are shifted so that one half is where suggesting an AU starts to pay."""
+
+    def __init__(self, method: Method, aus: Sequence[str]) -> None:
+        super().__init__(aus)
+        used = {name for au in aus for expert in experts_for(au) for name in expert.channels}
+        self.encoder = Encoder([name for name in CHANNELS if name in used], {})
+        self.learned = fitting.Learned({}, {}, {}, 0.0, np.zeros((len(aus), 2), int))
+        self.correction_of: Callable[[Expert], Correction | None] = lambda expert: None
+
+    def prepare(self, recording: ClipData) -> None:
+        for name in self.encoder.channels:
+            CHANNELS[name].read(recording, np.zeros(1, int))
+
+    def fit(self, examples: Sequence[Example], training: Training) -> None:
+        training.progress(0, "Reading features")
+        sample = draw_sample(examples, self.aus, training.seed, MAX_FRAMES)
+        self.encoder = Encoder.fitted(self.encoder.channels, sample.selections)
+        design = self.encoder.encode(sample.selections)
+        self.learned = fitting.learn(self.aus, examples, sample, design, part(training.progress, 0.1, 1))
+
+    def adapted(self, examples: Sequence[Example]) -> "Fusion":
+        sample = draw_sample(examples, self.aus, 0, MAX_OWN_FRAMES)
+        design = self.encoder.encode(sample.selections)
+
+        # Fitted when first asked for, since most clips need only one expert.
+        @cache
+        def correction_of(expert: Expert) -> Correction | None:
+            columns = fitting.columns_by_expert(self.aus)[expert]
+            rows = design.has_all(expert.needs) & (sample.targets[:, columns] >= 0).any(axis=1)
+            if not rows.any():
+                return None
+            values, targets = design.joined(expert.channels)[rows], sample.targets[rows][:, columns]
+            return fit_correction(
+                values, self._judged(expert, columns, values), targets, sample.seconds[rows]
+            )
+
+        model = copy(self)
+        model.correction_of = correction_of
+        return model
+
+    def predict_proba(self, recording: ClipData) -> np.ndarray:
+        odds = np.concatenate([self._odds(design) for design in self._designs(recording)])
+        return expit(np.clip(odds, -12, 12))
+
+    def _designs(self, recording: ClipData) -> Iterator[Design]:
+        count = recording.clock.frame_count
+        for first in range(0, count, FRAMES_A_BATCH):
+            yield self.encoder.encode([(recording, np.arange(first, min(first + FRAMES_A_BATCH, count)))])
+
+    def _odds(self, design: Design) -> np.ndarray:
+        """Each frame is judged by the first expert that has its evidence."""
+        odds = np.full((len(next(iter(design.seen.values()))), len(self.aus)), np.nan, np.float32)
+        for expert, columns in fitting.columns_by_expert(self.aus).items():
+            rows = np.flatnonzero(design.has_all(expert.needs) & np.isnan(odds[:, columns]).any(axis=1))
+            if len(rows):
+                values, cells = design.joined(expert.channels)[rows], (rows[:, None], columns)
+                judged = self._judged(expert, columns, values)
+                if correction := self.correction_of(expert):
+                    judged += correction(values)
+                odds[cells] = np.where(np.isnan(odds[cells]), judged, odds[cells])
+        return odds
+
+    def _judged(self, expert: Expert, columns: Sequence[int], values: np.ndarray) -> np.ndarray:
+        """Log-odds above the threshold, and NaN for an AU that this expert did not learn."""
+        odds = np.full((len(values), len(columns)), np.nan, np.float32)
+        for place, column in enumerate(columns):
+            if (key := fitting.key(self.aus[column], expert)) in self.learned.weights:
+                odds[:, place] = (
+                    weighted_sum(values, self.learned.weights[key]) - self.learned.thresholds[key]
+                )
+        return odds
+
+    def suggest(self, recording: ClipData, probabilities: np.ndarray) -> Labels:
+        least, odds = self.learned.least_evidence, logit(probabilities)
+        present = np.column_stack([decoding.events(column, recording.clock, least) for column in odds.T])
+        labels = suggested_labels(self.aus, decoding.without_clashes(self.aus, present, odds), probabilities)
+        return self._with_intensities(recording, labels) if self.learned.intensities else labels
+
+    def _with_intensities(self, recording: ClipData, labels: Labels) -> Labels:
+        batches = [
+            {
+                au: fitting.intensity_levels(au, weights, design)
+                for au, weights in self.learned.intensities.items()
+            }
+            for design in self._designs(recording)
+        ]
+        levels = {au: np.concatenate([batch[au] for batch in batches]) for au in batches[0]}
+        intervals = []
+        for interval in labels.intervals:
+            within = levels.get(interval.au, np.zeros(0))[interval.onset : interval.offset + 1]
+            if len(seen := within[~np.isnan(within)]):
+                interval = interval._replace(
+                    intensity=facs.INTENSITIES[int(np.clip(seen.mean() - 0.5, 0, 4))]
+                )
+            intervals.append(interval)
+        return replace(labels, intervals=tuple(intervals))
+
+    def marks(self) -> dict[str, Marks]:
+        return {au: Marks(*row) for au, row in zip(self.aus, self.learned.marks.tolist(), strict=True)}
+
+    def to_arrays(self) -> Arrays:
+        learned = self.learned
+        return {
+            **nested("encoder", self.encoder.arrays),
+            **nested("weights", learned.weights),
+            **nested("thresholds", {key: np.array(value) for key, value in learned.thresholds.items()}),
+            **nested("intensities", learned.intensities),
+            "least_evidence": np.array(learned.least_evidence),
+            "marks": learned.marks,
+        }
+
+    def load_arrays(self, arrays: Mapping[str, np.ndarray]) -> None:
+        numbers = {name: np.asarray(array, np.float32) for name, array in arrays.items()}
+        self.encoder = Encoder(self.encoder.channels, unnested("encoder", numbers))
+        weights = unnested("weights", numbers)
+        self.learned = fitting.Learned(
+            weights,
+            {key: float(arrays[f"thresholds.{key}"]) for key in weights},
+            unnested("intensities", numbers),
+            float(arrays["least_evidence"]),
+            arrays["marks"].astype(int).reshape(len(self.aus), 2),
+        )
+        if not (self.encoder.fits_channels() and self.learned.fits(self.aus, self.encoder)):
+            raise ValueError("its weights do not fit its features")

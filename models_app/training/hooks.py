@@ -1,0 +1,28 @@
+"""What withdrawal and erasure need to know of models."""
+
+from annotation.consent.subject_data import SubjectData, size_of
+from annotation.core import hooks
+from annotation.models import Study, Subject
+from models_app.models import Evaluation, TrainedModel
+from models_app.training import registry
+
+
+@hooks.register("list_subject_data", "models")
+def subject_data_of(subject: Subject) -> list[SubjectData]:
+    models, evaluations = (kind.objects.filter(subjects=subject) for kind in (TrainedModel, Evaluation))
+    return [
+        SubjectData.of("Models", models, size_of(model.path for model in models)),
+        SubjectData.of("Evaluations", (e.method for e in evaluations), size_of(e.path for e in evaluations)),
+    ]
+
+
+@hooks.register("retire_subject_data", "models")
+def retire(subject: Subject, reason: str, erase: bool) -> None:
+    registry.retire_all_holding(subject, reason, erase)
+
+
+@hooks.register("remove_study_files", "models")
+def remove_files(study: Study) -> None:
+    for kind in (TrainedModel, Evaluation):
+        for made in kind.objects.filter(study=study):
+            made.path.unlink(missing_ok=True)

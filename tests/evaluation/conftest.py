@@ -1,0 +1,1 @@
+from tests.ml.meng2018.conftest import examples, filmed

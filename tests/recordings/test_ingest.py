@@ -1,0 +1,70 @@
+import hashlib
+
+import pytest
+
+from annotation.domain.errors import Conflict, UserError
+from annotation.jobs import runner
+from annotation.media import stored
+from annotation.models import Job
+from annotation.recordings import ingest
+from annotation.studies import studies
+from tests.factories import client_of
+from tests.numbered import write_numbered
+
+
+@pytest.fixture
+def subject(study):
+    return studies.subject_called(study, "s1")
+
+
+@pytest.fixture
+def video(tmp_path):
+    return write_numbered(tmp_path / "in.mp4", frames=6)
+
+
+def test_a_clip_can_be_coded_at_once_and_its_proxy_follows(subject, video):
+    content = video.read_bytes()
+    clip, is_new = ingest.add_clip(subject, "c1", video)
+    assert (is_new, clip.frame_count, clip.width, clip.has_sound) == (True, 6, 320, False)
+    assert not stored.has_proxy(clip.folder)
+    runner.drain(kind="prepare_clip")
+    clip.refresh_from_db()
+    assert ingest.is_prepared(clip)
+    assert clip.problem == ingest.NO_FACE
+    assert video.read_bytes() == clip.folder.original.read_bytes() == content
+    assert clip.sha256 == hashlib.sha256(content).hexdigest()
+
+
+def test_the_same_video_again_changes_nothing_and_another_never_replaces_it(subject, video, tmp_path):
+    clip, _ = ingest.add_clip(subject, "c1", video)
+    assert ingest.add_clip(subject, "c1", video) == (clip, False)
+    with pytest.raises(Conflict, match="s1/c1 with a different video"):
+        ingest.add_clip(subject, "c1", write_numbered(tmp_path / "other.mp4", frames=7))
+    assert Job.objects.count() == 1
+
+
+def test_a_refused_file_leaves_nothing_behind(subject, video, settings, tmp_path):
+    settings.HOME = tmp_path / "home"
+    settings.HOME.mkdir()
+    video.write_bytes(video.read_bytes()[:-100])
+    with pytest.raises(UserError, match="cut short"):
+        ingest.add_clip(subject, "c1", video)
+    assert not subject.clips.exists()
+    assert [path.name for path in settings.HOME.rglob("*")] == ["uploads"]
+
+
+def test_without_weights_the_clip_says_why_and_can_be_tried_again(
+    subject, video, coder, tmp_path, monkeypatch
+):
+    clip, _ = ingest.add_clip(subject, "c1", video)
+    client, url = client_of(coder), f"/api/clips/{clip.pk}/media/"
+    with monkeypatch.context() as offline:
+        offline.setenv("FACSLAB_WEIGHTS", str(tmp_path))
+        offline.setenv("PIP_NO_INDEX", "1")
+        runner.drain(kind="prepare_clip")
+    media = client.get(url).json()
+    assert (media["proxy"], media["tracked"]) == (True, False)
+    assert "weights could not be downloaded" in media["problem"]
+    client.post(url)
+    runner.drain(kind="prepare_clip")
+    assert client.get(url).json()["tracked"]

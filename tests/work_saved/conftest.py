@@ -1,0 +1,1 @@
+from tests.ml.conftest import _one_process, clips, code, examples
