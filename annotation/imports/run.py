@@ -1,11 +1,9 @@
 """Importing folders and label files from this machine's disk."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from annotation import speech
 from annotation.domain import facs
 from annotation.domain.errors import UserError
 from annotation.domain.names import clean_name
@@ -20,10 +18,8 @@ from annotation.imports.matching import ClipFinder
 from annotation.imports.planning import make_plan
 from annotation.imports.storing import store
 from annotation.imports.summary import in_words, summarise
-from annotation.jobs import runner
+from annotation.imports.videos import Say, add_videos, prepare
 from annotation.models import Protocol, Study
-from annotation.recordings import ingest
-from annotation.speech import overview
 from annotation.studies import studies
 
 
@@ -34,9 +30,6 @@ class Options:
     choices: Choices = field(default_factory=Choices)
     overwrite: bool = False
     preview: bool = False
-
-
-Say = Callable[[str], object]
 
 
 def import_paths(
@@ -51,7 +44,7 @@ def import_paths(
     study = known or _new_study(name, reads, options)
     try:
         if contents.videos:
-            _add_videos(study, contents, options.overwrite, say, part(progress, read, added))
+            add_videos(study, contents, options.overwrite, say, part(progress, read, added))
         if reads:
             _add_labels(study, reads, options, say, part(progress, added, stored))
     except UserError:
@@ -59,7 +52,7 @@ def import_paths(
             study.delete()
         raise
     if contents.videos:
-        _prepare(study, say, part(progress, stored, 1))
+        prepare(study, say, part(progress, stored, 1))
     if not known:
         say(f"Made the study {study}: {study.protocol} protocol, {listed(study.aus)}.")
 
@@ -94,40 +87,6 @@ def _check(study: Study | None, contents: Contents, reads: Sequence[Read], optio
             labelled = any(draft.whose.origin != SUGGESTION for draft in read.found.drafts)
             if options.aus and labelled and (others := read.found.aus - {*options.aus, facs.SPEECH}):
                 raise UserError(f"it has labels for {listed(others)}, which --aus leaves out.")
-
-
-def _add_videos(study: Study, contents: Contents, overwrite: bool, say: Say, progress: Progress) -> None:
-    subjects = list(study.subjects.values_list("pk", flat=True))
-    added: Counter[bool] = Counter()
-    problems = []
-    for note in contents.notes:
-        say(note)
-    for done, ((code, name), path) in enumerate(contents.videos.items()):
-        progress(done / len(contents.videos), f"Adding {code}/{name}")
-        try:
-            clip, created = ingest.add_clip(studies.subject_called(study, code), name, path)
-            added[created] += 1
-            for note in speech.store_beside(clip, path, overwrite):
-                say(note)
-        except UserError as error:
-            problems.append(f"{path}: {error}")
-    say(f"Clips: {added[True]:,} new, {added[False]:,} unchanged.")
-    if problems:
-        study.subjects.exclude(pk__in=subjects).filter(clips=None).delete()
-        raise UserError(
-            "\n".join([*problems, "Mend or remove that and import again. No labels were stored."])
-        )
-
-
-def _prepare(study: Study, say: Say, progress: Progress) -> None:
-    """Proxies, face tracking and alignment, on every core. A clip can be coded even where they fail."""
-    speech.align_later(study)
-    failed = runner.finish(study, progress)
-    for message, count in Counter(job.message for job in failed).items():
-        first = next(job.clip or job.title for job in failed if job.message == message)
-        say(f"{first}{f' and {count - 1} more' if count > 1 else ''}: {message}")
-    for line in overview.problems(study):
-        say(line)
 
 
 def _add_labels(study: Study, reads: Sequence[Read], options: Options, say: Say, progress: Progress) -> None:
