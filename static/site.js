@@ -1,6 +1,10 @@
 // What the pages need beyond htmx. Elements ask for it with data attributes.
 
+import { refresh } from "./refreshing.js";
+
 const TOAST_MS = 8000;
+// If the browser is stopped before the answer comes, the page hears nothing of it.
+const RESEND_MS = 30000;
 let toastTimer = 0;
 
 /** @param {string} text */
@@ -28,6 +32,37 @@ function tick(button) {
     if (box.name === button.dataset.tick) box.checked = values.includes(box.value);
   }
 }
+
+/** @param {HTMLButtonElement} button */
+const posts = (button) => button.hasAttribute("hx-post") || (button.type === "submit" && button.form?.method === "post");
+
+// The second half of a double click may land on the next page, or on the button that took this one's place.
+document.addEventListener(
+  "click",
+  (event) => {
+    const button = /** @type {Element} */ (event.target).closest("button");
+    if (event.detail < 2 || !button || !posts(button)) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
+
+/** The forms that wait for their answer. @type {Set<HTMLFormElement>} */
+const sent = new Set();
+
+document.addEventListener("submit", (event) => {
+  const form = /** @type {HTMLFormElement} */ (event.target);
+  if (event.defaultPrevented || form.method !== "post") return;
+  if (sent.has(form)) return event.preventDefault();
+  sent.add(form);
+  setTimeout(() => sent.delete(form), RESEND_MS);
+});
+
+// Going back shows the page as it was left.
+window.addEventListener("pageshow", () => sent.clear());
+
+document.addEventListener("job-ended", refresh);
 
 document.addEventListener("click", (event) => {
   const button = /** @type {Element} */ (event.target).closest("button");

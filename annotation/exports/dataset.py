@@ -20,7 +20,7 @@ from annotation.formats import batches, frame_rows, phoneme_rows
 from annotation.formats.csvfile import save_csv
 from annotation.media.crops import VIEWS, read_poses
 from annotation.media.stored import VIDEO_SUFFIXES
-from annotation.models import Clip, Protocol, Release
+from annotation.models import Clip, Protocol, Release, Study
 from annotation.recordings import ingest
 from annotation.reliability import writing
 from annotation.reliability.pairs import Filters
@@ -38,7 +38,8 @@ def write(
     tables = part(progress, 0, 0.2 if with_media else 0.95)
     _write_frames_and_phonemes(selection, folds, folder, part(tables, 0, 0.8))
     writers.write_intervals(selection, folder / "intervals.csv", part(tables, 0.8, 1))
-    _write_lists(selection, folds, folder)
+    _write_clips(selection, folds, folder)
+    _write_subjects(selection.study, folds, release, folder)
     facts = facts_of(selection)
     _add_reliability(facts, reliability(user, selection.study, Filters(shared=bool(release))), folder)
     if release and with_media:
@@ -83,7 +84,7 @@ def _write_frames_and_phonemes(
             write(frame_rows.batch(group, layout), phoneme_rows.batch(speeches))
 
 
-def _write_lists(selection: Selection, folds: Mapping[str, int], folder: Path) -> None:
+def _write_clips(selection: Selection, folds: Mapping[str, int], folder: Path) -> None:
     study = selection.study
     tags: dict[int, list[str]] = {}
     for pk, tag in study.clips.filter(tags__isnull=False).values_list("pk", "tags__name"):
@@ -98,10 +99,13 @@ def _write_lists(selection: Selection, folds: Mapping[str, int], folder: Path) -
     )
     header = ("subject", "clip", "fold", "frames", "seconds", "width", "height", "tags", "video_sha256")
     save_csv(folder / "clips.csv", header, clips)
+
+
+def _write_subjects(study: Study, folds: Mapping[str, int], release: Release | None, folder: Path) -> None:
     attributes = {
         code: found for code, found in study.subjects.values_list("code", "attributes") if code in folds
     }
-    names = sorted({name for found in attributes.values() for name in found})
+    names = (release.attributes or []) if release else sorted(set().union(*attributes.values()))
     subjects = ([code, folds[code], *map(attributes[code].get, names)] for code in sorted(attributes))
     save_csv(folder / "subjects.csv", ("subject", "fold", *names), subjects)
 

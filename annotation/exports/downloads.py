@@ -21,12 +21,12 @@ KEPT = timedelta(days=1)
 AT_ONCE_FRAMES = 20_000
 
 
-def start(user: User, study: Study, wanted: ExportOptions) -> Job:
-    check_allowed(user, study, wanted)
+def start(user: User, study: Study, options: ExportOptions) -> Job:
+    check_allowed(user, study, options)
     for expired in Job.objects.filter(kind="export", finished_at__lt=timezone.now() - KEPT):
         discard(expired)
         expired.delete()
-    job = jobs.enqueue("export", study=study, user=user, **vars(wanted))
+    job = jobs.enqueue("export", study=study, user=user, **vars(options))
     if (study.clips.aggregate(frames=Sum("frame_count"))["frames"] or 0) <= AT_ONCE_FRAMES:
         runner.run(job)
         job.refresh_from_db()
@@ -45,9 +45,9 @@ def write(job: Job, progress: Progress) -> dict[str, object]:
     if job.user is None or job.study is None:
         raise NotAllowed("The account that asked for this export has been removed.")
     discard(job)
-    wanted = ExportOptions(**job.arguments)
-    path = _folder(job) / wanted.file_name(job.study)
-    holds = export(job.user, job.study, wanted, path, progress)
+    options = ExportOptions(**job.arguments)
+    path = _folder(job) / options.file_name(job.study)
+    holds = export(job.user, job.study, options, path, progress)
     return {"name": path.name, "size": path.stat().st_size, "holds": holds}
 
 

@@ -46,44 +46,44 @@ class ExportOptions:
         return folders.safe_name("-".join(parts)) + (".csv" if self.format in TABLES else ".zip")
 
 
-def export(user: Actor, study: Study, wanted: ExportOptions, out: Path, progress: Progress = quiet) -> str:
+def export(user: Actor, study: Study, options: ExportOptions, out: Path, progress: Progress = quiet) -> str:
     """Write a table, or a folder, which is zipped if `out` ends in .zip. Returns what it holds, in words."""
-    if out.exists() and out.is_dir() == (wanted.format in TABLES or out.suffix == ".zip"):
+    if out.exists() and out.is_dir() == (options.format in TABLES or out.suffix == ".zip"):
         kinds = ("file", "folder") if out.is_dir() else ("folder", "file")
         raise UserError(f"This export is a {kinds[0]}, and {out} is a {kinds[1]}.")
-    selection = _selection(user, study, wanted)
-    with atomic_write(out) if wanted.format in TABLES else folders.written_folder(out, out.stem) as path:
-        _write(user, selection, wanted, path, progress)
+    selection = _selection(user, study, options)
+    with atomic_write(out) if options.format in TABLES else folders.written_folder(out, out.stem) as path:
+        _write(user, selection, options, path, progress)
     permissions.record_shown(user, (clip.pk for clip, codings in selection.clips if codings))
-    return _described(selection, wanted)
+    return _described(selection, options)
 
 
-def check_allowed(user: Actor, study: Study, wanted: ExportOptions) -> None:
-    if wanted.format == "phonemes":
+def check_allowed(user: Actor, study: Study, options: ExportOptions) -> None:
+    if options.format == "phonemes":
         permissions.require(user, study, permissions.READERS)
     else:
-        codings_of(user, study, wanted.source)
+        codings_of(user, study, options.source)
 
 
-def _selection(user: Actor, study: Study, wanted: ExportOptions) -> Selection:
-    check_allowed(user, study, wanted)
-    selection = Selection(study, []) if wanted.format == "phonemes" else select(user, study, wanted.source)
-    if wanted.format in ("phonemes", "textgrid", "eaf"):
+def _selection(user: Actor, study: Study, options: ExportOptions) -> Selection:
+    check_allowed(user, study, options)
+    selection = Selection(study, []) if options.format == "phonemes" else select(user, study, options.source)
+    if options.format in ("phonemes", "textgrid", "eaf"):
         coded = dict(selection.clips)
         return Selection(study, [(clip, coded.get(clip, [])) for clip in in_order(study.clips.all())])
-    if wanted.format == "dataset" and not selection.clips:
+    if options.format == "dataset" and not selection.clips:
         raise UserError(f"{study} has no curated labels yet.")
     return selection
 
 
-def _write(user: Actor, selection: Selection, wanted: ExportOptions, path: Path, progress: Progress) -> None:
+def _write(user: Actor, selection: Selection, options: ExportOptions, path: Path, progress: Progress) -> None:
     from annotation.exports import dataset, writers
 
-    match wanted.format:
+    match options.format:
         case "intervals":
-            writers.write_intervals(selection, path, progress, wanted.mark_speech)
+            writers.write_intervals(selection, path, progress, options.mark_speech)
         case "frames":
-            writers.write_frames(selection, path, progress, wanted.mark_speech)
+            writers.write_frames(selection, path, progress, options.mark_speech)
         case "phonemes":
             writers.write_phonemes(selection, path, progress)
         case "textgrid":
@@ -94,13 +94,13 @@ def _write(user: Actor, selection: Selection, wanted: ExportOptions, path: Path,
             dataset.write(user, selection, path, None, progress)
 
 
-def _described(selection: Selection, wanted: ExportOptions) -> str:
+def _described(selection: Selection, options: ExportOptions) -> str:
     protocol = f"{selection.study.protocol} protocol"
-    if wanted.format == "phonemes":
+    if options.format == "phonemes":
         return f"The words and phones of {len(selection.clips):,} clips, {protocol}."
     coded, count = sum(bool(codings) for _, codings in selection.clips), len(selection.codings)
     by_model = sum(coding.origin == MODEL for coding in selection.codings)
-    what = "sets of suggestions" if wanted.source == "suggestions" else "codings"
+    what = "sets of suggestions" if options.source == "suggestions" else "codings"
     return (
         f"{count:,} {what}{f' ({by_model:,} model-labelled)' if by_model else ''} for {coded:,} of "
         f"{selection.study.clips.count():,} clips, {protocol}."

@@ -37,7 +37,8 @@ class Cancel(Endpoint):
 
     @extend_schema(request=None)
     def post(self, request: Request, job_id: int) -> Response:
-        jobs.cancel(permissions.job_for(self.user, job_id))
+        """Stop the job, and those that were asked for together with it."""
+        jobs.cancel_run(permissions.job_for(self.user, job_id))
         return self.answer(permissions.job_for(self.user, job_id))
 
 

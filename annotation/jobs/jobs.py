@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 from typing import Any
+from uuid import UUID, uuid4
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -19,6 +20,7 @@ from annotation.models.jobs import ACTIVE_STATES
 
 MEDIA, LEARNING = QUEUES = ("media", "learning")
 _wakes_workers = ContextVar("wakes_workers", default=True)
+_run: ContextVar[UUID | None] = ContextVar("run", default=None)
 
 
 Run = Callable[[Job, Progress], Any]
@@ -69,6 +71,7 @@ def enqueue(
         queue=task.queue,
         priority=task.priority,
         arguments=arguments,
+        run=_run.get(),
         due_at=timezone.now() + timedelta(seconds=delay),
         **same,
     )
@@ -102,6 +105,23 @@ def end(job: Job, state: Job.State, message: str = "", result: Any = None) -> No
 
 def cancel(job: Job) -> None:
     end(job, Job.State.CANCELLED)
+
+
+def cancel_run(job: Job) -> None:
+    """What Cancel does. The last in line goes first, so that no worker moves on to it."""
+    active = Job.objects.filter(state__in=ACTIVE_STATES).order_by("-pk")
+    for one in active.filter(run=job.run) if job.run else [job]:
+        cancel(one)
+
+
+@contextmanager
+def one_run(run: UUID | None = None) -> Iterator[None]:
+    """The jobs that are added within make a new run, or join the given one."""
+    token = _run.set(run or uuid4())
+    try:
+        yield
+    finally:
+        _run.reset(token)
 
 
 @contextmanager

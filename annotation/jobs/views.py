@@ -2,7 +2,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
 from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRefresh
+from django_htmx.http import trigger_client_event
 
 from annotation.core import permissions
 from annotation.core.views import Request, page_of
@@ -39,14 +39,19 @@ def activity(request: Request, study: str) -> HttpResponse:
 def job_progress(request: Request, job_id: int) -> HttpResponse:
     job = permissions.job_for(request.user, job_id)
     if job.state == Job.State.DONE:
-        return HttpResponseClientRefresh()
+        return _ended(render(request, "jobs/done.html", {"job": job}))
     return render(request, "jobs/progress.html", {"job": job})
 
 
 @require_POST
 def cancel_job(request: Request, job_id: int) -> HttpResponse:
-    jobs.cancel(permissions.job_for(request.user, job_id))
-    return HttpResponseClientRefresh()
+    jobs.cancel_run(permissions.job_for(request.user, job_id))
+    return _ended(HttpResponse(status=204))
+
+
+def _ended(response: HttpResponse) -> HttpResponse:
+    """`static/refreshing.js` then brings the page up to date."""
+    return trigger_client_event(response, "job-ended")
 
 
 urlpatterns = [

@@ -26,6 +26,8 @@ class Job(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     queue = models.CharField(max_length=10)
     priority = models.IntegerField(default=0)
+    # The same for jobs that were asked for together, and so are cancelled together.
+    run = models.UUIDField(null=True)
 
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     attempt = models.IntegerField(default=0)

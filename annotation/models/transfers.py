@@ -13,6 +13,8 @@ from annotation.models.clips import Clip
 from annotation.models.jobs import Job
 from annotation.models.studies import Study, Subject
 
+MAX_REASON_LENGTH = 500
+
 
 class LabelUpload(models.Model):
     """Label files that wait, with their preview, to be stored or discarded."""
@@ -50,19 +52,23 @@ class Release(models.Model):
     notes = models.TextField(blank=True, max_length=5000)
     with_clips = models.BooleanField(default=False)
     with_faces = models.BooleanField(default=False)
+    # The names of the subjects' attributes that it holds. None where version 0.1.0 put them all in.
+    attributes = models.JSONField(default=list, null=True)
     state = models.CharField(max_length=10, choices=State, default=State.BUILDING)
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
     subjects = models.ManyToManyField(Subject, related_name="releases")
     left_out = models.ManyToManyField(Subject, related_name="+")
+    # By subject id, which outlasts a change of code.
+    folds = models.JSONField(default=dict)
     # What the data card says in numbers. It names no subject, so erasure can leave it.
     facts = models.JSONField(default=dict)
     sha256 = models.CharField(max_length=64, blank=True)
     size = models.BigIntegerField(default=0)
 
     retired_at = models.DateTimeField(null=True)
-    retired_because = models.CharField(max_length=500, blank=True)
+    retired_because = models.CharField(max_length=MAX_REASON_LENGTH, blank=True)
     erased = models.BooleanField(default=False)
 
     class Meta:
@@ -74,6 +80,11 @@ class Release(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("release", args=[self.study.name, self.pk])
+
+    @property
+    def held_subjects(self) -> "models.QuerySet[Subject]":
+        """Those in the bin too, whom `subjects` leaves out."""
+        return Subject.everything.filter(releases=self).order_by("code")
 
     @property
     def path(self) -> Path:

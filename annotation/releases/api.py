@@ -8,29 +8,35 @@ from rest_framework.response import Response
 from annotation.core import permissions
 from annotation.core.api import Endpoint
 from annotation.models import Release
+from annotation.models.transfers import MAX_REASON_LENGTH
 from annotation.releases import comparing, making, using
 
 
-class NewReleaseSerializer(serializers.Serializer):
-    name = serializers.CharField(max_length=120)
-    notes = serializers.CharField(max_length=5000, allow_blank=True, default="")
-    with_clips = serializers.BooleanField(default=False)
-    with_faces = serializers.BooleanField(default=False)
+class NewReleaseSerializer(serializers.ModelSerializer):
+    attributes = serializers.ListField(
+        child=serializers.CharField(trim_whitespace=False),
+        default=list,
+        help_text="The names of the subjects' attributes to include",
+    )
+
+    class Meta:
+        model = Release
+        fields = ["name", "notes", "with_clips", "with_faces", "attributes"]
 
 
 class ReleaseSerializer(serializers.ModelSerializer):
-    subjects = serializers.ListField(child=serializers.CharField(), source="subjects.all")
+    subjects = serializers.ListField(child=serializers.CharField(), source="held_subjects")
     left_out = serializers.ListField(child=serializers.CharField(), source="left_out.all")
 
     class Meta:
         model = Release
-        exclude = ["study", "key", "facts"]
+        exclude = ["study", "key", "folds", "facts"]
 
 
 class ReleaseFactsSerializer(ReleaseSerializer):
     class Meta:
         model = Release
-        exclude = ["study", "key"]
+        exclude = ["study", "key", "folds"]
 
 
 class ReleaseChangesSerializer(serializers.Serializer):
@@ -43,7 +49,7 @@ class ReleaseChangesSerializer(serializers.Serializer):
 
 
 class RetirementSerializer(serializers.Serializer):
-    reason = serializers.CharField(max_length=500)
+    reason = serializers.CharField(max_length=MAX_REASON_LENGTH)
     erase = serializers.BooleanField(default=False)
 
 
@@ -57,7 +63,7 @@ class ReleaseEndpoint(Endpoint):
 class Releases(ReleaseEndpoint):
     @extend_schema(responses=ReleaseSerializer(many=True))
     def get(self, request: Request, study: str) -> Response:
-        return self.page_of(self.study(permissions.READERS).releases.prefetch_related("subjects", "left_out"))
+        return self.page_of(self.study(permissions.READERS).releases.prefetch_related("left_out"))
 
     @extend_schema(request=NewReleaseSerializer, responses={202: ReleaseSerializer})
     def post(self, request: Request, study: str) -> Response:

@@ -70,8 +70,8 @@ def _compare(earlier: Release, later: Release) -> Changes:
 def _other_than(release: Release, clip_ids: set[int]) -> list[ReleasedClip]:
     """Most clips are as they were, and their labels need not be loaded."""
     rows = release.clips.order_by("pk").values_list("pk", "clip")
-    wanted = [pk for pk, clip_id in rows if clip_id not in clip_ids]
-    return [row for _, row in sorted(release.clips.in_bulk(wanted).items())]
+    others = [pk for pk, clip_id in rows if clip_id not in clip_ids]
+    return [row for _, row in sorted(release.clips.in_bulk(others).items())]
 
 
 def _identity(row: ReleasedClip) -> int | str:

@@ -1,5 +1,7 @@
 """Making a release."""
 
+from collections.abc import Collection
+
 from django.db import transaction
 
 from annotation.core import permissions
@@ -13,7 +15,6 @@ from annotation.exports.selection import Selection, select
 from annotation.jobs import jobs
 from annotation.media.files import sha256_of
 from annotation.models import Coding, Release, ReleasedClip, Study, Subject
-from annotation.releases.comparing import release_before
 
 
 def consents(study: Study) -> tuple[list[Subject], list[Subject]]:
@@ -23,19 +24,39 @@ def consents(study: Study) -> tuple[list[Subject], list[Subject]]:
     return [s for s in subjects if s.allows_sharing], [s for s in subjects if not s.allows_sharing]
 
 
+def attribute_names(study: Study) -> list[str]:
+    """Those that a release could hold."""
+    sharing = study.subjects.filter(allows_sharing=True).values_list("attributes", flat=True)
+    return sorted({name for attributes in sharing for name in attributes})
+
+
 @transaction.atomic
 def start(
-    user: Actor, study: Study, name: str, notes: str = "", with_clips: bool = False, with_faces: bool = False
+    user: Actor,
+    study: Study,
+    name: str,
+    notes: str = "",
+    with_clips: bool = False,
+    with_faces: bool = False,
+    attributes: Collection[str] = (),
 ) -> Release:
+    """Asking again for the very release that is being made gives that one."""
     permissions.require(user, study, permissions.LEADS)
     permissions.whole_view(user, study, study.clips.filter(subject__allows_sharing=True))
     name = clean_name(name, "release")
+    if unknown := set(attributes) - set(attribute_names(study)):
+        raise UserError(f"No subject who consents to sharing has the attribute “{min(unknown)}”.")
+    asked = {"name": name, "notes": notes, "with_clips": with_clips, "with_faces": with_faces}
+    contents = asked | {"attributes": sorted(set(attributes))}
+    Study.everything.select_for_update().filter(pk=study.pk).values("pk").get()
+    if under_way := study.releases.filter(state=Release.State.BUILDING, **contents).first():
+        return under_way
     if study.releases.filter(name__iexact=name).exists():
         raise Conflict(
             f"There is already a release “{name}”, and a release never changes. Choose a new name."
         )
     _require_subjects(study)
-    release = study.releases.create(name=name, notes=notes, with_clips=with_clips, with_faces=with_faces)
+    release = study.releases.create(**contents)
     release.job = jobs.enqueue("release", study=study, user=user, release=release.pk)
     release.save(update_fields=["job"])
     return release
@@ -76,9 +97,13 @@ def build(user: Actor, release: Release, progress: Progress) -> None:
 @transaction.atomic
 def _freeze(release: Release, selection: Selection) -> None:
     """This comes before any file, so that a withdrawal meanwhile finds the release."""
-    before = release_before(release)
-    folds = folds_of(selection, dict(before.clips.values_list("subject", "fold")) if before else {})
-    release.subjects.set({clip.subject_id for clip, _ in selection.clips})
+    ids = {clip.subject.code: str(clip.subject.pk) for clip, _ in selection.clips}
+    finished = release.study.releases.exclude(sha256="").order_by("pk").values_list("folds", flat=True)
+    earlier = {pk: fold for folds in finished for pk, fold in folds.items()}
+    folds = folds_of(selection, {code: earlier[pk] for code, pk in ids.items() if pk in earlier})
+    release.folds = {pk: folds[code] for code, pk in ids.items()}
+    release.save(update_fields=["folds"])
+    release.subjects.set(ids.values())
     release.left_out.set(consents(release.study)[1])
     release.clips.all().delete()
     frozen = (

@@ -22,18 +22,28 @@ def pass_gate(user: Actor, release: Release) -> None:
     permissions.whole_view(user, release.study, Clip.objects.filter(pk__in=release.clips.values("clip")))
 
 
-def _require_ready(release: Release) -> None:
+def not_sharing(release: Release) -> list[str]:
+    """The codes of the subjects in it who no longer consent to sharing."""
+    return list(release.held_subjects.filter(allows_sharing=False).values_list("code", flat=True))
+
+
+def require_usable(release: Release) -> None:
+    """For downloading it and for learning from it."""
     if release.state != Release.State.READY:
         said = "has been retired" if release.state == Release.State.RETIRED else "is still being made"
         raise Conflict(f"The release {release} {said}.")
+    if codes := ", ".join(not_sharing(release)[:20]):
+        raise NotAllowed(f"The release holds subjects who no longer consent to sharing: {codes}.")
+
+
+def usable_releases(study: Study) -> list[Release]:
+    return [one for one in study.releases.filter(state=Release.State.READY) if not not_sharing(one)]
 
 
 def download(user: Actor, release: Release) -> tuple[Path, str]:
     """The zip file, and the name to save it under."""
     pass_gate(user, release)
-    _require_ready(release)
-    if codes := release.subjects.filter(allows_sharing=False).values_list("code", flat=True)[:20]:
-        raise NotAllowed(f"The release holds subjects who no longer consent to sharing: {', '.join(codes)}.")
+    require_usable(release)
     if not release.path.exists():
         raise NotFound("The release's file is missing from the data folder.")
     permissions.record_shown(user, release.clips.exclude(clip=None).values_list("clip", flat=True))

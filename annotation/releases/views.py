@@ -1,4 +1,3 @@
-from django import forms
 from django.contrib import messages
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import redirect, render
@@ -7,28 +6,9 @@ from django.views.decorators.http import require_POST
 
 from annotation.core import permissions
 from annotation.core.views import Request, errors_on, page_of
-from annotation.domain.errors import UserError
 from annotation.models import Release
 from annotation.releases import comparing, making, using
-
-
-class ReleaseForm(forms.Form):
-    name = forms.CharField(max_length=120, help_text="Such as 1.0. A release never changes afterwards.")
-    notes = forms.CharField(
-        required=False,
-        max_length=5000,
-        widget=forms.Textarea({"rows": 3}),
-        help_text="For the data card: the licence, how to cite, what is new.",
-    )
-    with_clips = forms.BooleanField(required=False, label="Include the videos")
-    with_faces = forms.BooleanField(
-        required=False, label="Include an aligned crop of the face for each frame"
-    )
-
-
-class RetireForm(forms.Form):
-    reason = forms.CharField(max_length=500)
-    erase = forms.BooleanField(required=False, label="Also erase its file and frozen labels, for good")
+from annotation.releases.forms import ReleaseForm, RetireForm
 
 
 def _release(request: Request, study: str, release_id: int) -> Release:
@@ -37,7 +17,7 @@ def _release(request: Request, study: str, release_id: int) -> Release:
 
 def releases(request: Request, study: str) -> HttpResponse:
     found = permissions.study_for(request.user, study, permissions.READERS)
-    form = ReleaseForm(request.POST or None)
+    form = ReleaseForm(found, request.POST or None)
     if form.is_valid():
         with errors_on(form):
             making.start(request.user, found, **form.cleaned_data)
@@ -50,9 +30,19 @@ def releases(request: Request, study: str) -> HttpResponse:
 
 def release(request: Request, study: str, release_id: int) -> HttpResponse:
     found = _release(request, study, release_id)
-    using.pass_gate(request.user, found)
-    context = {"study": found.study, "release": found, "form": RetireForm()}
-    return render(request, "releases/release.html", context | {"earlier": comparing.release_before(found)})
+    return _release_page(request, found, RetireForm())
+
+
+def _release_page(request: Request, release: Release, form: RetireForm) -> HttpResponse:
+    using.pass_gate(request.user, release)
+    context = {
+        "study": release.study,
+        "release": release,
+        "form": form,
+        "earlier": comparing.release_before(release),
+        "not_sharing": using.not_sharing(release),
+    }
+    return render(request, "releases/release.html", context, status=400 if form.errors else 200)
 
 
 def changes(request: Request, study: str, release_id: int) -> HttpResponse:
@@ -69,7 +59,7 @@ def download(request: Request, study: str, release_id: int) -> FileResponse:
 def retire(request: Request, study: str, release_id: int) -> HttpResponse:
     found, form = _release(request, study, release_id), RetireForm(request.POST)
     if not form.is_valid():
-        raise UserError("Give a reason, of at most 500 characters.")
+        return _release_page(request, found, form)
     using.retire(request.user, found, **form.cleaned_data)
     messages.success(request, f"{'Erased' if found.erased else 'Retired'} the release {found}.")
     return redirect("releases", study)

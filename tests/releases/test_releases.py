@@ -107,6 +107,59 @@ def test_sharing_is_off_until_given_and_can_be_taken_back(study, coded):
         making.start(None, study, "2")
 
 
+def test_the_bin_does_not_hide_a_subject_who_no_longer_shares(study, lead, clips, coded):
+    release, client = release_of(study, "1"), factories.client_of(lead)
+    studies.save_subject(None, clips[0].subject, allows_sharing=False)
+    assert client.delete("/api/studies/speech/subjects/s1/").status_code == 204
+    for prefix in ("", "/api"):
+        assert client.get(f"{prefix}{release.get_absolute_url()}file/").status_code == 403
+    page = client.get(release.get_absolute_url()).text
+    assert "no longer consent to sharing: s1" in page
+    assert "Download" not in page
+    assert using.usable_releases(study) == []
+
+
+@pytest.mark.services
+@pytest.mark.parametrize("prefix", ["", "/api"], ids=["page", "API"])
+def test_a_release_holds_only_the_attributes_that_were_ticked(study, lead, coded, prefix):
+    study.subjects.update(attributes={"age": 31, "diagnosis": "aphasia"})
+    client, address = factories.client_of(lead), f"{prefix}/studies/speech/releases/"
+    as_json = ["application/json"] if prefix else []
+    for body in (
+        {"name": "bare"},
+        {"name": "aged", "attributes": ["age"]},
+        {"name": "x", "attributes": ["?"]},
+    ):
+        client.post(address, body, *as_json)
+    runner.drain()
+    files = {release.name: files_in(release) for release in Release.objects.all()}
+    assert {name: held["subjects.csv"].decode("utf-8-sig").split() for name, held in files.items()} == {
+        "bare": ["subject,fold", "s1,1"],
+        "aged": ["subject,fold,age", "s1,1,31"],
+    }
+    assert not any(b"aphasia" in data for held in files.values() for data in held.values())
+
+
+def test_a_subject_keeps_their_fold_when_renamed_and_after_missing_a_release(study, clips, coded):
+    release_of(study, "1")
+    study.subjects.update(allows_sharing=True)
+    release_of(study, "2")
+    study.subjects.filter(code="s2").update(allows_sharing=False)
+    release_of(study, "3")
+    studies.save_subject(None, study.subjects.get(code="s1"), code="z")
+    studies.save_subject(None, study.subjects.get(code="s2"), code="s1", allows_sharing=True)
+    assert dict(release_of(study, "4").clips.values_list("subject", "fold")) == {"z": 1, "s1": 2}
+
+
+@pytest.mark.services
+def test_asking_twice_for_one_release_makes_it_once_and_reports_no_failure(study, lead, coded):
+    client = factories.client_of(lead)
+    assert [client.post("/studies/speech/releases/", {"name": "1"}).status_code for _ in "12"] == [302, 302]
+    assert study.jobs.filter(kind="release").count() == 1
+    with pytest.raises(UserError, match="already a release"):
+        making.start(None, study, "1", with_clips=True)
+
+
 def test_retiring_keeps_the_file_and_erasing_deletes_it(study, coded):
     using.retire(None, release := release_of(study, "1"), "Withdrawn")
     with pytest.raises(UserError, match="retired"):

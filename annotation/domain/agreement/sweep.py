@@ -122,8 +122,8 @@ def _boundaries(
     column_of[[packing.au_number(au) for au in aus]] = range(len(aus))
     columns = column_of.take(rows["au"])
     lanes = np.repeat(np.arange(len(versions)) * len(aus), sizes) + columns
-    if not (wanted := columns >= 0).all():
-        rows, lanes = rows[wanted], lanes[wanted]
+    if not (compared := columns >= 0).all():
+        rows, lanes = rows[compared], lanes[compared]
     values = _VALUE_OF_STATE.take(rows["state"])
     values += rows[graded_by] * (values == MARKED)
     changes = (values << shift) - rest[lanes]

@@ -21,7 +21,7 @@ class Command(FacslabCommand):
         add("--mark-speech", action="store_true", help="add the column during_speech")
 
     def handle(self, *args: Any, study: str, out: Path, **given: Any) -> None:
-        wanted = ExportOptions(given["format"], given["source"], given["mark_speech"])
+        options = ExportOptions(given["format"], given["source"], given["mark_speech"])
         with self.progress("Exporting") as progress:
-            held = export(None, permissions.study_for(None, study), wanted, out, progress)
+            held = export(None, permissions.study_for(None, study), options, out, progress)
         self.stdout.write(f"Wrote {out}. {held}")
