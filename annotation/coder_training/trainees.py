@@ -15,7 +15,7 @@ from annotation.domain.agreement.summary import Summary, overall_mcc, summarise
 from annotation.domain.agreement.tally import tally
 from annotation.domain.errors import UserError
 from annotation.models import Coding, Exposure, Study, Submission
-from annotation.models.codings import OPEN_STATUSES, OWN_KINDS
+from annotation.models.codings import OWN_KINDS
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,10 @@ def give_practice(user: User, study: Study, trainee: str) -> int:
 
 
 def results(user: User, study: Study, trainee: str = "") -> list[Result]:
-    """Each trainee's score on their first submissions. A coder gets only their own."""
+    """Each trainee's score on their first submissions, which reopening leaves as it is.
+
+    A coder gets only their own.
+    """
     practice = Coding.objects.filter(kind=Coding.Kind.PRACTICE, clip__in=gold_codings(study).values("clip"))
     if trainee:
         practice = practice.filter(coder=trainee)
@@ -102,13 +105,13 @@ def results(user: User, study: Study, trainee: str = "") -> list[Result]:
         permissions.whole_view(user, study, study.clips.filter(pk__in=submitted))
     else:
         practice = practice.filter(user=user)
-    left = practice.values_list("coder").annotate(left=Count("pk", filter=Q(status__in=OPEN_STATUSES)))
+    left = practice.values_list("coder").annotate(left=Count("pk", filter=Q(submissions=None)))
     stored = Submission.objects.select_related("coding__clip__subject", "coding__clip__study")
     tries = stored.filter(coding__in=practice, is_first=True).order_by(
         "coding__clip__subject__code", "coding__clip__name"
     )
-    visible = stored.filter(coding__in=permissions.visible_codings(user).filter(pk__in=gold_codings(study)))
-    gold = {submission.coding.clip_id: submission for submission in visible.order_by("pk")}
+    answers = stored.filter(coding__in=gold_codings(study)).order_by("pk")
+    gold = {submission.coding.clip_id: submission for submission in answers}
     scored = [(gold[one.coding.clip_id], one) for one in tries if one.coding.clip_id in gold]
     return [
         _result(name, count, [two for two in scored if two[1].coding.coder == name], study.aus)

@@ -1,3 +1,4 @@
+from django import forms
 from django.contrib import messages
 from django.db.models import Q
 from django.http import HttpResponse
@@ -9,26 +10,33 @@ from django.views.decorators.http import require_POST
 from annotation.assignment import assignment, progress
 from annotation.coder_training import trainees
 from annotation.core import permissions
-from annotation.core.views import Request, page_of
+from annotation.core.views import Request, errors_on, page_of
 from annotation.domain.agreement.statistics import PASS_MARK
-from annotation.domain.errors import NotFound, UserError
+from annotation.domain.errors import NotFound
 from annotation.models import Coding
 from annotation.reliability.pairs import COMPARED_KINDS
 from annotation.studies import clip_search
 
 
+class TraineeForm(forms.Form):
+    coder = forms.CharField(error_messages={"required": "Choose a trainee."})
+
+
+class GoldForm(forms.Form):
+    unmark = forms.BooleanField(required=False)
+
+
 def trainees_page(request: Request, study: str) -> HttpResponse:
     found = permissions.study_for(request.user, study, permissions.LEADS)
-    if request.method == "POST":
-        name = request.POST.get("coder", "")
-        try:
+    form = TraineeForm(request.POST or None)
+    if form.is_valid():
+        with errors_on(form):
+            name = form.cleaned_data["coder"]
             given = trainees.give_practice(request.user, found, name)
             messages.success(
                 request, f"{name} has {given} new practice clip{pluralize(given)} in their queue."
             )
-        except UserError as error:
-            messages.error(request, str(error))
-        return redirect("trainees", study)
+            return redirect("trainees", study)
     eligible = Q(status=Coding.Status.SUBMITTED, kind__in=[*COMPARED_KINDS, Coding.Kind.CONSENSUS]) | Q(
         gold=True
     )
@@ -39,6 +47,7 @@ def trainees_page(request: Request, study: str) -> HttpResponse:
     page = page_of(request, ordered.values_list("pk", flat=True), 25)
     context = {
         "study": found,
+        "form": form,
         "results": trainees.results(request.user, found),
         "coders": assignment.coders_of(found),
         "gold_count": trainees.gold_codings(found).count(),
@@ -52,7 +61,8 @@ def trainees_page(request: Request, study: str) -> HttpResponse:
 @require_POST
 def mark_gold(request: Request, coding_id: int) -> HttpResponse:
     coding = permissions.coding_for(request.user, coding_id)
-    trainees.set_gold(request.user, coding, "unmark" not in request.POST)
+    if (form := GoldForm(request.POST)).is_valid():
+        trainees.set_gold(request.user, coding, not form.cleaned_data["unmark"])
     return redirect(reverse("trainees", args=[coding.clip.study.name], query=request.GET))
 
 

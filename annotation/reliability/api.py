@@ -7,8 +7,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.core.api import Endpoint
-from annotation.reliability import figures, pairs, writing
-from annotation.reliability.report import reliability
+from annotation.reliability import figures, writing
+from annotation.reliability.report import next_with_disagreements, reliability
 from annotation.reliability.serializers import NextPairQuery, ReportQuery, SectionQuery
 
 CONTENT_TYPES = {"csv": "text/csv", "txt": "text/plain", "svg": "image/svg+xml"}
@@ -50,7 +50,7 @@ class NextPair(Endpoint):
     @extend_schema(parameters=[NextPairQuery], responses={200: NextPairSerializer, 204: None})
     def get(self, request: Request, study: str) -> Response:
         """The next pair of codings with disagreements behind a figure. 204 when there are no more."""
-        found = pairs.next_with_disagreements(self.user, self.study(), **self.query(NextPairQuery))
+        found = next_with_disagreements(self.user, self.study(), **self.query(NextPairQuery))
         if not found:
             return Response(status=204)
         number, (first, second) = found

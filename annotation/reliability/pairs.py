@@ -7,17 +7,16 @@ from itertools import combinations, groupby
 from typing import NamedTuple
 
 from django.db.models import Case, Exists, OuterRef, When
+from django.db.models.functions import Length
 
 from annotation.core import permissions
 from annotation.core.permissions import Actor
-from annotation.domain import facs
-from annotation.domain.agreement.disagreements import disagreements
 from annotation.domain.agreement.sweep import Pair, Version
 from annotation.media.stored import read_clock
 from annotation.models import Clip, Coding, Exposure, Study, Submission
 
 COMPARED_KINDS = (Coding.Kind.PRIMARY, Coding.Kind.SECOND)
-_PAIRS_A_QUERY = 400
+PAIRS_A_QUERY = 400
 
 
 @dataclass(frozen=True)
@@ -45,6 +44,8 @@ class FirstSubmission(NamedTuple):
     origin: str
     at: datetime
     assisted_by: str
+    imported: bool
+    size: int  # of its packed labels
     had_been_shown: bool
 
 
@@ -73,7 +74,7 @@ def shown_before() -> Exists:
 
 
 def comparisons(user: Actor, study: Study, filters: Filters) -> list[ComparedPair]:
-    """Every two coders of each clip, the primary coder first."""
+    """Every two coders of each chosen clip, the primary coder first. `passes` applies the other filters."""
     firsts = Submission.objects.filter(is_first=True, coding__kind__in=COMPARED_KINDS)
     seconds = Submission.objects.filter(is_first=True, coding__kind=Coding.Kind.SECOND)
     clips = study.clips.filter(pk__in=seconds.values("coding__clip"))
@@ -90,16 +91,16 @@ def comparisons(user: Actor, study: Study, filters: Filters) -> list[ComparedPai
         .order_by("coding__clip", "coding__kind", "coding")
         .values_list(
             *("pk", "coding", "coding__clip", "coding__clip__subject", "coding__clip__duration"),
-            *("coding__coder", "coding__origin", "at", "coding__assisted_by"),
+            *("coding__coder", "coding__origin", "at", "coding__assisted_by", "coding__imported"),
+            Length("rows"),
             Case(When(coding__imported=False, then=shown_before()), default=False),
         )
     )
     by_clip = groupby(map(FirstSubmission._make, rows), lambda entry: entry.clip)
-    found = (ComparedPair(*two) for _, entries in by_clip for two in combinations(entries, 2))
-    return [comparison for comparison in found if _passes(comparison, filters)]
+    return [ComparedPair(*two) for _, entries in by_clip for two in combinations(entries, 2)]
 
 
-def _passes(comparison: ComparedPair, filters: Filters) -> bool:
+def passes(comparison: ComparedPair, filters: Filters) -> bool:
     first, second = comparison
     in_time = (filters.since or date.min) <= comparison.day <= (filters.until or date.max)
     return in_time and {filters.coder, filters.other} <= {"", first.coder, second.coder}
@@ -107,8 +108,8 @@ def _passes(comparison: ComparedPair, filters: Filters) -> bool:
 
 def load(found: Sequence[ComparedPair]) -> Iterator[Pair]:
     """The labels and clocks, a few hundred clips at a time."""
-    for start in range(0, len(found), _PAIRS_A_QUERY):
-        some = found[start : start + _PAIRS_A_QUERY]
+    for start in range(0, len(found), PAIRS_A_QUERY):
+        some = found[start : start + PAIRS_A_QUERY]
         stored = Submission.objects.filter(pk__in={entry.submission for two in some for entry in two})
         versions = {
             pk: Version(rows, coded) for pk, rows, coded in stored.values_list("pk", "rows", "coded_aus")
@@ -118,14 +119,3 @@ def load(found: Sequence[ComparedPair]) -> Iterator[Pair]:
             yield Pair(
                 versions[first.submission], versions[second.submission], read_clock(clips[first.clip].folder)
             )
-
-
-def next_with_disagreements(
-    user: Actor, study: Study, filters: Filters, assisted: bool, au: list[str], cell: str, start: int
-) -> tuple[int, ComparedPair] | None:
-    """The first pair from `start` on that adds to a cell of the report, and its number."""
-    found = [two for two in comparisons(user, study, filters) if two.assisted == assisted][start:]
-    for number, (comparison, pair) in enumerate(zip(found, load(found), strict=True), start):
-        if disagreements(pair, facs.in_order(au or study.aus), cell):
-            return number, comparison
-    return None

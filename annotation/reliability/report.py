@@ -11,11 +11,14 @@ from operator import itemgetter
 import numpy as np
 
 from annotation.core.permissions import Actor
+from annotation.domain import facs
+from annotation.domain.agreement.disagreements import disagreements
 from annotation.domain.agreement.statistics import defined, mcc, why_undefined
 from annotation.domain.agreement.summary import Summary, overall_mcc, pooled_by, summarise
 from annotation.domain.agreement.tally import Tally, joined, tally
 from annotation.models import Coding, Study
-from annotation.reliability.pairs import ComparedPair, Filters, comparisons, load
+from annotation.reliability.copies import Copy, without_copies
+from annotation.reliability.pairs import ComparedPair, Filters, comparisons, load, passes
 
 MAX_PERIODS = 16
 # Pairs are tallied, and remembered, in lots of this much video. Each pair counts for a minute more.
@@ -61,15 +64,33 @@ class Report:
     study_clips: int
     independent: Section | None
     assisted: Section | None
+    copies: list[Copy]
+
+
+def compared_pairs(user: Actor, study: Study, filters: Filters) -> tuple[list[ComparedPair], list[Copy]]:
+    found, copies = without_copies(comparisons(user, study, filters))
+    return [pair for pair in found if passes(pair, filters)], copies
+
+
+def next_with_disagreements(
+    user: Actor, study: Study, filters: Filters, assisted: bool, au: list[str], cell: str, start: int
+) -> tuple[int, ComparedPair] | None:
+    """The first pair from `start` on that adds to a cell of the report, and its number."""
+    found = [two for two in compared_pairs(user, study, filters)[0] if two.assisted == assisted][start:]
+    for number, (comparison, pair) in enumerate(zip(found, load(found), strict=True), start):
+        if disagreements(pair, facs.in_order(au or study.aus), cell):
+            return number, comparison
+    return None
 
 
 def reliability(user: Actor, study: Study, filters: Filters | None = None) -> Report:
     filters = filters or Filters()
-    found = sorted(comparisons(user, study, filters), key=lambda two: max(two.first.at, two.second.at))
+    found, copies = compared_pairs(user, study, filters)
+    found.sort(key=lambda two: max(two.first.at, two.second.at))
     independent, assisted = (tuple(two for two in found if two.assisted == flag) for flag in (False, True))
-    sections = (_section(some, tuple(study.aus)) if some else None for some in (independent, assisted))
+    first, second = (_section(some, tuple(study.aus)) if some else None for some in (independent, assisted))
     clips = study.clips.filter(subject__allows_sharing=True) if filters.shared else study.clips.all()
-    return Report(study, filters, clips.count(), *sections)
+    return Report(study, filters, clips.count(), first, second, copies)
 
 
 @lru_cache(maxsize=16)

@@ -11,7 +11,7 @@ from annotation.domain.agreement.disagreements import CELLS
 from annotation.domain.agreement.tally import TOLERANCES
 from annotation.models import Coding, Study
 from annotation.reliability import figures, pairs, writing
-from annotation.reliability.report import reliability
+from annotation.reliability.report import next_with_disagreements, reliability
 from annotation.reliability.serializers import NextPairQuery, SectionQuery, read
 from annotation.studies import studies
 
@@ -66,7 +66,7 @@ def disagreements(request: Request, study: str) -> HttpResponse:
         permissions.study_for(request.user, study, permissions.READERS),
         read(NextPairQuery, request.GET),
     )
-    result = pairs.next_with_disagreements(request.user, found, **query)
+    result = next_with_disagreements(request.user, found, **query)
     if not result:
         messages.info(
             request, f"There are no {'more ' if query['start'] else ''}disagreements behind that figure."

@@ -3,7 +3,8 @@
 from dataclasses import asdict, fields
 from typing import Any
 
-from annotation.domain.agreement.statistics import PASS_MARK, RESAMPLES
+from annotation.domain.agreement.interval import RESAMPLES, TOO_LITTLE, UNCERTAIN
+from annotation.domain.agreement.statistics import PASS_MARK
 from annotation.domain.agreement.summary import AuAgreement
 from annotation.domain.agreement.tally import TOLERANCES
 from annotation.formats.csvfile import csv_text
@@ -13,7 +14,9 @@ from annotation.reliability.report import Report, Section
 _NOTHING = dict.fromkeys(("mcc", "kappa", "f1")) | dict.fromkeys(
     ("both", "first_only", "second_only", "neither"), 0
 )
-_MEASURES = [field.name for field in fields(AuAgreement) if field.name not in ("tolerance", "undefined")]
+_MEASURES = [
+    field.name for field in fields(AuAgreement) if field.name not in ("tolerance", "undefined", "verdict")
+]
 _PROTOCOLS = {
     Protocol.ARTICULATORY: "speech movements were scored frame by frame",
     Protocol.STANDARD: "AU 25, 26 and 27 were not scored during speech",
@@ -26,7 +29,12 @@ def as_json(report: Report) -> dict[str, Any]:
         "aus": dict.fromkeys(report.study.aus, _NOTHING),
         "pairs": 0,
     }
-    return {**top, "protocol": report.study.protocol, "assisted": _section_json(report, report.assisted)}
+    return {
+        **top,
+        "protocol": report.study.protocol,
+        "assisted": _section_json(report, report.assisted),
+        "copies": [asdict(copy) for copy in report.copies],
+    }
 
 
 def _section_json(report: Report, section: Section | None) -> dict[str, Any] | None:
@@ -39,7 +47,14 @@ def as_csv(report: Report, section: Section) -> str:
         "pairs": "assisted" if section is report.assisted else "independent",
         "labels": "model-labelled" if section.model_labelled else "human",
     }
-    header = ["au", *_MEASURES, *(f"mcc_within_{name}_s" for name in TOLERANCES), "undefined", *about]
+    header = [
+        "au",
+        *_MEASURES,
+        *(f"mcc_within_{name}_s" for name in TOLERANCES),
+        "undefined",
+        *about,
+        "verdict",
+    ]
     rows = (
         [
             au,
@@ -47,6 +62,7 @@ def as_csv(report: Report, section: Section) -> str:
             *(scores.mcc for scores in row.tolerance.values()),
             " ".join(dict.fromkeys(row.undefined.values())),
             *about.values(),
+            row.verdict,
         ]
         for au, row in section.aus.items()
     )
@@ -64,12 +80,13 @@ def methods(report: Report, section: Section) -> str:
         f"{_count(section.subjects, 'subject')}, {section.seconds / 60:,.1f} minutes) had two or more codings"
         f"{_selection(report)}, giving {_count(section.pairs, 'pair')}.",
         _who_coded(report, section),
+        *map(str, report.copies),
         "Agreement was computed from first submissions, before adjudication, for each AU over the frames "
         f"that both codings scored, pooled over pairs; {left_out:,} frame-by-AU scores were left out as not "
         "coded or unscorable.",
         "We report the Matthews correlation coefficient (MCC), Cohen's kappa and positive agreement.",
-        f"Where given, 95% intervals are percentiles of {RESAMPLES:,} bootstrap resamples "
-        f"of {section.resampled}.",
+        f"Where given, 95% intervals are from {RESAMPLES:,} Bayesian bootstrap resamples of "
+        f"{section.resampled}, widened for small samples.",
         "Events of an AU were matched one to one by longest overlap.",
         any(row.graded for row in rows)
         and "Intensity agreement is ICC(3,1) and ICC(2,1) over the frames that both codings graded.",
@@ -115,6 +132,13 @@ def _results(section: Section) -> list[str]:
         sentences.append(
             f"MCC ranged from {min(values.values()):.2f} to {max(values.values()):.2f}, and {verdict}."
         )
+    doubts = {
+        UNCERTAIN: f"The interval reached below {PASS_MARK:.2f}",
+        TOO_LITTLE: "There was too little data to judge",
+    }
+    for kind, doubt in doubts.items():
+        if aus := [au for au, row in section.aus.items() if row.verdict == kind]:
+            sentences.append(f"{doubt} for AU {', '.join(aus)}.")
     if undefined:
         sentences.append(f"MCC was undefined for AU {', '.join(undefined)}.")
     if section.facs_index is not None:

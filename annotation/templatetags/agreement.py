@@ -7,11 +7,17 @@ from django.template import Context
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString
 
-from annotation.domain.agreement.statistics import GOOD_MARK, PASS_MARK
+from annotation.domain.agreement import interval
 from annotation.domain.agreement.summary import AuAgreement
 from annotation.reliability.report import CoderPair
 
 register = template.Library()
+_TONES = {
+    interval.GOOD: "good",
+    interval.PASSES: "good",
+    interval.UNCERTAIN: "warn",
+    interval.BELOW_PASS: "bad",
+}
 
 
 @register.simple_tag(takes_context=True)
@@ -41,13 +47,8 @@ def pair_figures(context: Context, pair: CoderPair) -> str:
 
 
 @register.filter
-def verdict(mcc: float | None) -> str:
-    if mcc is None:
-        return ""
-    tone, words = (
-        ("bad", "below pass") if mcc < PASS_MARK else ("good", "good" if mcc >= GOOD_MARK else "passes")
-    )
-    return format_html('<span class="badge {}">{}</span>', tone, words)
+def verdict_badge(verdict: str) -> str:
+    return verdict and format_html('<span class="badge {}">{}</span>', _TONES.get(verdict, ""), verdict)
 
 
 @register.filter

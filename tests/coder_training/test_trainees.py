@@ -53,6 +53,16 @@ def test_the_verdict_rests_on_first_submissions_and_a_skipped_au_counts_as_misse
     assert (set(Coding.objects.curated()), reliability(lead, study).independent) == (set(gold), None)
 
 
+def test_reopening_changes_nothing_in_the_results_that_a_trainee_sees(study, coder, gold):
+    poor, perfect = (checkout.open_clip(coder, coding.clip) for coding in gold)
+    hand_in(coder, poor)
+    hand_in(coder, perfect, ("25", 10, 29), ("24", 50, 69))
+    before = client_of(coder).get(API).json()
+    editing.reopen(coder, poor)
+    assert client_of(coder).get(API).json() == before
+    assert before["results"][0]["passed"] is False
+
+
 def test_nobody_practises_on_a_clip_that_they_have_seen_or_been_given(study, lead, gold):
     permissions.record_shown(lead, [gold[0].clip_id])
     assert trainees.give_practice(lead, study, "lead") == 1
@@ -64,5 +74,5 @@ def test_a_clip_has_one_gold_coding_and_unmarking_it_takes_back_the_practice(stu
     other = submitted(gold[0].clip, "ben", [], "second")
     client_of(lead).post(f"/codings/{other.pk}/gold/")
     assert set(trainees.gold_codings(study)) == {other, gold[1]}
-    client_of(lead).post(f"/codings/{other.pk}/gold/", {"unmark": ""})
+    client_of(lead).post(f"/codings/{other.pk}/gold/", {"unmark": "on"})
     assert [coding.clip for coding in assignment.queue(coder, study)] == [gold[1].clip]

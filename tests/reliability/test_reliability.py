@@ -51,6 +51,7 @@ def test_the_command_the_api_and_the_page_give_the_same_figures(study, lead):
     for text in (printed("speech"), client_of(lead).get(PAGE).text):
         assert "0.4781" in text
         assert "Neither coder marked it." in text
+        assert "too little data to judge for AU 25" in text
         assert "model-labelled" not in text
     assert '<svg xmlns="http://www.w3.org/2000/svg" class="plot"' in text
 
@@ -109,6 +110,37 @@ def test_three_coders_are_compared_pair_by_pair(study, lead):
     assert "coder=ana&amp;other=cy&amp;au=25" in client_of(lead).get(PAGE).text
 
 
+def test_one_table_imported_under_two_names_is_no_pair_and_the_report_says_so(study, lead, tmp_path):
+    for name in "ab":
+        timed_clip(study, name=name)
+    for coder in ("ana", "ben"):
+        rows = [
+            f"s1,{clip},{coder},25,{onset},{onset + 5}" for clip, onset in (("a", 0), ("a", 20), ("b", 9))
+        ]
+        (table := tmp_path / f"{coder}.csv").write_text(
+            "\n".join(["subject,clip,coder,au,onset,offset", *rows])
+        )
+        call_command("import", "speech", table, stdout=StringIO())
+    result = json.loads(printed("speech", "--json"))
+    assert (result["aus"]["25"]["mcc"], result["copies"]) == (
+        None,
+        [{"coder": "ben", "of": "ana", "clips": 2}],
+    )
+    for text in (printed("speech"), client_of(lead).get(PAGE).text):
+        assert "labels of ben are identical to those of ana in 2 clips" in text
+
+
+def test_a_copy_among_real_second_codings_is_left_out_but_chance_agreement_is_not(study):
+    dual_coded(study)
+    many = [("25", 4 * n, 4 * n + 1) for n in range(20)]
+    for name, events in (("copied", many), ("easy", many[:3])):
+        submitted(clip := timed_clip(study, name=name), "ana", events)
+        submitted(clip, "ben", events, "second")
+        submitted(clip, "cy", events[1:], "second")
+    pairs = reliability(None, study).independent.coder_pairs
+    assert {" ".join(pair.coders): pair.clips for pair in pairs} == {"ana ben": 2, "ana cy": 2, "ben cy": 1}
+
+
 def test_filters_choose_subjects_tags_coders_and_dates(study, lead):
     old = dual_coded(study, "s1")
     old.tags.set(studies.tags_called(study, ["clean"]))
@@ -155,7 +187,7 @@ def test_the_report_is_refused_to_a_coder_and_to_a_lead_for_whom_it_would_be_sho
 def test_the_number_of_queries_does_not_grow_with_the_clips(study, lead, django_assert_max_num_queries):
     for number in range(30):
         dual_coded(study, name=f"c{number}")
-    with django_assert_max_num_queries(6):
+    with django_assert_max_num_queries(7):
         assert reliability(lead, study).independent.pairs == 30
 
 

@@ -4,7 +4,9 @@ from scipy import stats
 from sklearn import metrics
 
 from annotation.domain.agreement import statistics
+from annotation.domain.agreement.interval import bootstrap_mcc
 from annotation.domain.agreement.statistics import defined
+from tests.benchmarks.interval_coverage import Lab, coverage
 
 
 @pytest.mark.parametrize(
@@ -57,15 +59,27 @@ def test_icc_is_undefined_for_ratings_that_never_vary():
     assert np.isnan(statistics.icc(statistics.rating_moments([[3, 3]] * 7).sum(0))).all()
 
 
-def test_the_bootstrap_interval_agrees_with_scipy():
-    counts = np.random.default_rng(3).integers([20, 0, 0, 200], [90, 40, 40, 900], (25, 4))
+def test_with_plenty_of_data_the_interval_agrees_with_scipys_bootstrap():
+    counts = np.random.default_rng(3).integers([20, 0, 0, 200], [90, 40, 40, 900], (200, 4))
     reference = stats.bootstrap(
-        (np.arange(25),),
+        (np.arange(200),),
         lambda units: statistics.mcc(counts[units].sum(0)),
         method="percentile",
         n_resamples=4000,
         rng=1,
     )
-    assert statistics.bootstrap_mcc(counts[:, None])[0] == pytest.approx(
-        list(reference.confidence_interval), abs=0.008
+    assert bootstrap_mcc(counts[:, None], np.array([1000]))[0] == pytest.approx(
+        list(reference.confidence_interval), abs=0.003
     )
+
+
+def test_resamples_of_total_disagreement_pull_the_lower_end_down():
+    """Leaving out the one clip that they agree on leaves no MCC, and such resamples were once dropped."""
+    counts = np.array([[20, 0, 0, 55]] + [[0, 5, 0, 70]] * 4 + [[0, 0, 0, 75]] * 20)
+    low, _ = bootstrap_mcc(counts[:, None], np.array([5]))[0]
+    assert low < 0.1 < 0.6 < statistics.mcc(counts.sum(axis=0))
+
+
+@pytest.mark.parametrize("lab", [Lab(10, 1, 0.05), Lab(30, 0.3, 0.3), Lab(8, 15, 0.3)])
+def test_the_interval_covers_the_true_value_in_simulated_studies(lab):
+    assert coverage(lab, studies=150).covered >= 0.92

@@ -176,9 +176,15 @@ def test_every_undefined_value_has_a_reason():
         assert all(result.undefined.values())
 
 
-def test_the_bootstrap_draws_clips_only_when_subjects_are_few():
+def test_the_bootstrap_resamples_clips_only_when_subjects_are_few():
     pairs = [pair(marked(("12", 10, 30)), marked(("12", 10 + n, 30))) for n in range(8)]
     many, few = summary_of(pairs), summary_of(pairs[:7])
     assert (many.resampled, few.resampled) == ("subjects", "clips")
     assert many.aus["12"].mcc_low < many.aus["12"].mcc < many.aus["12"].mcc_high
-    assert summary_of(pairs[:2]).aus["12"].undefined["mcc_low"] == "It was marked in fewer than 3 clips."
+    assert summary_of(pairs[:4]).aus["12"].undefined["mcc_low"] == "It was marked in fewer than 5 clips."
+
+
+def test_perfect_agreement_is_called_good_only_when_there_is_enough_of_it():
+    same = pair(marked(("12", 10, 30)), marked(("12", 10, 30)))
+    verdicts = [summary_of([same] * clips).aus["12"].verdict for clips in (1, 6, 30)]
+    assert verdicts == ["too little data", "not yet certain", "good"]

@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 
 PASS_MARK = 0.70
 GOOD_MARK = 0.80
-RESAMPLES = 2000
 
 
 def ratio(top: ArrayLike, bottom: ArrayLike) -> np.ndarray:
@@ -87,13 +86,3 @@ def icc(moments: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     bms, jms, ems = ratio(targets, n - 1), raters / (k - 1), ratio(residual, (n - 1) * (k - 1))
     consistency = bms + (k - 1) * ems
     return ratio(bms - ems, consistency), ratio(bms - ems, consistency + ratio(k * (jms - ems), n))
-
-
-def bootstrap_mcc(counts: np.ndarray) -> np.ndarray:
-    """95% percentile intervals, (AUs, 2), from resampling the first axis of (units, AUs, 4) counts."""
-    units = len(counts)
-    draws = np.random.default_rng(0).integers(units, size=(RESAMPLES, units))
-    weights = np.array([np.bincount(draw, minlength=units) for draw in draws], float)
-    values = mcc(np.tensordot(weights, counts, 1))
-    kept = (column[~np.isnan(column)] for column in values.T)
-    return np.array([np.percentile(v, [2.5, 97.5]) if len(v) else [np.nan, np.nan] for v in kept])

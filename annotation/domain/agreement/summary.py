@@ -6,14 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from annotation.domain.agreement import statistics
+from annotation.domain.agreement import interval, statistics
 from annotation.domain.agreement.statistics import defined, ratio
 from annotation.domain.agreement.tally import TOLERANCES, Tally
 
-# Below this the bootstrap draws clips: a handful of subjects gives too few distinct resamples.
-ENOUGH_SUBJECTS = 8
-# An interval for an AU that was seen in fewer units than this would only repeat those units' values.
-ENOUGH_UNITS = 3
+# Below this the bootstrap resamples clips, and so speaks only of these subjects.
+MIN_SUBJECTS = 8
 
 
 @dataclass(frozen=True)
@@ -53,6 +51,7 @@ class AuAgreement(FrameScores):
     offset_error: float | None
     tolerance: dict[str, FrameScores]
     undefined: dict[str, str]
+    verdict: str
 
 
 @dataclass(frozen=True)
@@ -67,10 +66,10 @@ class Summary:
 
 def summarise(tally: Tally, subjects: Sequence[Hashable], clips: Sequence[Hashable]) -> Summary:
     """`subjects` and `clips` name those of each pair in the tally."""
-    resampled, units = ("subjects", subjects) if len(set(subjects)) >= ENOUGH_SUBJECTS else ("clips", clips)
+    resampled, units = ("subjects", subjects) if len(set(subjects)) >= MIN_SUBJECTS else ("clips", clips)
     by_unit = np.array(list(pooled_by(tally.counts, units).values()))
-    bounds = statistics.bootstrap_mcc(by_unit)
-    bounds[by_unit[..., :3].any(axis=2).sum(axis=0) < ENOUGH_UNITS] = np.nan
+    first_events, second_events, matched = tally.events.sum(axis=0).T
+    bounds = interval.bootstrap_mcc(by_unit, first_events + second_events - matched)
     sums = [
         part.sum(axis=0)
         for part in (tally.frames, tally.forgiven, tally.intensity, tally.events, tally.errors)
@@ -139,6 +138,7 @@ def _agreement(
             for name, value in measures.items()
             if value is None
         },
+        verdict=interval.verdict(measures["mcc"], measures["mcc_low"]),
     )
 
 
@@ -154,5 +154,5 @@ def _reason(measure: str, counts: np.ndarray, graded: int, resampled: str) -> st
     if reason := statistics.why_undefined(counts):
         return reason
     if measure.startswith("mcc_"):
-        return f"It was marked in fewer than {ENOUGH_UNITS} {resampled}."
+        return f"It was marked in fewer than {interval.MIN_UNITS} {resampled}."
     return "No events of the two coders overlap."

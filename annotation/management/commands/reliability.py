@@ -25,7 +25,8 @@ class Command(FacslabCommand):
             return json.dumps(writing.as_json(report), indent=2, cls=DjangoJSONEncoder)
         sections = {"Independent pairs": report.independent, "Assisted pairs": report.assisted}
         tables = [f"{title}\n{_table(report, section)}" for title, section in sections.items() if section]
-        return "\n\n".join(tables) or f"No clip of {study} has been submitted by two coders yet."
+        nothing = [f"No clip of {study} has been submitted by two coders yet.", *map(str, report.copies)]
+        return "\n\n".join(tables) or " ".join(nothing)
 
 
 def _table(report: Report, section: Section) -> str:
@@ -33,7 +34,7 @@ def _table(report: Report, section: Section) -> str:
     for au, row in section.aus.items():
         counts = (row.both, row.first_only, row.second_only, row.neither, row.not_coded + row.unscorable)
         scores = ("undefined" if value is None else f"{value:.4f}" for value in (row.mcc, row.kappa, row.f1))
-        lines.append(f"{_line((au, *counts, *scores))}  {row.undefined.get('mcc', '')}".rstrip())
+        lines.append(f"{_line((au, *counts, *scores))}  {row.undefined.get('mcc', row.verdict)}".rstrip())
     return "\n".join([*lines, "", writing.methods(report, section)])
 
 
