@@ -5,6 +5,7 @@ import zipfile
 from dataclasses import dataclass
 
 from annotation.core.permissions import Actor
+from annotation.domain import names
 from models_app.evaluation.evaluating import evaluations_of
 from models_app.ml.base import Graph, Link
 from models_app.ml.marks import Marks
@@ -27,21 +28,21 @@ def origin_of(trained: TrainedModel) -> Origin:
         manifest = json.loads(archive.read(MANIFEST))
     study, subjects = manifest.get("study"), manifest.get("subjects")
     return Origin(
-        study[:120] if isinstance(study, str) else "",
-        [str(code)[:120] for code in subjects[:5000]] if isinstance(subjects, list) else [],
+        study[: names.MAX_LENGTH] if isinstance(study, str) else "",
+        [str(code)[: names.MAX_LENGTH] for code in subjects[:5000]] if isinstance(subjects, list) else [],
     )
 
 
 def evaluation_of(user: Actor, trained: TrainedModel) -> Evaluation | None:
-    """Its method's newest scores on the very same labels, or else on the same choice of clips."""
+    """Its method's newest scores on the very same labels, or else on the same selection of clips."""
     candidates = evaluations_of(user, trained.study).filter(method=trained.method, occluded=False)
     if trained.source == TrainedModel.Source.LOADED or trained.retired:
         return None
-    candidates = candidates.select_related("study")
-    return (
-        candidates.filter(labels_digest=trained.labels_digest, choice=trained.choice).first()
-        or candidates.filter(choice=trained.choice).first()
-    )
+    selection = trained.selection
+    alike = [
+        made for made in candidates.select_related("study").defer("scores") if made.selection == selection
+    ]
+    return max(alike, key=lambda made: (made.labels_digest == trained.labels_digest, made.pk), default=None)
 
 
 def rest_on_the_same_labels(trained: TrainedModel, made: Evaluation) -> bool:

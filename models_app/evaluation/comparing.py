@@ -96,8 +96,8 @@ def _test(made: Evaluation, base: Evaluation) -> PairedTest | None:
     """A subject's score is the mean F1 of the AUs that they show, which are the same for both methods."""
     averaged = [au for au in made.scores["averaged_aus"] if au in base.scores["averaged_aus"]]
     differences = []
-    for subject in sorted(made.scores["subjects"].keys() & base.scores["subjects"].keys()):
-        own, other = (one.scores["subjects"][subject]["aus"] for one in (made, base))
+    for subject in sorted(made.scores_today["subjects"].keys() & base.scores_today["subjects"].keys()):
+        own, other = (one.scores_today["subjects"][subject]["aus"] for one in (made, base))
         if shown := [au for au in averaged if own[au]["present_frames"] and other[au]["present_frames"]]:
             differences.append(fmean(own[au]["f1"] - other[au]["f1"] for au in shown))
     return paired_test(differences) if differences else None

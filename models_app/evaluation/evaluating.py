@@ -25,7 +25,7 @@ from models_app.ml.metrics import HeldOut, Scores, summarise
 from models_app.models import Evaluation
 from models_app.training import datasets, registry
 from models_app.training.datasets import EVERYTHING, DataSelection, Labelled
-from models_app.training.training import SEED
+from models_app.training.training import SEED, check_selection
 
 
 def evaluations_of(user: Actor, study: Study) -> QuerySet[Evaluation]:
@@ -42,20 +42,20 @@ def evaluate_later(
     user: Actor,
     study: Study,
     methods: Sequence[str] = (),
-    choice: DataSelection = EVERYTHING,
+    selection: DataSelection = EVERYTHING,
     occluded: bool = False,
 ) -> Job:
     permissions.require(user, study, permissions.LEADS)
-    names = [row.name for row in _check(study, methods, choice)]
+    names = [row.name for row in _check(study, methods, selection)]
     return jobs.enqueue(
-        "evaluate", study=study, user=user, methods=names, choice=asdict(choice), occluded=occluded
+        "evaluate", study=study, user=user, methods=names, choice=asdict(selection), occluded=occluded
     )
 
 
 def evaluate(
     study: Study,
     methods: Sequence[str] = (),
-    choice: DataSelection = EVERYTHING,
+    selection: DataSelection = EVERYTHING,
     occluded: bool = False,
     progress: Progress = quiet,
     scratch: Path | None = None,
@@ -65,9 +65,9 @@ def evaluate(
     run = run or uuid.uuid4()
     if earlier := list(Evaluation.objects.filter(run=run).order_by("pk")):
         return earlier
-    rows = _check(study, methods, choice)
-    main = datasets.labelled(choice.main(study), part(progress, 0, 0.1))
-    extra = datasets.labelled(choice.extra(study), part(progress, 0.1, 0.12))
+    rows = _check(study, methods, selection)
+    main = datasets.labelled(selection.main(study), part(progress, 0, 0.1))
+    extra = datasets.labelled(selection.extra(study), part(progress, 0.1, 0.12))
     results = cross_validation.evaluate(
         rows,
         main.examples,
@@ -80,15 +80,16 @@ def evaluate(
         scratch=scratch,
     )
     unassisted = _unassisted(study, main)
-    shared = {"study": study, "aus": study.aus, "run": run, "choice": asdict(choice)}
+    shared = {"study": study, "aus": study.aus, "run": run, "choice": asdict(selection)}
     shared |= {"occluded": occluded, **main.facts(extra.examples)}
     made = []
     for name, (scores, held_out) in results.items():
         scores["unassisted"] = _scores_on(unassisted, held_out, study.aus)
         means = {key: scores[key] for key in ("mean_f1", "marks_saved")}
-        made.append(Evaluation(method=name, scores=scores, **means, **shared))
+        within = scores["held_out_by"] == "clip"
+        made.append(Evaluation(method=name, scores=scores, within_subject=within, **means, **shared))
         _keep_held_out(made[-1], main, held_out)
-    registry.record(made, main.subject_ids | extra.subject_ids)
+    registry.record(made, main.clips + extra.clips)
     return made
 
 
@@ -103,23 +104,24 @@ def _scores_on(some: list[Example], held_out: dict[str, HeldOut], aus: Sequence[
 
 
 def trials(
-    study: Study, methods: Sequence[str], choice: DataSelection, occluded: bool, scratch: Path
+    study: Study, methods: Sequence[str], selection: DataSelection, occluded: bool, scratch: Path
 ) -> list[cross_validation.FoldRun]:
     """The pieces of `evaluate`, for another worker to take some of."""
     main, extra = (
-        datasets.labelled(chosen, quiet).examples for chosen in (choice.main(study), choice.extra(study))
+        datasets.labelled(chosen, quiet).examples
+        for chosen in (selection.main(study), selection.extra(study))
     )
     return cross_validation.plan_trials(
-        _check(study, methods, choice), main, study.aus, extra, occluded, SEED, scratch
+        _check(study, methods, selection), main, study.aus, extra, occluded, SEED, scratch
     )
 
 
-def _check(study: Study, methods: Sequence[str], choice: DataSelection) -> list[Method]:
+def _check(study: Study, methods: Sequence[str], selection: DataSelection) -> list[Method]:
     rows = [method_named(name) for name in dict.fromkeys(methods)] or [FUSION]
     for row in rows:
         row.check_installed()
-    choice.check(study)
-    datasets.require_labels(study, choice.main(study))
+    check_selection(study, selection)
+    datasets.require_labels(study, selection.main(study))
     return rows
 
 

@@ -27,9 +27,9 @@ def run_evaluate(job: Job, progress: Progress) -> dict[str, list[int]]:
     assert job.study
     asked = job.arguments
     jobs.enqueue("share_folds", study=job.study, evaluation=job.pk)
-    choice = DataSelection(**asked["choice"])
+    selection = DataSelection(**asked["choice"])
     made = evaluating.evaluate(
-        job.study, asked["methods"], choice, asked["occluded"], progress, scratch_of(job), job.key
+        job.study, asked["methods"], selection, asked["occluded"], progress, scratch_of(job), job.key
     )
     _clean_up_evaluate(job)
     return {"evaluations": [evaluation.pk for evaluation in made]}
@@ -42,8 +42,8 @@ def run_share_folds(job: Job, progress: Progress) -> dict[str, int]:
     if not (job.study and (main := running.first())):
         return {"folds": 0}
     asked, taken = main.arguments, 0
-    choice, scratch = DataSelection(**asked["choice"]), scratch_of(main)
-    trials = evaluating.trials(job.study, asked["methods"], choice, asked["occluded"], scratch)
+    selection, scratch = DataSelection(**asked["choice"]), scratch_of(main)
+    trials = evaluating.trials(job.study, asked["methods"], selection, asked["occluded"], scratch)
     for index, trial in enumerate(reversed(trials)):
         if running.exists() and not trial.taken:
             if not taken:

@@ -80,7 +80,7 @@ def _scores(request: Request, made: Evaluation) -> dict[str, Any]:
         "measure": measure,
         "subject_rows": [
             (subject, _tinted(scores["aus"][au][measure] for au in made.aus))
-            for subject, scores in sorted(made.scores["subjects"].items())
+            for subject, scores in sorted(made.scores_today["subjects"].items())
         ],
         "rocs": _rocs(made.aus, {made.method: made}),
     }
@@ -105,7 +105,7 @@ def _tinted(values: Iterable[float | None]) -> SafeString:
 def _curve(label: str, made: Evaluation, au: str) -> roc.Curve:
     """An AU of one subject is tested only in the fold that could not learn it, so it has no curve."""
     scores = made.scores["aus"].get(au)
-    alone = scores and scores["subjects"] == 1 and made.scores["held_out_by"] == "subject"
+    alone = scores and scores["subjects"] == 1 and not made.within_subject
     return roc.Curve(label, scores if scores and scores["roc"] and not alone else None)
 
 
@@ -124,7 +124,7 @@ def _trace(
     """No clip is shown unasked, since whoever has seen one can no longer code it blind."""
     asked = read(CardQuery, request.GET)
     subjects = study.subjects.filter(allows_coding=True).values_list("code", flat=True)
-    codes = [code for code in subjects if trained or (made and code in made.scores["subjects"])]
+    codes = [code for code in subjects if trained or (made and code in made.scores_today["subjects"])]
     subject = asked["subject"] if asked["subject"] in codes else next(iter(codes), "")
     clips = tracing.traceable(study).filter(subject__code=subject).order_by("name")
     clip = clips.filter(name=asked["clip"]).select_related("subject").first()
@@ -178,7 +178,9 @@ def run_on_clip(request: Request, study: str, model_id: int, clip_id: int) -> Ht
 @require_POST
 def evaluate_model(request: Request, study: str, model_id: int) -> HttpResponse:
     trained = registry.model_for(request.user, permissions.study_for(request.user, study), model_id)
-    evaluating.evaluate_later(request.user, trained.study, [trained.method], DataSelection(**trained.choice))
+    evaluating.evaluate_later(
+        request.user, trained.study, [trained.method], DataSelection(**trained.selection)
+    )
     return redirect("model", study, model_id)
 
 
@@ -186,7 +188,7 @@ def comparison(request: Request, study: str) -> HttpResponse:
     found, asked = permissions.study_for(request.user, study), read(ComparisonQuery, request.GET)
     compared = comparing.compare(request.user, found, asked["evaluation"], asked["reference"])
     entries, coders = compared.entries, compared.coders
-    drawn = {entry.label: entry.evaluation for entry in entries[: roc.MAX_CURVES]}
+    plotted = {entry.label: entry.evaluation for entry in entries[: roc.MAX_CURVES]}
     context = {
         "study": found,
         "comparison": compared,
@@ -198,9 +200,9 @@ def comparison(request: Request, study: str) -> HttpResponse:
         "coders": coders,
         "coder_cells": coders and _tinted(map(coders.aus.get, compared.aus)),
         "assisted": any(_partly_assisted(entry.evaluation) for entry in entries),
-        "rocs": _rocs(compared.aus, drawn),
-        "legend": roc.legend(list(drawn)),
-        "drawn": len(drawn),
+        "rocs": _rocs(compared.aus, plotted),
+        "legend": roc.legend(list(plotted)),
+        "plotted": len(plotted),
     }
     return render(request, "evaluation/comparison.html", context)
 

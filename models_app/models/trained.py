@@ -1,5 +1,7 @@
 import uuid
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -7,6 +9,8 @@ from django.db import models
 from annotation.models import Study, Subject
 from models_app.ml.methods.method import Method
 from models_app.ml.methods.methods import METHODS
+
+SUBJECT_LISTS = ("subjects", "extra_subjects")
 
 
 class MadeFromLabels(models.Model):
@@ -20,8 +24,10 @@ class MadeFromLabels(models.Model):
     clip_count = models.IntegerField(default=0)
     frame_count = models.IntegerField(default=0)
     model_labelled = models.BooleanField(default=False)
-    # The `examples.Choice` of clips.
+    # The `DataSelection`, as it was made. `selection` gives it with today's codes.
     choice = models.JSONField(default=dict)
+    # The ids of the subjects that it names, by the codes that they had then.
+    subject_ids = models.JSONField(default=dict)
     # The same for all that was made from the very same labels.
     labels_digest = models.CharField(max_length=64, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -35,6 +41,24 @@ class MadeFromLabels(models.Model):
     @property
     def row(self) -> Method:
         return METHODS[self.method]
+
+    @cached_property
+    def codes_today(self) -> dict[str, str]:
+        """A subject may have been renamed since."""
+        codes = dict(Subject.everything.filter(study=self.study_id).values_list("pk", "code"))
+        return {then: codes[pk] for then, pk in self.subject_ids.items() if pk in codes}
+
+    @property
+    def selection(self) -> dict[str, Any]:
+        return {
+            name: [self.codes_today.get(code, code) for code in value] if name in SUBJECT_LISTS else value
+            for name, value in self.choice.items()
+        }
+
+    @property
+    def is_narrowed(self) -> bool:
+        """Whether it rests on less than all of the study's labels as they were."""
+        return any(self.choice.get(name) for name in ("subjects", "tags", "release"))
 
     @property
     def clips_in_words(self) -> str:
@@ -75,21 +99,33 @@ class Evaluation(MadeFromLabels):
     # The same for methods that were evaluated together, on the same folds.
     run = models.UUIDField()
     occluded = models.BooleanField(default=False)
+    # With one subject, clips are held out. That says nothing of how a method does on a new face.
+    within_subject = models.BooleanField(default=False)
     mean_f1 = models.FloatField(null=True)
     marks_saved = models.FloatField(null=True)
-    # See `learning.scoring.score`.
+    # See `ml.metrics.summarise`.
     scores = models.JSONField()
 
     @property
     def description(self) -> str:
-        by_subject = self.scores["held_out_by"] == "subject"
         how = (
-            "Each subject was held out in turn"
-            if by_subject
-            else "There is one subject, so clips were held out"
+            "There is one subject, so clips were held out"
+            if self.within_subject
+            else "Each subject was held out in turn"
         )
         occluded = ", mouth occluded" * self.occluded
         return f"{how}: {self.clips_in_words}, {self.study.protocol} protocol{occluded}."
+
+    @cached_property
+    def scores_today(self) -> dict[str, Any]:
+        """With each subject under their present code."""
+
+        def renamed(scores: dict[str, Any]) -> dict[str, Any]:
+            by_subject = scores["subjects"].items()
+            return scores | {"subjects": {self.codes_today.get(code, code): own for code, own in by_subject}}
+
+        unassisted = self.scores["unassisted"]
+        return renamed(self.scores) | {"unassisted": unassisted and renamed(unassisted)}
 
     @property
     def scores_by_au(self) -> list[tuple[str, dict]]:

@@ -8,7 +8,7 @@ class Effort(models.Model):
 
     class Group(models.IntegerChoices):
         ASSISTED = 0, "Assisted"
-        DRAWN = 1, "Drawn to go without suggestions"
+        SAMPLED = 1, "Random sample without suggestions"
         OTHER = 2, "Other unassisted work"
 
     coding = models.OneToOneField(Coding, models.CASCADE, related_name="+")
@@ -18,7 +18,10 @@ class Effort(models.Model):
     video_seconds = models.FloatField()
     edits = models.IntegerField()
     seen_share = models.FloatField()
-    # See `proof.outcomes.Outcome`.
+    # The suggestions that it is compared with, packed, since newer ones may replace the clip's.
+    suggested_rows = models.BinaryField(null=True)
+    suggested_aus = models.JSONField(default=list)
+    # See `work_saved.outcomes.Outcome`.
     kept = models.IntegerField()
     moved = models.IntegerField()
     deleted = models.IntegerField()
@@ -31,7 +34,7 @@ class LearningCurve(models.Model):
     """Pooled scores by the amount of labels. It names no subject or clip."""
 
     study = models.OneToOneField(Study, models.CASCADE, related_name="+")
-    # See `proof.curve.Point`.
+    # See `work_saved.curve.Point`.
     points = models.JSONField()
     clip_count = models.IntegerField()
     by_subject = models.BooleanField()

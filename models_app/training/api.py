@@ -12,6 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.core.api import Endpoint
+from annotation.domain import names
 from annotation.jobs.api import JobSerializer
 from models_app.evaluation import evaluating
 from models_app.ml.methods.methods import METHODS
@@ -35,6 +36,7 @@ class MethodSerializer(serializers.Serializer):
 
 class TrainedModelSerializer(serializers.ModelSerializer):
     subjects: Any = serializers.StringRelatedField(many=True)
+    choice = serializers.JSONField(source="selection")
 
     class Meta:
         model = TrainedModel
@@ -42,34 +44,40 @@ class TrainedModelSerializer(serializers.ModelSerializer):
 
 
 class EvaluationSerializer(serializers.ModelSerializer):
+    choice = serializers.JSONField(source="selection")
+
     class Meta:
         model = Evaluation
-        fields = [*_MADE_FIELDS, "run", "choice", "occluded", "mean_f1", "marks_saved"]
+        fields = [*_MADE_FIELDS, "run", "choice", "occluded", "within_subject", "mean_f1", "marks_saved"]
 
 
 class ScoredEvaluationSerializer(EvaluationSerializer):
+    scores = serializers.JSONField(source="scores_today")
+
     class Meta(EvaluationSerializer.Meta):
         fields = [*EvaluationSerializer.Meta.fields, "scores"]
 
 
 def _names() -> serializers.ListField:
-    return serializers.ListField(child=serializers.CharField(max_length=120), default=list, max_length=5000)
+    return serializers.ListField(
+        child=serializers.CharField(max_length=names.MAX_LENGTH), default=list, max_length=5000
+    )
 
 
-class ChoiceSerializer(serializers.Serializer):
+class DataSelectionSerializer(serializers.Serializer):
     subjects, tags, extra_subjects = _names(), _names(), _names()
-    release = serializers.CharField(default="", allow_blank=True, max_length=120)
+    release = serializers.CharField(default="", allow_blank=True, max_length=names.MAX_LENGTH)
 
 
 class PrefillSerializer(serializers.Serializer):
-    method = serializers.CharField(default="", allow_blank=True, max_length=40)
+    method = serializers.CharField(default="", allow_blank=True, max_length=names.MAX_LENGTH)
 
 
-class TrainSerializer(ChoiceSerializer, PrefillSerializer):
+class TrainSerializer(DataSelectionSerializer, PrefillSerializer):
     activate = serializers.BooleanField(default=False)
 
 
-class EvaluateSerializer(ChoiceSerializer):
+class EvaluateSerializer(DataSelectionSerializer):
     methods = _names()
     occluded = serializers.BooleanField(default=False)
 
@@ -96,7 +104,7 @@ class Models(Endpoint):
 
     @extend_schema(request=TrainSerializer, responses={202: JobSerializer})
     def post(self, request: Request, study: str) -> Response:
-        """Train a model. The default method's is activated, and another's with `activate`."""
+        """Train a model. One of another method, or of part of the study, needs `activate` to take over."""
         found, asked = self.study(), self.body(TrainSerializer)
         method, activate = asked.pop("method"), asked.pop("activate")
         job = training.train_later(self.user, found, method, DataSelection(**asked), activate)

@@ -13,10 +13,10 @@ from annotation.core.permissions import Actor
 from annotation.domain.errors import Conflict, UserError
 from annotation.jobs import jobs
 from annotation.media.files import atomic_write
-from annotation.models import Study, Subject
+from annotation.models import Clip, Study, Subject
 from models_app.ml.storage import load_model
 from models_app.models import Evaluation, TrainedModel
-from models_app.models.trained import MadeFromLabels
+from models_app.models.trained import SUBJECT_LISTS, MadeFromLabels
 
 
 def models_of(user: Actor, study: Study) -> QuerySet[TrainedModel]:
@@ -33,14 +33,18 @@ def active_model(study: Study) -> TrainedModel | None:
 
 
 @transaction.atomic
-def record(made: Sequence[MadeFromLabels], subject_ids: set[int]) -> None:
-    """Save what has just been computed, unless one of its subjects withdrew in the meantime."""
+def record(made: Sequence[MadeFromLabels], clips: Sequence[Clip]) -> None:
+    """Save what has just been computed from these clips, unless a subject withdrew in the meantime."""
+    ids_by_code = {clip.subject.code: clip.subject.pk for clip in clips}
+    subject_ids = set(ids_by_code.values())
     willing = Subject.everything.select_for_update().filter(pk__in=subject_ids, allows_training=True)
     if len(willing) < len(subject_ids):
         for one in made:
             one.path.unlink()
         raise Conflict("A subject withdrew while this was running, so nothing was kept. Start it again.")
     for one in made:
+        named = one.study.subjects.filter(code__in=[c for name in SUBJECT_LISTS for c in one.choice[name]])
+        one.subject_ids = dict(named.values_list("code", "pk")) | ids_by_code
         one.save()
         one.subjects.set(subject_ids)
 
@@ -104,7 +108,7 @@ def retire_all_holding(subject: Subject, reason: str, erase: bool) -> None:
     models.update(retired=reason, is_active=False)
     evaluations.update(retired=reason)
     if erase:
-        models.update(choice={}, graph=None)
-        evaluations.update(scores={}, choice={})
+        models.update(choice={}, subject_ids={}, graph=None)
+        evaluations.update(scores={}, choice={}, subject_ids={})
         for made in (*models, *evaluations):
             made.path.unlink(missing_ok=True)

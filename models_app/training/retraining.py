@@ -17,7 +17,7 @@ from models_app.training.datasets import EVERYTHING, DataSelection
 
 FOLDS = 4
 # On a large study a trial takes minutes, and fewer new codings than this share could not show in it.
-LEAST_NEW_SHARE = 0.01
+MIN_NEW_SHARE = 0.01
 
 
 class Verdict(NamedTuple):
@@ -30,16 +30,18 @@ def retrain(study: Study, progress: Progress) -> Verdict:
     """Both sides are refitted without the subjects they are tested on: the active model has seen them."""
     active = registry.active_model(study)
     # Clips that the lead kept out of the active model stay out.
-    choice = DataSelection(**active.choice) if active else EVERYTHING
-    if active and (active.row is not FUSION or active.source == TrainedModel.Source.LOADED or choice.release):
+    selection = DataSelection(**active.selection) if active else EVERYTHING
+    if active and (
+        active.row is not FUSION or active.source == TrainedModel.Source.LOADED or selection.release
+    ):
         return Verdict(f"{active} was chosen by hand, so it stays.")
     if active:
-        changed = set(active.submissions) ^ set(choice.both(study).values_list("pk", flat=True))
+        changed = set(active.submissions) ^ set(selection.both(study).values_list("pk", flat=True))
         if not changed:
             return Verdict(f"{active} has learned from every coding already.")
-        if min(len(changed), _untried(study)) < LEAST_NEW_SHARE * len(active.submissions):
+        if min(len(changed), _untried(study)) < MIN_NEW_SHARE * len(active.submissions):
             return Verdict(f"Too few codings are new to improve on {active}, so it stays.")
-    data = datasets.labelled(choice.both(study), part(progress, 0, 0.1))
+    data = datasets.labelled(selection.both(study), part(progress, 0, 0.1))
     if not (folds := inner_folds(data.examples, FOLDS)):
         return Verdict("Two coded clips are needed to tell whether a model helps.")
     prepare([FUSION], [example.recording for example in data.examples], study.aus, part(progress, 0.1, 0.2))
@@ -54,7 +56,7 @@ def retrain(study: Study, progress: Progress) -> Verdict:
     if new <= old:
         return Verdict(f"The new model was no better on held-out clips, so {active or row.name} stays.", True)
     trained = training.fit_and_store(
-        study, FUSION, choice, data, TrainedModel.Source.BACKGROUND, part(progress, 0.8, 1)
+        study, FUSION, selection, data, TrainedModel.Source.BACKGROUND, part(progress, 0.8, 1)
     )
     if registry.active_model(study) != active:
         return Verdict("Another model was activated meanwhile, so it stays.", True)

@@ -13,5 +13,6 @@ def run_train(job: Job, progress: Progress) -> dict[str, int]:
         job.study, asked["method"], DataSelection(**asked["choice"]), asked["activate"], progress, job.key
     )
     if trained.is_active:
-        jobs.enqueue("prefill", study=job.study, user=job.user, method="")
+        with jobs.one_run(job.run):
+            jobs.enqueue("prefill", study=job.study, user=job.user, method="")
     return {"model": trained.pk}

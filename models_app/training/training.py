@@ -8,6 +8,7 @@ from annotation.core.permissions import Actor
 from annotation.domain.progress import Progress, part, quiet
 from annotation.jobs import jobs
 from annotation.models import Job, Study
+from annotation.releases.using import require_usable
 from models_app.ml.base import Training
 from models_app.ml.cross_validation import prepare
 from models_app.ml.methods.method import Method
@@ -22,51 +23,65 @@ SEED = 0
 
 
 def train_later(
-    user: Actor, study: Study, method: str = "", choice: DataSelection = EVERYTHING, activate: bool = False
+    user: Actor, study: Study, method: str = "", selection: DataSelection = EVERYTHING, activate: bool = False
 ) -> Job:
     permissions.require(user, study, permissions.LEADS)
-    _check(study, method, choice)
+    _check(study, method, selection)
     return jobs.enqueue(
-        "train", study=study, user=user, method=method, choice=asdict(choice), activate=activate
+        "train", study=study, user=user, method=method, choice=asdict(selection), activate=activate
     )
 
 
 def train(
     study: Study,
     method: str = "",
-    choice: DataSelection = EVERYTHING,
+    selection: DataSelection = EVERYTHING,
     activate: bool = False,
     progress: Progress = quiet,
     key: UUID | None = None,
 ) -> TrainedModel:
-    """The default method's model is always activated; another's only with `activate`.
+    """The model is activated with `activate`, or if it `_takes_over` unasked.
 
     If there is a model with this `key` already, that is the one.
     """
-    row = _check(study, method, choice)
+    row = _check(study, method, selection)
     trained = TrainedModel.objects.filter(key=key).first() if key else None
     if trained is None:
-        chosen, asked = choice.both(study), TrainedModel.Source.ASKED
+        chosen, asked = selection.both(study), TrainedModel.Source.ASKED
         data = datasets.labelled(chosen if row.needs_labels else chosen.none(), part(progress, 0, 0.3))
-        trained = fit_and_store(study, row, choice, data, asked, part(progress, 0.3, 1), key)
-    if activate or row is FUSION:
+        trained = fit_and_store(study, row, selection, data, asked, part(progress, 0.3, 1), key)
+    if activate or _takes_over(trained, registry.active_model(study)):
         registry.activate(None, trained)
     return trained
 
 
-def _check(study: Study, method: str, choice: DataSelection) -> Method:
+def _takes_over(trained: TrainedModel, active: TrainedModel | None) -> bool:
+    """The default method's model does, but one from part of the study must not displace a broader one."""
+    if trained.row is not FUSION or active is None:
+        return trained.row is FUSION
+    active_knows_more = active.source == TrainedModel.Source.LOADED or active.subjects.count() > 1
+    return not (trained.is_narrowed or (trained.subjects.count() == 1 and active_knows_more))
+
+
+def check_selection(study: Study, selection: DataSelection) -> None:
+    selection.check(study)
+    if selection.release:
+        require_usable(study.releases.get(name=selection.release))
+
+
+def _check(study: Study, method: str, selection: DataSelection) -> Method:
     row = method_named(method) if method else FUSION
     row.check_installed()
-    choice.check(study)
+    check_selection(study, selection)
     if row.needs_labels:
-        datasets.require_labels(study, choice.main(study))
+        datasets.require_labels(study, selection.main(study))
     return row
 
 
 def fit_and_store(
     study: Study,
     row: Method,
-    choice: DataSelection,
+    selection: DataSelection,
     data: Labelled,
     source: str,
     progress: Progress,
@@ -84,7 +99,7 @@ def fit_and_store(
         submissions=[submission.pk for submission in data.submissions],
         marks=model.marks(),
         graph=model.graph(),
-        choice=asdict(choice),
+        choice=asdict(selection),
         **data.facts(),
     )
     manifest = {
@@ -96,10 +111,10 @@ def fit_and_store(
         "revisions": {
             e.recording.key: s.revision for s, e in zip(data.submissions, data.examples, strict=False)
         },
-        "release": choice.release,
+        "release": selection.release,
         "marks_saved": {au: marks.saved for au, marks in model.marks().items()},
         **data.facts(),
     }
     save_model(trained.path, model, manifest)
-    registry.record([trained], data.subject_ids)
+    registry.record([trained], data.clips)
     return trained

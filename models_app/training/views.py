@@ -4,6 +4,7 @@ from itertools import groupby
 from typing import Any
 
 from django.contrib import messages
+from django.contrib.auth.models import User
 from django.core.paginator import Paginator
 from django.db import transaction
 from django.db.models import OuterRef, QuerySet, Subquery
@@ -13,10 +14,12 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotation.core import permissions
-from annotation.core.views import Request, page_of
-from annotation.domain.errors import NotAllowed, UserError
-from annotation.models import Job, Release, Study
+from annotation.core.views import Request, errors_on, page_of
+from annotation.domain.errors import NotAllowed
+from annotation.jobs.jobs import one_run
+from annotation.models import Job, Study
 from annotation.models.jobs import ACTIVE_STATES
+from annotation.releases.using import usable_releases
 from models_app.evaluation import evaluating
 from models_app.ml.methods.meng2018.table import CNN, FAMILIES, SVM
 from models_app.ml.methods.method import DEFAULT, NO_LABELS
@@ -25,25 +28,20 @@ from models_app.ml.methods.rules.table import NO_LABEL_DEFAULT
 from models_app.models import Evaluation
 from models_app.prefill import prefill
 from models_app.training import datasets, registry, training
-from models_app.training.datasets import DataSelection
+from models_app.training.forms import ModelFileForm, RunForm
 
 MODELS_A_PAGE = 10
-LISTS = ("methods", "subjects", "tags", "extra_subjects")
 
 
 def models(request: Request, study: str) -> HttpResponse:
     found = permissions.study_for(request.user, study, permissions.READERS)
-    asked: dict[str, Any] = {"methods": [FUSION.name]}
-    problem = ""
-    if request.method == "POST":
+    form = RunForm(request.POST if request.method == "POST" else None, initial={"methods": [FUSION.name]})
+    if form.is_bound:
         permissions.require(request.user, found, permissions.LEADS)
-        asked = {name: request.POST.getlist(name) for name in LISTS}
-        asked |= {"release": request.POST.get("release", ""), "occluded": "occluded" in request.POST}
-        try:
-            _start(request, found, **asked)
+    if form.is_valid():
+        with errors_on(form):
+            _start(request.user, found, form)
             return redirect("models", found.name)
-        except UserError as error:
-            problem = str(error)
     context = {
         "study": found,
         "active": registry.active_model(found),
@@ -51,24 +49,23 @@ def models(request: Request, study: str) -> HttpResponse:
         "coded": datasets.curated(found).count(),
         "open": prefill.open_clips(found).count(),
         "jobs": _latest_jobs(request, found),
-        "asked": asked,
-        "problem": problem,
-        **_options(found, asked),
+        "asked": form.ticked,
+        "problem": next((errors[0] for errors in form.errors.values()), ""),
+        **_options(found, form.ticked),
         **_lists(request, found),
     }
-    return render(request, "training/page.html", context, status=400 if problem else 200)
+    return render(request, "training/page.html", context, status=400 if form.errors else 200)
 
 
 @transaction.atomic
-def _start(request: Request, study: Study, methods: list[str], occluded: bool, **chosen: Any) -> None:
+@one_run()
+def _start(user: User, study: Study, form: RunForm) -> None:
     """All of the work is asked for, or none of it."""
-    if not methods:
-        raise UserError("Tick at least one method.")
-    choice = DataSelection(**chosen)
-    if "train" in request.POST:
+    methods = form.cleaned_data["methods"]
+    if form.cleaned_data["train"]:
         for method in methods:
-            training.train_later(request.user, study, method, choice)
-    evaluating.evaluate_later(request.user, study, methods, choice, occluded)
+            training.train_later(user, study, method, form.selection)
+    evaluating.evaluate_later(user, study, methods, form.selection, form.cleaned_data["occluded"])
 
 
 def _options(study: Study, asked: dict[str, Any]) -> dict[str, Any]:
@@ -82,7 +79,7 @@ def _options(study: Study, asked: dict[str, Any]) -> dict[str, Any]:
         "others_ticked": bool(set(asked["methods"]) - {FUSION.name}),
         "subjects": list(study.subjects.filter(allows_training=True).values_list("code", flat=True)),
         "tags": list(study.tags.order_by("name").values_list("name", flat=True)),
-        "releases": list(study.releases.filter(state=Release.State.READY).values_list("name", flat=True)),
+        "releases": [release.name for release in usable_releases(study)],
     }
 
 
@@ -96,7 +93,8 @@ def _lists(request: Request, study: Study) -> dict[str, Any]:
         method=OuterRef("method"), labels_digest=OuterRef("labels_digest"), occluded=False
     )
     trained = registry.models_of(request.user, study).defer("submissions", "graph")
-    trained = trained.annotate(mean_f1=Subquery(own.values("mean_f1")[:1])).order_by("-is_active", "-pk")
+    scores = {name: Subquery(own.values(name)[:1]) for name in ("mean_f1", "within_subject")}
+    trained = trained.annotate(**scores).order_by("-is_active", "-pk")
     page = page_of(request, evaluations.defer("scores"))
     return {
         "models": Paginator(trained, MODELS_A_PAGE).get_page(request.GET.get("models")),
@@ -136,14 +134,14 @@ def activate(request: Request, study: str, model_id: int) -> HttpResponse:
 @require_POST
 def load(request: Request, study: str) -> HttpResponse:
     found = permissions.study_for(request.user, study, permissions.LEADS)
-    try:
-        if not (file := request.FILES.get("file")):
-            raise UserError("Choose a model's zip file.")
-        trained = registry.add_from_file(request.user, found, file)
-    except UserError as error:
-        messages.error(request, str(error))
-        return redirect("models", study)
-    return redirect("model", study, trained.pk)
+    form = ModelFileForm(request.POST, request.FILES)
+    if form.is_valid():
+        with errors_on(form):
+            trained = registry.add_from_file(request.user, found, form.cleaned_data["file"])
+            return redirect("model", study, trained.pk)
+    for errors in form.errors.values():
+        messages.error(request, str(errors[0]))
+    return redirect("models", study)
 
 
 urlpatterns = [

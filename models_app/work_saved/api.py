@@ -34,15 +34,21 @@ class ShareSerializer(serializers.Serializer):
     share = serializers.FloatField(min_value=0, max_value=1)
 
 
+def _as_published(fields: list[tuple[str, object]]) -> dict[str, object]:
+    """The API calls the random sample `drawn`."""
+    return {"drawn" if name == "sampled" else name: value for name, value in fields}
+
+
 class WorkSaved(Endpoint):
     @extend_schema(responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, study: str) -> Response:
         """Assisted against unassisted work. While `measuring` names a job, some codings are missing."""
         found = self.study(permissions.READERS)
         job = measuring.catch_up(self.user, found)
-        proof = report.proof(self.user, found)
-        extra = {"curve": proof.curve and CurveSerializer(proof.curve).data, "measuring": job and job.pk}
-        return Response(asdict(replace(proof, curve=None, unseen=[])) | extra | {"unseen": len(proof.unseen)})
+        saved = report.work_saved(self.user, found)
+        extra = {"curve": saved.curve and CurveSerializer(saved.curve).data, "measuring": job and job.pk}
+        figures = asdict(replace(saved, curve=None, unseen=[]), dict_factory=_as_published)
+        return Response(figures | extra | {"unseen": len(saved.unseen)})
 
 
 class Unseen(Endpoint):
@@ -60,7 +66,7 @@ class UnassistedShare(Endpoint):
     serializer_class = ShareSerializer
 
     def put(self, request: Request, study: str) -> Response:
-        """Draw this share of clips, now and as more arrive, to be coded without suggestions."""
+        """Sample this share of clips, now and as more arrive, to be coded without suggestions."""
         plan = assignment.set_unassisted_share(self.user, self.study(), **self.body(ShareSerializer))
         return self.answer({"share": plan.unassisted_share})
 
@@ -70,13 +76,13 @@ class Curve(Endpoint):
 
     @extend_schema(request=None, responses={202: JobSerializer})
     def post(self, request: Request, study: str) -> Response:
-        """Draw the learning curve again, from the labels as they are now."""
-        return self.answer(curve.draw_later(self.user, self.study()), status=202)
+        """Compute the learning curve again, from the labels as they are now."""
+        return self.answer(curve.compute_later(self.user, self.study()), status=202)
 
 
 urlpatterns = [
-    path("studies/<str:study>/proof/", WorkSaved.as_view(), name="proof"),
+    path("studies/<str:study>/proof/", WorkSaved.as_view(), name="work-saved"),
     path("studies/<str:study>/proof/unseen/", Unseen.as_view(), name="unseen"),
     path("studies/<str:study>/proof/share/", UnassistedShare.as_view(), name="unassisted-share"),
-    path("studies/<str:study>/proof/curve/", Curve.as_view(), name="draw-curve"),
+    path("studies/<str:study>/proof/curve/", Curve.as_view(), name="learning-curve"),
 ]

@@ -39,13 +39,13 @@ class Point(NamedTuple):
     unassisted_mean_f1: float | None
 
 
-def draw_later(user: Actor, study: Study) -> Job:
+def compute_later(user: Actor, study: Study) -> Job:
     permissions.require(user, study, permissions.LEADS)
     _check(study)
     return jobs.enqueue("learning_curve", study=study, user=user)
 
 
-def draw_curve(study: Study, progress: Progress = quiet) -> LearningCurve:
+def compute(study: Study, progress: Progress = quiet) -> LearningCurve:
     _check(study)
     data = datasets.labelled(_sample(study), part(progress, 0, 0.1))
     recordings = [example.recording for example in data.examples]

@@ -10,17 +10,17 @@ from models_app.work_saved.report import Closeness, WorkSavedReport
 PACE = "Active minutes for each minute of video"
 
 
-def plots(proof: WorkSavedReport) -> dict[str, Drawing | None]:
+def plots(report: WorkSavedReport) -> dict[str, Drawing | None]:
     return {
-        "pace": _pace(proof),
-        "outcomes": _outcomes(proof.assisted_closeness),
-        "stages": _stages(proof),
-        "curve": _curve(proof.curve),
+        "pace": _pace(report),
+        "outcomes": _outcomes(report.assisted_closeness),
+        "stages": _stages(report),
+        "curve": _curve(report.curve),
     }
 
 
-def _pace(proof: WorkSavedReport) -> Drawing | None:
-    groups = {"Assisted": proof.assisted, "Drawn to go without": proof.drawn, "Other unassisted": proof.other}
+def _pace(report: WorkSavedReport) -> Drawing | None:
+    groups = {"Assisted": report.assisted, "Random sample": report.sampled, "Other unassisted": report.other}
     items = [Bar(name, work.pace) for name, work in groups.items() if work.pace]
     return bars(items, title="Coding time", axis=PACE, number=",.1f") if items else None
 
@@ -33,11 +33,11 @@ def _outcomes(closeness: Closeness | None) -> Drawing | None:
     return bars(items, title="What became of the suggestions", axis=axis, limits=(0, 100), number=".0f")
 
 
-def _stages(proof: WorkSavedReport) -> Drawing | None:
-    codings = [stage.codings for stage in proof.stages]
+def _stages(report: WorkSavedReport) -> Drawing | None:
+    codings = [stage.codings for stage in report.stages]
     series = [
-        Series("Assisted", codings, [stage.assisted.pace for stage in proof.stages]),
-        Series("Drawn", codings, [stage.drawn.pace for stage in proof.stages]),
+        Series("Assisted", codings, [stage.assisted.pace for stage in report.stages]),
+        Series("Random sample", codings, [stage.sampled.pace for stage in report.stages]),
     ]
     if not any(pace for one in series for pace in one.ys):
         return None

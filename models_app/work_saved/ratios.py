@@ -18,7 +18,7 @@ class Ratio(NamedTuple):
 
 @dataclass(frozen=True)
 class Estimate:
-    """`low` and `high` bound a 95% interval. They are None when there are too few codings."""
+    """`low` and `high` bound a 95% interval. They are None with too few codings, or no spread."""
 
     value: float
     low: float | None
@@ -50,6 +50,8 @@ def difference(one: Ratio | None, other: Ratio | None) -> Estimate | None:
 
 def share_saved(cost: Ratio | None, usual: Ratio | None) -> Estimate | None:
     """1 - cost / usual. The interval is taken on the logarithm, so that it never passes 100%."""
+    if cost and usual and usual.value and not cost.value:
+        return Estimate(1, None, None)
     logs = difference(_log(cost), _log(usual))
     if logs is None:
         return None

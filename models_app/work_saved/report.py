@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from django.db.models import F, Max, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 
 from annotation.core import permissions
 from annotation.core.permissions import Actor
-from annotation.models import Study
+from annotation.models import Study, Submission
 from models_app.evaluation import evaluating
 from models_app.models import Effort, LearningCurve
 from models_app.work_saved.outcomes import Outcome
 from models_app.work_saved.ratios import Estimate, Ratio, difference, ratio_of_sums, share_saved
 
-ENOUGH_SEEN = 0.9
+MIN_SEEN_SHARE = 0.9
 MAX_STAGES, CODINGS_A_STAGE = 8, 10
 _NUMBERS = ("pk", "group", "active_seconds", "video_seconds", "edits", "seen_share", *Outcome._fields)
 _ROW = np.dtype([(name, float) for name in _NUMBERS])
@@ -48,7 +48,7 @@ class Closeness:
 class CoderWork:
     coder: str
     assisted: Work
-    drawn: Work
+    sampled: Work
     kept: float | None
     unseen: int
 
@@ -59,13 +59,15 @@ class Stage:
 
     codings: int
     assisted: Work
-    drawn: Work
+    sampled: Work
 
 
 @dataclass(frozen=True)
 class MethodScores:
     method: str
     model_labelled: bool
+    within_subject: bool
+    narrowed: bool
     clips: int
     mean_f1: float | None
     marks_saved: float | None
@@ -76,11 +78,11 @@ class MethodScores:
 
 @dataclass(frozen=True)
 class WorkSavedReport:
-    """Savings compare `assisted` with `drawn` alone: chance did not choose the `other` unassisted work."""
+    """Savings compare `assisted` with `sampled` alone: chance did not choose the `other` unassisted work."""
 
     codings: int
     assisted: Work
-    drawn: Work
+    sampled: Work
     other: Work
     time_saved: Estimate | None
     time_saved_when_seen: Estimate | None
@@ -95,24 +97,24 @@ class WorkSavedReport:
     curve: LearningCurve | None
 
 
-def proof(user: Actor, study: Study) -> WorkSavedReport:
+def work_saved(user: Actor, study: Study) -> WorkSavedReport:
     methods = _method_scores(user, study)
     found = sorted(_efforts(study).values_list(*_NUMBERS, "coding__coder"))
     numbers: dict[str, int] = {}
     coders = np.array([numbers.setdefault(row[-1], len(numbers)) for row in found])
     rows = np.array([row[:-1] for row in found], _ROW)
-    assisted, drawn, other = _groups(rows)
-    seen_assisted, seen_drawn, _ = _groups(rows[rows["seen_share"] >= ENOUGH_SEEN])
-    blind = np.concatenate([drawn, other])
+    assisted, sampled, other = _groups(rows)
+    seen_assisted, seen_sampled, _ = _groups(rows[rows["seen_share"] >= MIN_SEEN_SHARE])
+    blind = np.concatenate([sampled, other])
     least_seen_first = rows["pk"][np.lexsort((-rows["pk"], rows["seen_share"]))].astype(int)
     return WorkSavedReport(
         codings=len(rows),
         assisted=_work(assisted),
-        drawn=_work(drawn),
+        sampled=_work(sampled),
         other=_work(other),
-        time_saved=share_saved(_pace(assisted), _pace(drawn)),
-        time_saved_when_seen=share_saved(_pace(seen_assisted), _pace(seen_drawn)),
-        edits_saved=share_saved(_edits(assisted), _edits(drawn)),
+        time_saved=share_saved(_pace(assisted), _pace(sampled)),
+        time_saved_when_seen=share_saved(_pace(seen_assisted), _pace(seen_sampled)),
+        edits_saved=share_saved(_edits(assisted), _edits(sampled)),
         assisted_closeness=_closeness(assisted),
         blind_closeness=_closeness(blind),
         anchoring=difference(_f1(assisted), _f1(blind)),
@@ -127,11 +129,11 @@ def proof(user: Actor, study: Study) -> WorkSavedReport:
 def unseen_codings(user: Actor, study: Study) -> QuerySet[Effort]:
     """Those submitted without their frames having been on screen, the least seen first."""
     permissions.require(user, study, permissions.READERS)
-    return _listed(_efforts(study).filter(seen_share__lt=ENOUGH_SEEN))
+    return _listed(_efforts(study).filter(seen_share__lt=MIN_SEEN_SHARE))
 
 
 def efforts_among(ids: Iterable[int]) -> QuerySet[Effort]:
-    """Some of a proof's `unseen`, without going through the study again."""
+    """Some of a report's `unseen`, without going through the study again."""
     return _listed(Effort.objects.filter(pk__in=ids))
 
 
@@ -142,20 +144,33 @@ def _listed(efforts: QuerySet[Effort]) -> QuerySet[Effort]:
 
 
 def _efforts(study: Study) -> QuerySet[Effort]:
-    return Effort.objects.filter(
-        coding__clip__study=study, coding__clip__binned_at=None, revision=F("coding__revision")
+    """A reopened coding counts as it was last submitted."""
+    standing = Submission.objects.filter(
+        coding=OuterRef("coding"), revision=OuterRef("revision"), is_current=True
     )
+    return Effort.objects.filter(Exists(standing), coding__clip__study=study, coding__clip__binned_at=None)
 
 
 def _method_scores(user: Actor, study: Study) -> list[MethodScores]:
-    """Each method's newest evaluation. This also refuses whoever is coding a submitted clip blind."""
+    """Each method's newest evaluation on all subjects, each held out. Failing that, the nearest to it.
+
+    This also refuses whoever is coding a submitted clip blind.
+    """
     evaluations = evaluating.evaluations_of(user, study).filter(occluded=False)
-    newest = evaluations.order_by().values("method").annotate(newest=Max("pk")).values("newest")
-    fields = ("method", "model_labelled", "clip_count", "mean_f1", "marks_saved", "scores__unassisted")
-    found: Any = evaluations.filter(pk__in=newest).order_by("-mean_f1").values_list(*fields)
+    fairest_last = sorted(
+        evaluations.defer("scores"), key=lambda made: (not made.within_subject, not made.is_narrowed, made.pk)
+    )
+    chosen = {made.method: made.pk for made in fairest_last}.values()
+    found: Any = (
+        evaluations.filter(pk__in=chosen).defer("scores").annotate(unassisted=F("scores__unassisted"))
+    )
     return [
-        MethodScores(*row[:-1], *map((row[-1] or {}).get, ("clips", "mean_f1", "marks_saved")))
-        for row in found
+        MethodScores(
+            *(made.method, made.model_labelled, made.within_subject, made.is_narrowed),
+            *(made.clip_count, made.mean_f1, made.marks_saved),
+            *map((made.unassisted or {}).get, ("clips", "mean_f1", "marks_saved")),
+        )
+        for made in found.order_by("-mean_f1")
     ]
 
 
@@ -180,7 +195,7 @@ def _value(ratio: Ratio | None) -> float | None:
 
 
 def _unseen(rows: np.ndarray) -> int:
-    return int((rows["seen_share"] < ENOUGH_SEEN).sum())
+    return int((rows["seen_share"] < MIN_SEEN_SHARE).sum())
 
 
 def _work(rows: np.ndarray) -> Work:
@@ -196,10 +211,10 @@ def _closeness(rows: np.ndarray) -> Closeness | None:
 
 
 def _coder_work(coder: str, rows: np.ndarray) -> CoderWork:
-    assisted, drawn, _ = _groups(rows)
+    assisted, sampled, _ = _groups(rows)
     closeness = _closeness(assisted)
     return CoderWork(
-        coder, _work(assisted), _work(drawn), closeness.kept if closeness else None, _unseen(rows)
+        coder, _work(assisted), _work(sampled), closeness.kept if closeness else None, _unseen(rows)
     )
 
 
@@ -208,6 +223,6 @@ def _stages(rows: np.ndarray) -> list[Stage]:
     if (count := min(MAX_STAGES, len(rows) // CODINGS_A_STAGE)) > 1:
         for some in np.array_split(rows, count):
             done += len(some)
-            assisted, drawn, _ = _groups(some)
-            stages.append(Stage(done, _work(assisted), _work(drawn)))
+            assisted, sampled, _ = _groups(some)
+            stages.append(Stage(done, _work(assisted), _work(sampled)))
     return stages

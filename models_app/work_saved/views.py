@@ -27,21 +27,21 @@ def work_saved_page(request: Request, study: str) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             assignment.set_unassisted_share(request.user, found, **form.cleaned_data)
-            messages.success(request, "Saved. Clips are drawn now, and as more arrive.")
-            return redirect("proof", study)
+            messages.success(request, "Saved. Clips are sampled now, and as more arrive.")
+            return redirect("work-saved", study)
     measuring_job = measuring.catch_up(request.user, found)
-    proof = report.proof(request.user, found)
-    unseen = page_of(request, proof.unseen, 10)
+    saved = report.work_saved(request.user, found)
+    unseen = page_of(request, saved.unseen, 10)
     unseen.object_list = report.efforts_among(unseen.object_list)
     context = {
         "study": found,
-        "proof": proof,
-        "plots": figures.plots(proof),
+        "report": saved,
+        "plots": figures.plots(saved),
         "form": form,
-        "draws": plan and (plan.unassisted_share or plan.check_share),
+        "sampling": plan and (plan.unassisted_share or plan.check_share),
         "page": unseen,
-        "enough_seen": report.ENOUGH_SEEN,
-        "fewest": MIN_FOR_INTERVAL,
+        "min_seen_share": report.MIN_SEEN_SHARE,
+        "min_codings": MIN_FOR_INTERVAL,
         "measuring": measuring_job,
         "curve_job": permissions.visible_jobs(request.user)
         .filter(study=found, kind="learning_curve")
@@ -52,14 +52,14 @@ def work_saved_page(request: Request, study: str) -> HttpResponse:
 
 
 @require_POST
-def draw_curve(request: Request, study: str) -> HttpResponse:
+def learning_curve(request: Request, study: str) -> HttpResponse:
     found = permissions.study_for(request.user, study, permissions.LEADS)
     try:
-        curve.draw_later(request.user, found)
+        curve.compute_later(request.user, found)
     except UserError as error:
         messages.error(request, str(error))
-        return redirect("proof", study)
-    return redirect(reverse("proof", args=[study], fragment="curve"))
+        return redirect("work-saved", study)
+    return redirect(reverse("work-saved", args=[study], fragment="curve"))
 
 
 @require_POST
@@ -67,11 +67,11 @@ def send_back(request: Request, coding_id: int) -> HttpResponse:
     coding = assignment.coding_to_manage(request.user, coding_id)
     editing.reopen(request.user, coding)
     messages.success(request, f"{coding.clip} is back in {coding.coder}'s queue.")
-    return redirect("proof", coding.clip.study.name)
+    return redirect("work-saved", coding.clip.study.name)
 
 
 urlpatterns = [
-    path("studies/<str:study>/proof/", work_saved_page, name="proof"),
-    path("studies/<str:study>/proof/curve/", draw_curve, name="draw-curve"),
+    path("studies/<str:study>/proof/", work_saved_page, name="work-saved"),
+    path("studies/<str:study>/proof/curve/", learning_curve, name="learning-curve"),
     path("codings/<int:coding_id>/send-back/", send_back, name="send-back"),
 ]

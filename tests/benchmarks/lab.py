@@ -15,7 +15,7 @@ from tests.benchmarks.generated import AUS, timed
 
 SUBJECTS, CLIPS, FRAMES, CODERS = 200, 20_000, 1080, [f"coder{n}" for n in range(10)]
 PAGES = {
-    "lead": ("people", "progress", "reliability", "adjudication", "trainees", "proof"),
+    "lead": ("people", "progress", "reliability", "adjudication", "trainees", "work-saved"),
     "coder0": ("queue",),
 }
 
@@ -43,7 +43,7 @@ def make_study():
     done.filter(blind=False).update(assisted_by="fusion")
     done.filter(clip__in=random.choice(clips, 1000).tolist()).update(seen_spans=[[0, 100]])
     generated.submit(((coding, next(labels[coding.clip_id])) for coding in done), FRAMES)
-    took, _ = timed(lambda: measuring.measure(study))
+    took, _ = timed(lambda: measuring.measure(measuring.unmeasured(study)))
     print(f"Measuring the work of {done.count():,} codings: {took:.1f} s", flush=True)
 
 

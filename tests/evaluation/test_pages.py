@@ -68,7 +68,9 @@ def test_every_method_is_offered_and_the_default_comes_first_and_ticked(browser,
 
 def test_the_form_trains_and_evaluates_on_the_chosen_subjects(browser, code):
     code(*range(6))
-    browser.post(PAGE, {"methods": ["ctbn"], "subjects": ["s0", "s1"], "extra_subjects": ["s2"], "train": ""})
+    browser.post(
+        PAGE, {"methods": ["ctbn"], "subjects": ["s0", "s1"], "extra_subjects": ["s2"], "train": "on"}
+    )
     assert browser.get(PAGE).text.count(">Cancel<") == 2
     runner.drain()
     model, made = TrainedModel.objects.get(), Evaluation.objects.get()
@@ -88,7 +90,7 @@ def test_the_form_trains_and_evaluates_on_the_chosen_subjects(browser, code):
 )
 def test_a_refused_form_starts_nothing_and_keeps_its_ticks(browser, code, asked, reason):
     code(*range(4))
-    answer = browser.post(PAGE, {**asked, "train": ""})
+    answer = browser.post(PAGE, {**asked, "train": "on"})
     assert answer.status_code == 400
     assert reason in answer.context["problem"]
     assert 'name="subjects" value="s1" checked' in answer.text
@@ -180,7 +182,8 @@ def test_methods_are_compared_by_subject_with_the_best_and_with_the_coders(
 ):
     assert browser.get(API + compared(*evaluations)).json()["coders"] is None
     events = [(i.au, i.onset, i.offset) for i in examples[0].labels.intervals]
-    factories.submitted(clips[0], "ben", events, "second")
+    but_au24 = [event for event in events if event[0] != "24"]
+    factories.submitted(clips[0], "ben", [*but_au24, ("24", 0, 0)], "second")
     joint, factored = evaluations
     answer = browser.get(f"{API}{compared(*evaluations)}&reference={factored.pk}").json()
     means = [entry["evaluation"]["mean_f1"] for entry in answer["entries"]]

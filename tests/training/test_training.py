@@ -10,6 +10,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from annotation.coding import checkout, editing
+from annotation.core import hooks
 from annotation.domain.errors import Conflict
 from annotation.domain.labels import Change, Interval, Labels
 from annotation.domain.progress import quiet
@@ -25,6 +26,7 @@ from tests.factories import client_of, member
 from tests.ml.labelling import f1, labels_from, shuffled
 
 API = "/api/studies/speech/"
+PAGE = "/studies/speech/models/"
 
 
 @pytest.fixture(autouse=True)
@@ -181,7 +183,7 @@ def test_another_worker_can_take_the_folds_of_an_evaluation(study, lead, code):
     job = evaluating.evaluate_later(lead, study, ["priors"])
     Job.objects.filter(pk=job.pk).update(state="running")
     assert runner.run_now(jobs.enqueue("share_folds", study=study, evaluation=job.pk)) == {"folds": 3}
-    evaluate_task.run(job, quiet)
+    evaluate_task.run_evaluate(job, quiet)
     assert Evaluation.objects.get().mean_f1 > 0.5
     assert not evaluate_task.scratch_of(job).exists()
     assert not Job.objects.filter(kind="share_folds", state="waiting").exists()
@@ -193,7 +195,7 @@ def test_another_worker_can_take_the_folds_of_an_evaluation(study, lead, code):
 def test_a_job_that_died_just_before_its_end_makes_nothing_twice(study, lead, code, ask, made):
     code(0, 2)
     job = ask(lead, study)
-    first = jobs.task(job.kind).run(job, quiet)
+    first = hooks.get("run_job")[job.kind](job, quiet)
     assert runner.run_now(Job.objects.get(pk=job.pk)) == first
     assert made.objects.count() == 1
 
@@ -284,7 +286,7 @@ def test_a_retrained_model_takes_over_when_it_is_better(study, clips, code):
 
 
 def test_retraining_waits_until_enough_codings_are_new(study, code, monkeypatch):
-    monkeypatch.setattr(retraining, "LEAST_NEW_SHARE", 0.5)
+    monkeypatch.setattr(retraining, "MIN_NEW_SHARE", 0.5)
     code(0, 2, 4)
     training.train(study)
     code(1)
@@ -301,3 +303,69 @@ def test_a_retrained_model_that_is_worse_is_dropped(study, code):
     code(4, 5, change=lambda labels: labels_from({au: labels.frames(au) == 0 for au in ("24", "25")}))
     assert "no better" in retrain(study)["message"]
     assert TrainedModel.objects.count() == 1
+
+
+def test_a_model_of_one_subject_replaces_the_active_one_only_when_asked(study, clips, code):
+    code(0, 2)
+    run("train", "speech")
+    broad = registry.active_model(study)
+    assert "It is not active" in run("train", "speech", "--subject", "s0")
+    study.subjects.filter(code="s1").update(allows_training=False)
+    run("train", "speech")
+    assert registry.active_model(study) == broad
+    assert "It is the active model" in run("train", "speech", "--subject", "s0", "--activate")
+
+
+def test_a_score_within_one_subject_is_marked_and_never_replaces_a_held_out_one(lead, code):
+    def shown():
+        (row,) = client_of(lead).get(f"{API}proof/").json()["methods"]
+        return row["clips"], row["within_subject"], row["narrowed"]
+
+    code(0, 1, 2, 4)
+    evaluate = "evaluate", "speech", "--method", "priors"
+    run(*evaluate, "--subject", "s0")
+    assert shown() == (2, True, True)
+    for page in (PAGE, "/studies/speech/proof/"):
+        assert "within one subject" in client_of(lead).get(page).text
+    run(*evaluate)
+    run(*evaluate, "--subject", "s0")
+    run(*evaluate, "--subject", "s0", "--subject", "s1")
+    assert shown() == (4, False, False)
+
+
+def test_a_renamed_subject_keeps_their_scores_and_their_place_in_a_model(study, lead, clips, code):
+    code(0, 2)
+    chosen = "--subject", "s0", "--subject", "s1"
+    run("train", "speech", *chosen)
+    run("evaluate", "speech", *chosen)
+    client, trained, before = client_of(lead), TrainedModel.objects.get(), Evaluation.objects.get()
+    studies.save_subject(None, clips[0].subject, code="z")
+    card = client.get(f"{API}models/{trained.pk}/card/").json()
+    assert card["model"]["choice"]["subjects"] == ["z", "s1"]
+    assert card["evaluation"]["scores"]["subjects"]["z"] == before.scores["subjects"]["s0"]
+    assert client.get(f"{PAGE}evaluations/{before.pk}/?subject=z&clip=c0").context["trace"].held_out
+    assert "every coding already" in retrain(study)["message"]
+    run("evaluate", "speech", "--method", "priors")
+    compared = client.get(f"{API}comparison/", {"evaluation": [one.pk for one in Evaluation.objects.all()]})
+    assert compared.json()["entries"][1]["test"]["subjects"] == 2
+
+
+def test_a_release_cannot_be_learned_from_once_a_subject_in_it_stops_sharing(study, lead, clips, code):
+    code(0, 2, 4)
+    study.subjects.update(allows_sharing=True)
+    making.start(lead, study, "v1")
+    runner.drain(kind="release")
+    study.subjects.filter(code="s0").update(allows_sharing=False)
+    client_of(lead).delete(f"{API}subjects/s0/")
+    with pytest.raises(CommandError, match="no longer consent to sharing: s0"):
+        run("train", "speech", "--release", "v1")
+    assert post(lead, "evaluations/", release="v1").status_code == 403
+    assert "Release v1" not in client_of(lead).get(PAGE).text
+
+
+def test_one_cancel_stops_all_that_train_and_evaluate_started(lead, code):
+    code(0, 2)
+    client_of(lead).post(PAGE, {"methods": ["fusion", "priors"], "train": "on"})
+    asked = Job.objects.filter(user=lead).order_by("pk")
+    client_of(lead).post(f"/jobs/{asked[0].pk}/cancel/")
+    assert [job.state for job in asked] == ["cancelled"] * 3

@@ -52,8 +52,8 @@ def test_the_interval_of_a_saving_agrees_with_a_bootstrap():
         )
 
     def saving(*chosen):
-        assisted, drawn = paces(*chosen)
-        return 1 - assisted.value / drawn.value
+        assisted, sampled = paces(*chosen)
+        return 1 - assisted.value / sampled.value
 
     everything = (np.arange(150),) * 2
     saved = ratios.share_saved(*paces(*everything))
@@ -62,18 +62,18 @@ def test_the_interval_of_a_saving_agrees_with_a_bootstrap():
     assert (saved.low, saved.high) == pytest.approx(tuple(reference.confidence_interval), abs=0.005)
 
 
-def test_assisted_work_is_compared_with_drawn_work_and_with_no_other(study, lead, coder):
+def test_assisted_work_is_compared_with_sampled_work_and_with_no_other(study, lead, coder):
     work(coder, suggested_clip(study, "helped"), 20, ("25", 52, 59), remove=SUGGESTED[2:])
     work(coder, suggested_clip(study, "drawn", unassisted=True), 80, ("25", 10, 19), ("25", 35, 44))
     work(coder, bare_clip(study, name="before any model", unassisted=True), 400, ("25", 1, 2))
     submitted(suggested_clip(study, "imported"), "ana", SUGGESTED)
-    proof = client_of(lead).get(API).json()
-    assert [proof[group]["pace"] for group in ("assisted", "drawn", "other")] == [5, 20, 100]
-    assert proof["time_saved"] == {"value": pytest.approx(0.75), "low": None, "high": None}
-    assert proof["assisted"]["edits_a_minute"] == pytest.approx(45)
-    shares = [proof["assisted_closeness"][name] for name in ("kept", "moved", "deleted")]
+    report = client_of(lead).get(API).json()
+    assert [report[group]["pace"] for group in ("assisted", "drawn", "other")] == [5, 20, 100]
+    assert report["time_saved"] == {"value": pytest.approx(0.75), "low": None, "high": None}
+    assert report["assisted"]["edits_a_minute"] == pytest.approx(45)
+    shares = [report["assisted_closeness"][name] for name in ("kept", "moved", "deleted")]
     assert shares == [0.5, 0.25, 0.25]
-    assert proof["anchoring"]["value"] == pytest.approx(2 * 28 / 68 - 2 * 15 / 60)
+    assert report["anchoring"]["value"] == pytest.approx(2 * 28 / 68 - 2 * 15 / 60)
     assert "75%" in client_of(lead).get("/studies/speech/proof/").text
 
 
@@ -86,8 +86,8 @@ def test_a_coder_who_saw_the_suggestions_or_a_model_made_afterwards_does_not_cou
     early = bare_clip(study, name="early", unassisted=True)
     code(coder, early, *SUGGESTED)
     editing.store_suggestions([(early, labels(*SUGGESTED))], "fusion-2")
-    proof = client_of(lead).get(API).json()
-    assert (proof["other"]["codings"], proof["drawn"]["codings"], proof["blind_closeness"]) == (2, 0, None)
+    report = client_of(lead).get(API).json()
+    assert (report["other"]["codings"], report["drawn"]["codings"], report["blind_closeness"]) == (2, 0, None)
 
 
 def test_a_coding_submitted_unseen_is_flagged_until_it_has_been_watched(study, lead, coder):
@@ -103,7 +103,38 @@ def test_a_coding_submitted_unseen_is_flagged_until_it_has_been_watched(study, l
     assert [client.get(API).json()[name] for name in ("codings", "unseen")] == [2, 0]
 
 
-def test_someone_working_alone_can_draw_a_share_that_opens_without_suggestions(study, lead):
+@pytest.mark.parametrize("looked", [True], ids=["measured before"])
+def test_reopening_and_newer_suggestions_change_neither_the_group_nor_what_counts(study, lead, coder, looked):
+    helped = bare_clip(study, name="helped")
+    editing.store_suggestions([(helped, labels(*SUGGESTED[:3]))], "fusion-1")
+    codings = [
+        work(coder, helped, 20, ("24", 0, 4)),
+        work(coder, suggested_clip(study, "sampled", unassisted=True), 80, ("25", 10, 19)),
+    ]
+    if looked:
+        client_of(lead).get(API)
+    for coding in codings:
+        editing.reopen(coder, coding)
+        editing.store_suggestions([(coding.clip, labels(("25", 0, 1)))], "fusion-2")
+        hand_in(coder, coding, ("24", 90, 94))
+    report = client_of(lead).get(API).json()
+    assert [report[group]["codings"] for group in ("assisted", "drawn", "other")] == [1, 1, 0]
+    counted = [
+        (report[side]["suggestions"], report[side]["added"])
+        for side in ("assisted_closeness", "blind_closeness")
+    ]
+    assert counted == [(3, 2), (4, 1)]
+
+
+def test_suggestions_that_need_no_edit_save_all_of_them(study, lead, coder):
+    coding = checkout.open_clip(coder, suggested_clip(study, "perfect"))
+    editing.submit(coder, coding, editing.Ticket(coding.revision), study.aus)
+    work(coder, suggested_clip(study, "sampled", unassisted=True), 80, *SUGGESTED)
+    assert client_of(lead).get(API).json()["edits_saved"] == {"value": 1, "low": None, "high": None}
+    assert "<dt>Edits saved</dt>\n  <dd>100%</dd>" in client_of(lead).get("/studies/speech/proof/").text
+
+
+def test_someone_working_alone_can_sample_a_share_that_opens_without_suggestions(study, lead):
     client = client_of(lead)
     for n in range(10):
         suggested_clip(study, f"early{n}")
@@ -129,9 +160,9 @@ def test_a_backlog_goes_to_a_job_and_the_queries_do_not_grow(
         runner.drain(kind="measure_work")
     with django_assert_max_num_queries(25):
         assert "Coding time as the lab goes on" in client.get("/studies/speech/proof/").text
-    proof = client.get(API).json()
-    assert (proof["measuring"], [stage["codings"] for stage in proof["stages"]]) == (None, [10, 20])
-    assert proof["time_saved"]["low"] < proof["time_saved"]["value"] < proof["time_saved"]["high"]
+    report = client.get(API).json()
+    assert (report["measuring"], [stage["codings"] for stage in report["stages"]]) == (None, [10, 20])
+    assert report["time_saved"]["low"] < report["time_saved"]["value"] < report["time_saved"]["high"]
 
 
 def test_the_measures_go_with_their_clip_and_are_kept_from_coders(study, lead, coder):

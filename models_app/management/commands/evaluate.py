@@ -9,7 +9,7 @@ from annotation.domain.errors import UserError
 from annotation.management.base import FacslabCommand
 from annotation.media.files import atomic_write
 from models_app.evaluation import evaluating
-from models_app.management.choosing import METHOD_NAMES, add_choice, choice_from
+from models_app.management.data_selection import METHOD_NAMES, add_selection_arguments, selection_from
 from models_app.models import Evaluation
 
 COLUMNS = {"f1": "F1", "tpr": "TPR", "fpr": "FPR", "mcc": "MCC", "marks_saved": "saved"}
@@ -26,14 +26,14 @@ class Command(FacslabCommand):
             "--predictions", type=Path, metavar="OUT.csv", help="write the held-out suggestions"
         )
         parser.add_argument("--occluded", action="store_true", help="black out blocks at the mouth")
-        add_choice(parser)
+        add_selection_arguments(parser)
 
     def handle(self, *, study: str, method: list[str], predictions: Path | None, **options: Any) -> None:
         found = permissions.study_for(None, study)
         if predictions and predictions.is_dir():
             raise UserError(f"{predictions} is a folder. Give --predictions the name of a file.")
         with self.progress("Evaluating") as progress:
-            made = evaluating.evaluate(found, method, choice_from(options), options["occluded"], progress)
+            made = evaluating.evaluate(found, method, selection_from(options), options["occluded"], progress)
         if predictions:
             with atomic_write(predictions) as partial:
                 evaluating.write_predictions(None, made, partial)

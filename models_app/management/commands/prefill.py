@@ -3,7 +3,7 @@ from typing import Any
 
 from annotation.core import permissions
 from annotation.management.base import FacslabCommand
-from models_app.management.choosing import METHOD_NAMES
+from models_app.management.data_selection import METHOD_NAMES
 from models_app.prefill.prefill import prefill_study
 
 

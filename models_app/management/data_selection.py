@@ -9,7 +9,7 @@ from models_app.training.datasets import DataSelection
 METHOD_NAMES = ", ".join(METHODS)
 
 
-def add_choice(parser: ArgumentParser) -> None:
+def add_selection_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--subject", action="append", default=[], help="use only this subject (repeatable)")
     parser.add_argument(
         "--tag", action="append", default=[], help="use only clips with this tag (repeatable)"
@@ -20,5 +20,5 @@ def add_choice(parser: ArgumentParser) -> None:
     parser.add_argument("--release", default="", help="use the labels frozen in the release of this name")
 
 
-def choice_from(options: dict[str, Any]) -> DataSelection:
+def selection_from(options: dict[str, Any]) -> DataSelection:
     return DataSelection(options["subject"], options["tag"], options["extra_subject"], options["release"])
