@@ -103,7 +103,7 @@ def _freeze(release: Release, selection: Selection) -> None:
     folds = folds_of(selection, {code: earlier[pk] for code, pk in ids.items() if pk in earlier})
     release.folds = {pk: folds[code] for code, pk in ids.items()}
     release.save(update_fields=["folds"])
-    release.subjects.set(ids.values())
+    release.subjects.set({clip.subject for clip, _ in selection.clips})
     release.left_out.set(consents(release.study)[1])
     release.clips.all().delete()
     frozen = (

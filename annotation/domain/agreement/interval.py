@@ -37,7 +37,7 @@ def bootstrap_mcc(counts: np.ndarray, events: np.ndarray, seed: int = 0) -> np.n
             continue
         # The extra unit is one event long, or as long as any unit's disputes stand out from the rest.
         excess = disputed - marked * disputed.sum() / marked.sum()
-        event, tail = marked.sum() / events[au], _tail(units)
+        event, tail = marked.sum() / events[au], _tail(int(units))
         low = mcc(resamples[:, au] + extra * max(event, excess.max()) * _DISPUTED)
         high = mcc(resamples[:, au] + extra * event * _AGREED)
         bounds[au] = np.quantile(low, tail), np.quantile(high, 1 - tail)
