@@ -26,7 +26,7 @@ class Attempt:
 
 
 @dataclass(frozen=True)
-class Result:
+class TraineeResult:
     """`summary` has the gold codings as the first coder. It is None until something has been submitted."""
 
     trainee: str
@@ -92,7 +92,7 @@ def give_practice(user: User, study: Study, trainee: str) -> int:
     return len(clips)
 
 
-def results(user: User, study: Study, trainee: str = "") -> list[Result]:
+def results(user: User, study: Study, trainee: str = "") -> list[TraineeResult]:
     """Each trainee's score on their first submissions, which reopening leaves as it is.
 
     A coder gets only their own.
@@ -121,15 +121,15 @@ def results(user: User, study: Study, trainee: str = "") -> list[Result]:
 
 def _result(
     trainee: str, left: int, scored: list[tuple[Submission, Submission]], aus: Collection[str]
-) -> Result:
+) -> TraineeResult:
     if not scored:
-        return Result(trainee, left, [], None)
+        return TraineeResult(trainee, left, [], None)
     sums = tally((pair_of(*two) for two in scored), list(aus))
     clips = [own.coding.clip for _, own in scored]
     attempts = [
         Attempt(own.coding, gold.coding, overall_mcc(counts))
         for (gold, own), counts in zip(scored, sums.counts, strict=True)
     ]
-    return Result(
+    return TraineeResult(
         trainee, left, attempts, summarise(sums, [c.subject_id for c in clips], [c.pk for c in clips])
     )

@@ -14,7 +14,7 @@ from annotation.jobs.api import JobSerializer
 
 class ExportSerializer(serializers.Serializer):
     format = serializers.ChoiceField(list(FORMATS.items()))
-    source = serializers.ChoiceField(list(SOURCES.items()), default="curated")  # type: ignore[assignment]
+    source = serializers.ChoiceField(list(SOURCES.items()), default=ExportOptions.source)  # type: ignore[assignment]
     mark_speech = serializers.BooleanField(default=False)
 
 

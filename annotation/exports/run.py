@@ -34,7 +34,7 @@ class ExportOptions:
         if self.mark_speech and self.format not in ("intervals", "frames"):
             raise UserError("Only the interval and frame tables can mark what happens during speech.")
         if self.format == "dataset" and self.source != "curated":
-            raise UserError("A dataset holds the curated labels only.")
+            raise UserError("A dataset holds the final labels only.")
 
     def file_name(self, study: Study) -> str:
         parts = [
@@ -72,7 +72,7 @@ def _selection(user: Actor, study: Study, options: ExportOptions) -> Selection:
         coded = dict(selection.clips)
         return Selection(study, [(clip, coded.get(clip, [])) for clip in in_order(study.clips.all())])
     if options.format == "dataset" and not selection.clips:
-        raise UserError(f"{study} has no curated labels yet.")
+        raise UserError(f"{study} has no final labels yet.")
     return selection
 
 

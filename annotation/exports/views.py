@@ -13,7 +13,7 @@ from annotation.exports.selection import SOURCES
 class ExportForm(forms.Form):
     format = forms.ChoiceField(choices=list(FORMATS.items()), widget=forms.RadioSelect, initial="intervals")
     source = forms.ChoiceField(
-        label="Labels", choices=list(SOURCES.items()), widget=forms.RadioSelect, initial="curated"
+        label="Labels", choices=list(SOURCES.items()), widget=forms.RadioSelect, initial=ExportOptions.source
     )
     mark_speech = forms.BooleanField(required=False, label="Mark each event or frame as during speech or not")
 

@@ -1,1 +1,1 @@
-"""Named, frozen versions of the curated labels."""
+"""Named, frozen versions of the final labels."""

@@ -67,7 +67,7 @@ class Releases(ReleaseEndpoint):
 
     @extend_schema(request=NewReleaseSerializer, responses={202: ReleaseSerializer})
     def post(self, request: Request, study: str) -> Response:
-        """Freeze the curated labels of the subjects who consent to sharing. `job` builds the file."""
+        """Freeze the final labels of the subjects who consent to sharing. `job` builds the file."""
         return self.answer(making.start(self.user, self.study(), **self.body(NewReleaseSerializer)), 202)
 
 

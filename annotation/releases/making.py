@@ -18,7 +18,7 @@ from annotation.models import Coding, Release, ReleasedClip, Study, Subject
 
 
 def consents(study: Study) -> tuple[list[Subject], list[Subject]]:
-    """Of the subjects with curated labels, those a release would hold, and those it would leave out."""
+    """Of the subjects with final labels, those a release would hold, and those it would leave out."""
     curated = Coding.objects.filter(clip__study=study).curated()
     subjects = study.subjects.filter(pk__in=curated.values("clip__subject")).order_by("code")
     return [s for s in subjects if s.allows_sharing], [s for s in subjects if not s.allows_sharing]
@@ -46,8 +46,13 @@ def start(
     name = clean_name(name, "release")
     if unknown := set(attributes) - set(attribute_names(study)):
         raise UserError(f"No subject who consents to sharing has the attribute “{min(unknown)}”.")
-    asked = {"name": name, "notes": notes, "with_clips": with_clips, "with_faces": with_faces}
-    contents = asked | {"attributes": sorted(set(attributes))}
+    contents = {
+        "name": name,
+        "notes": notes,
+        "with_clips": with_clips,
+        "with_faces": with_faces,
+        "attributes": sorted(set(attributes)),
+    }
     Study.everything.select_for_update().filter(pk=study.pk).values("pk").get()
     if under_way := study.releases.filter(state=Release.State.BUILDING, **contents).first():
         return under_way
@@ -66,9 +71,7 @@ def _require_subjects(study: Study) -> None:
     held, left_out = consents(study)
     if not held:
         why = (
-            "No subject with curated labels has consented to sharing"
-            if left_out
-            else "No coding is submitted"
+            "No subject with final labels has consented to sharing" if left_out else "No coding is submitted"
         )
         raise UserError(f"{why}, so there is nothing to release.")
 

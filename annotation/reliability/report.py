@@ -21,8 +21,8 @@ from annotation.reliability.copies import Copy, without_copies
 from annotation.reliability.pairs import ComparedPair, Filters, comparisons, load, passes
 
 MAX_PERIODS = 16
-# Pairs are tallied, and remembered, in lots of this much video. Each pair counts for a minute more.
-_SECONDS_A_LOT, _SECONDS_A_PAIR = 7200, 60
+# Pairs are tallied, and remembered, in batches of this much video. Each pair counts for a minute more.
+_SECONDS_A_BATCH, _SECONDS_A_PAIR = 7200, 60
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def reliability(user: Actor, study: Study, filters: Filters | None = None) -> Re
 @lru_cache(maxsize=16)
 def _section(found: tuple[ComparedPair, ...], aus: tuple[str, ...]) -> Section:
     """Submissions never change, so the same ones always give the same figures."""
-    sums = joined([_tally_of(some, aus) for some in _in_lots(found)])
+    sums = joined([_tally_of(some, aus) for some in _in_batches(found)])
     subjects, clips = [two.first.subject for two in found], [two.first.clip for two in found]
     return Section(
         **vars(summarise(sums, subjects, clips)),
@@ -110,15 +110,18 @@ def _section(found: tuple[ComparedPair, ...], aus: tuple[str, ...]) -> Section:
     )
 
 
-def _in_lots(found: Sequence[ComparedPair]) -> list[tuple[ComparedPair, ...]]:
-    """With the newest last, another pair leaves all lots but the last as they were."""
-    lots = np.cumsum([two.first.seconds + _SECONDS_A_PAIR for two in found]) // _SECONDS_A_LOT
-    return [tuple(two for _, two in lot) for _, lot in groupby(zip(lots, found, strict=True), itemgetter(0))]
+def _in_batches(found: Sequence[ComparedPair]) -> list[tuple[ComparedPair, ...]]:
+    """With the newest last, another pair leaves all batches but the last as they were."""
+    batches = np.cumsum([two.first.seconds + _SECONDS_A_PAIR for two in found]) // _SECONDS_A_BATCH
+    return [
+        tuple(two for _, two in batch)
+        for _, batch in groupby(zip(batches, found, strict=True), itemgetter(0))
+    ]
 
 
 @lru_cache(maxsize=128)
-def _tally_of(lot: tuple[ComparedPair, ...], aus: tuple[str, ...]) -> Tally:
-    return tally(load(lot), aus)
+def _tally_of(batch: tuple[ComparedPair, ...], aus: tuple[str, ...]) -> Tally:
+    return tally(load(batch), aus)
 
 
 def _coder_pairs(coders: list[tuple[str, ...]], counts: np.ndarray, aus: Sequence[str]) -> list[CoderPair]:

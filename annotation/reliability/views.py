@@ -8,6 +8,8 @@ from django.urls import path, reverse
 from annotation.core import permissions
 from annotation.core.views import Request
 from annotation.domain.agreement.disagreements import CELLS
+from annotation.domain.agreement.interval import MIN_UNITS
+from annotation.domain.agreement.statistics import PASS_MARK
 from annotation.domain.agreement.tally import TOLERANCES
 from annotation.models import Coding, Study
 from annotation.reliability import figures, pairs, writing
@@ -41,6 +43,8 @@ def report_page(request: Request, study: str) -> HttpResponse:
         "selection": urlencode(selection),
         "cells": cells,
         "tolerances": TOLERANCES,
+        "min_units": MIN_UNITS,
+        "pass_mark": PASS_MARK,
         **_choices(found),
     }
     if section:

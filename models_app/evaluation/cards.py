@@ -14,20 +14,20 @@ from models_app.models import Evaluation, TrainedModel
 
 
 @dataclass(frozen=True)
-class Origin:
+class LearnedFrom:
     """The study and subjects that a model learned from. A loaded model's are as its file names them."""
 
     study: str
     subjects: list[str]
 
 
-def origin_of(trained: TrainedModel) -> Origin:
+def origin_of(trained: TrainedModel) -> LearnedFrom:
     if trained.source != TrainedModel.Source.LOADED:
-        return Origin(trained.study.name, sorted(subject.code for subject in trained.subjects.all()))
+        return LearnedFrom(trained.study.name, sorted(subject.code for subject in trained.subjects.all()))
     with zipfile.ZipFile(trained.path) as archive:
         manifest = json.loads(archive.read(MANIFEST))
     study, subjects = manifest.get("study"), manifest.get("subjects")
-    return Origin(
+    return LearnedFrom(
         study[: names.MAX_LENGTH] if isinstance(study, str) else "",
         [str(code)[: names.MAX_LENGTH] for code in subjects[:5000]] if isinstance(subjects, list) else [],
     )

@@ -24,7 +24,7 @@ from models_app.training import datasets
 
 @dataclass(frozen=True)
 class Trace:
-    recording: ClipData
+    clip_data: ClipData
     aus: list[str]
     # Frames by AUs; NaN where the model had nothing to go on.
     probabilities: np.ndarray
@@ -43,17 +43,17 @@ def held_out_trace(user: Actor, made: Evaluation, clip: Clip) -> Trace | None:
     found = evaluating.held_out_of(user, made, made.study.clips.filter(pk=clip.pk))
     if clip not in found:
         return None
-    return Trace(_recording(clip), made.aus, found[clip].probabilities, _curated(user, clip), held_out=True)
+    return Trace(_clip_data(clip), made.aus, found[clip].probabilities, _curated(user, clip), held_out=True)
 
 
 def model_trace(user: Actor, trained: TrainedModel, clip: Clip) -> Trace | None:
     """None until `run_later` has run the model on the clip as it now is."""
     _check_model(user, trained, clip)
-    recording = _recording(clip)
-    if not (path := _path(trained, recording)).exists():
+    clip_data = _clip_data(clip)
+    if not (path := _path(trained, clip_data)).exists():
         return None
     permissions.record_shown(user, [clip.pk])
-    return Trace(recording, trained.aus, np.load(path, mmap_mode="r"), _curated(user, clip), held_out=False)
+    return Trace(clip_data, trained.aus, np.load(path, mmap_mode="r"), _curated(user, clip), held_out=False)
 
 
 def run_later(user: Actor, trained: TrainedModel, clip: Clip) -> Job:
@@ -66,9 +66,9 @@ def run(trained: TrainedModel, clip: Clip, progress: Progress) -> None:
     _check_model(None, trained, clip)
     datasets.make_ready([clip], part(progress, 0, 0.5))
     progress(0.5, "Running the model")
-    recording, (model, _) = _recording(clip), load_model(trained.path)
-    probabilities = model.predict_proba(recording).astype(np.float32)
-    with atomic_write(_path(trained, recording)) as partial:
+    clip_data, (model, _) = _clip_data(clip), load_model(trained.path)
+    probabilities = model.predict_proba(clip_data).astype(np.float32)
+    with atomic_write(_path(trained, clip_data)) as partial:
         np.save(partial, probabilities)
 
 
@@ -86,14 +86,14 @@ def _check_model(user: Actor, trained: TrainedModel, clip: Clip) -> None:
         raise Conflict(f"The model {trained} is retired: {trained.retired}")
 
 
-def _recording(clip: Clip) -> ClipData:
+def _clip_data(clip: Clip) -> ClipData:
     return datasets.clip_data_of([clip])[0]
 
 
-def _path(trained: TrainedModel, recording: ClipData) -> Path:
+def _path(trained: TrainedModel, clip_data: ClipData) -> Path:
     """Among the clip's features, which tracking it again clears. The name holds what else can change."""
-    digest = hashlib.sha256(repr((recording.speech, recording.neutral)).encode()).hexdigest()
-    return recording.folder.features / f"model-{trained.key.hex}-{digest[:16]}.npy"
+    digest = hashlib.sha256(repr((clip_data.speech, clip_data.neutral)).encode()).hexdigest()
+    return clip_data.folder.features / f"model-{trained.key.hex}-{digest[:16]}.npy"
 
 
 def _curated(user: Actor, clip: Clip) -> Labels | None:

@@ -71,7 +71,7 @@ class UnassistedShare(Endpoint):
         return self.answer({"share": plan.unassisted_share})
 
 
-class Curve(Endpoint):
+class ComputeCurve(Endpoint):
     serializer_class = JobSerializer
 
     @extend_schema(request=None, responses={202: JobSerializer})
@@ -84,5 +84,5 @@ urlpatterns = [
     path("studies/<str:study>/proof/", WorkSaved.as_view(), name="work-saved"),
     path("studies/<str:study>/proof/unseen/", Unseen.as_view(), name="unseen"),
     path("studies/<str:study>/proof/share/", UnassistedShare.as_view(), name="unassisted-share"),
-    path("studies/<str:study>/proof/curve/", Curve.as_view(), name="learning-curve"),
+    path("studies/<str:study>/proof/curve/", ComputeCurve.as_view(), name="learning-curve"),
 ]

@@ -48,8 +48,8 @@ def compute_later(user: Actor, study: Study) -> Job:
 def compute(study: Study, progress: Progress = quiet) -> LearningCurve:
     _check(study)
     data = datasets.labelled(_sample(study), part(progress, 0, 0.1))
-    recordings = [example.recording for example in data.examples]
-    prepare([NO_LABEL_DEFAULT, FUSION], recordings, study.aus, part(progress, 0.1, 0.2))
+    clip_data = [example.recording for example in data.examples]
+    prepare([NO_LABEL_DEFAULT, FUSION], clip_data, study.aus, part(progress, 0.1, 0.2))
     unassisted = [e for s, e in zip(data.submissions, data.examples, strict=True) if not s.coding.assisted_by]
     folds = inner_folds(Random(SEED).sample(data.examples, len(data.examples)), FOLDS)
     # A point for each size, however few the clips. With none, the method that needs no labels stands in.

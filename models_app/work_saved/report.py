@@ -22,7 +22,7 @@ _ROW = np.dtype([(name, float) for name in _NUMBERS])
 
 
 @dataclass(frozen=True)
-class Work:
+class GroupWork:
     """`pace` is active minutes for each minute of video, over the codings for which time was recorded."""
 
     codings: int
@@ -47,8 +47,8 @@ class Closeness:
 @dataclass(frozen=True)
 class CoderWork:
     coder: str
-    assisted: Work
-    sampled: Work
+    assisted: GroupWork
+    sampled: GroupWork
     kept: float | None
     unseen: int
 
@@ -58,8 +58,8 @@ class Stage:
     """The work that brought the lab to this many `codings`."""
 
     codings: int
-    assisted: Work
-    sampled: Work
+    assisted: GroupWork
+    sampled: GroupWork
 
 
 @dataclass(frozen=True)
@@ -81,9 +81,9 @@ class WorkSavedReport:
     """Savings compare `assisted` with `sampled` alone: chance did not choose the `other` unassisted work."""
 
     codings: int
-    assisted: Work
-    sampled: Work
-    other: Work
+    assisted: GroupWork
+    sampled: GroupWork
+    other: GroupWork
     time_saved: Estimate | None
     time_saved_when_seen: Estimate | None
     edits_saved: Estimate | None
@@ -198,8 +198,8 @@ def _unseen(rows: np.ndarray) -> int:
     return int((rows["seen_share"] < MIN_SEEN_SHARE).sum())
 
 
-def _work(rows: np.ndarray) -> Work:
-    return Work(len(rows), float(rows["video_seconds"].sum()), _value(_pace(rows)), _value(_edits(rows)))
+def _work(rows: np.ndarray) -> GroupWork:
+    return GroupWork(len(rows), float(rows["video_seconds"].sum()), _value(_pace(rows)), _value(_edits(rows)))
 
 
 def _closeness(rows: np.ndarray) -> Closeness | None:

@@ -103,7 +103,7 @@ def test_sharing_is_off_until_given_and_can_be_taken_back(study, coded):
     study.subjects.update(allows_sharing=False)
     with pytest.raises(UserError, match="no longer consent to sharing: s1"):
         using.download(None, release)
-    with pytest.raises(UserError, match="No subject with curated labels has consented"):
+    with pytest.raises(UserError, match="No subject with final labels has consented"):
         making.start(None, study, "2")
 
 

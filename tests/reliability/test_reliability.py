@@ -192,7 +192,7 @@ def test_the_number_of_queries_does_not_grow_with_the_clips(study, lead, django_
 
 
 def test_a_new_pair_is_added_to_the_remembered_ones_without_reading_them_again(study, monkeypatch):
-    monkeypatch.setattr(report, "_SECONDS_A_LOT", 150)
+    monkeypatch.setattr(report, "_SECONDS_A_BATCH", 150)
     for number in range(6):
         dual_coded(study, name=f"c{number}")
     assert reliability(None, study).independent.aus["25"].both == 6 * 6

@@ -17,7 +17,7 @@ class Command(FacslabCommand):
         add("study", metavar="STUDY")
         add("out", metavar="OUT", type=Path)
         add("--format", choices=list(FORMATS), required=True)
-        add("--source", choices=list(SOURCES), default="curated")
+        add("--source", choices=list(SOURCES), default=ExportOptions.source)
         add("--mark-speech", action="store_true", help="add the column during_speech")
 
     def handle(self, *args: Any, study: str, out: Path, **given: Any) -> None:

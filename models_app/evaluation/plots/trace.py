@@ -12,7 +12,7 @@ PRESENT, UNSCORED = COLOURS[1], COLOURS[-1]
 
 
 def over_time(trace: Trace, frames: slice) -> Drawing:
-    edges = trace.recording.clock.edges[frames.start : frames.stop + 1]
+    edges = trace.clip_data.clock.edges[frames.start : frames.stop + 1]
     x = Scale(edges[0], edges[-1], LEFT, WIDTH - 14)
     bottom = TOP + (LANE + GAP) * len(trace.aus)
     drawing = Drawing("Probabilities over time, against the labels", WIDTH, bottom + 32)
@@ -35,7 +35,7 @@ def over_time(trace: Trace, frames: slice) -> Drawing:
 
 
 def _draw_phonemes(drawing: Drawing, trace: Trace, x: Scale) -> None:
-    for label, start, end in spoken(trace.recording.speech.phones if trace.recording.speech else ()):
+    for label, start, end in spoken(trace.clip_data.speech.phones if trace.clip_data.speech else ()):
         if end > x.low and start < x.high:
             left, right = x(max(start, x.low)), x(min(end, x.high))
             drawing.item(label)
