@@ -95,6 +95,7 @@ class Planted:
         self.note = self.first.notes.create(author=owner, frame=1, text=WORDS)
         self.consensus = adjudication.consensus_of(owner, clip)
         adjudication.decide(owner, self.consensus, *LABEL, reason=WORDS)
+        adjudication.decide(owner, self.consensus, "25", 5, 30)
         trainees.set_gold(owner, hand_in(owner, self.consensus), True)
         Job.objects.all().delete()
 

@@ -23,7 +23,6 @@ class PasswordForm(forms.Form):
 
 class NewAccountForm(PasswordForm):
     username = forms.CharField(
-        max_length=150,
         help_text="It stands beside your codings in reports and exports. No spaces.",
         widget=forms.TextInput({"autofocus": True, "autocomplete": "username"}),
     )

@@ -1,26 +1,39 @@
 """Settling two codings into a consensus. The codings themselves never change."""
 
+import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Count, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Subquery, Value, When
 from django.db.models.functions import Coalesce
 
-from annotation.adjudication.comparing import standing_submission
-from annotation.coding import editing
+from annotation.adjudication.comparing import pair_of, standing_submission
+from annotation.coding import editing, lifecycle
 from annotation.core import permissions
+from annotation.core.permissions import Actor
 from annotation.domain.agreement.consensus import starting_consensus
-from annotation.domain.errors import Conflict, NotAllowed, UserError
+from annotation.domain.agreement.disagreements import disagreements
+from annotation.domain.errors import UserError
 from annotation.domain.labels import Interval, Labels
-from annotation.models import Clip, Coding, Decision, Study
+from annotation.models import Clip, Coding, Decision, Edit, Study
 from annotation.reliability.pairs import COMPARED_KINDS
 
 CONSENSUS = "consensus"
+# The stage of a submitted consensus once a coder has submitted again. It sorts before "submitted".
+OUTDATED = "outdated"
 
 
 def submitted_codings(codings: QuerySet[Coding]) -> QuerySet[Coding]:
     """The primary coder's first."""
-    submitted = codings.filter(kind__in=COMPARED_KINDS, status=Coding.Status.SUBMITTED)
-    return submitted.order_by("kind", "pk")
+    return codings.filter(kind__in=COMPARED_KINDS, submitted_at__isnull=False).order_by("kind", "pk")
+
+
+def _is_outdated() -> Exists:
+    later = Coding.objects.filter(clip=OuterRef("clip"), submitted_at__gt=OuterRef("submitted_at"))
+    return Exists(later.filter(kind__in=COMPARED_KINDS))
+
+
+def is_outdated(consensus: Coding) -> bool:
+    return Coding.objects.filter(_is_outdated(), pk=consensus.pk).exists()
 
 
 def clips_to_settle(user: User, study: Study) -> QuerySet[Clip]:
@@ -30,7 +43,9 @@ def clips_to_settle(user: User, study: Study) -> QuerySet[Clip]:
     seconded = submitted_codings(codings).filter(kind=Coding.Kind.SECOND).values("clip")
     of_those = submitted_codings(Coding.objects.filter(clip__in=seconded)).order_by().values("clip")
     twice = of_those.annotate(coders=Count("pk")).filter(coders__gt=1).values("clip")
-    status = Coding.objects.filter(clip=OuterRef("pk"), kind=Coding.Kind.CONSENSUS).values("status")
+    stage = Case(When(_is_outdated(), status=Coding.Status.SUBMITTED, then=Value(OUTDATED)), default="status")
+    consensus = Coding.objects.filter(clip=OuterRef("pk"), kind=Coding.Kind.CONSENSUS)
+    status = consensus.annotate(stage=stage).values("stage")
     clips = study.clips.filter(pk__in=twice, subject__allows_coding=True).exclude(
         pk__in=permissions.blind_clip_ids(user)
     )
@@ -46,8 +61,8 @@ def unsettled(clips: QuerySet[Clip]) -> QuerySet[Clip]:
 def consensus_of(user: User, clip: Clip) -> Coding:
     """The clip's consensus. Until someone edits it, it is what the first two coders agreed."""
     permissions.require(user, clip.study, permissions.LEADS)
-    if permissions.blind_clip_ids(user).filter(clip=clip).exists():
-        raise NotAllowed(f"You are still coding {clip} blind. Submit your coding first.")
+    lifecycle.lock_clips([clip.pk])
+    permissions.show(user, [clip.pk])
     two = list(submitted_codings(clip.codings.all())[:2])
     if len(two) < 2:
         raise UserError(f"{clip} needs two submitted codings before it can be adjudicated.")
@@ -63,8 +78,45 @@ def consensus_of(user: User, clip: Clip) -> Coding:
     if consensus.status == Coding.Status.NOT_STARTED:
         agreed = starting_consensus(*(standing_submission(coding, latest=True).labels() for coding in two))
         editing.prefill(consensus, _within(agreed, clip.study.aus), two[0].assisted_by or two[1].assisted_by)
-    permissions.record_shown(user, [clip.pk])
     return consensus
+
+
+def require_settled(user: Actor, consensus: Coding) -> None:
+    """The consensus starts without what is disputed, so an open disagreement would be exported as absent.
+
+    A disagreement is settled by a decision, or by editing its frames, which is then noted as one.
+    """
+    two = list(submitted_codings(consensus.clip.codings.all())[:2])
+    if len(two) < 2 or (consensus.submitted_at and not is_outdated(consensus)):
+        return
+    pair = pair_of(*(standing_submission(coding, latest=True) for coding in two))
+    decided = set(consensus.decisions.values_list("au", "onset", "offset"))
+    places = dict.fromkeys(item[:3] for item in disagreements(pair, consensus.clip.study.aus))
+    waiting = [place for place in places if place not in decided]
+    start = consensus.edits.filter(kind__in=[Edit.Kind.PREFILL, Edit.Kind.SUBMIT, Edit.Kind.IMPORT]).last()
+    before, now = editing.labels_at(consensus, start.revision if start else 0), consensus.labels()
+    edited = {au: _scores(before, au) != _scores(now, au) for au in {au for au, _, _ in waiting}}
+    if still_open := [(au, on, off) for au, on, off in waiting if not edited[au][on : off + 1].any()]:
+        au, onset, offset = still_open[0]
+        count = f"{len(still_open)} disagreements are" if len(still_open) > 1 else "1 disagreement is"
+        raise UserError(
+            f"{count} still open between {two[0].coder} and {two[1].coder}, starting with AU{au} on "
+            f"frames {onset}-{offset}. Settle each before you submit the consensus."
+        )
+    Decision.objects.bulk_create(
+        Decision(consensus=consensus, user=user, au=au, onset=onset, offset=offset)
+        for au, onset, offset in waiting
+    )
+
+
+def _scores(labels: Labels, au: str) -> np.ndarray:
+    """What the lane says on each frame."""
+    scores = np.full(labels.frame_count, "", object)
+    for interval in labels.lane(au):
+        scores[interval.onset : interval.offset + 1] = (
+            f"{interval.state} {interval.intensity} {interval.side}"
+        )
+    return scores
 
 
 def _within(labels: Labels, aus: list[str]) -> Labels:
@@ -80,8 +132,7 @@ def decide(
     if consensus.kind != Coding.Kind.CONSENSUS:
         raise UserError("Only a consensus has decisions.")
     permissions.require(user, consensus.clip.study, permissions.LEADS)
-    if not consensus.is_open:
-        raise Conflict("The consensus has been submitted. Reopen it to change it.")
+    lifecycle.require(consensus, Edit.Kind.EDIT)
     Interval(au, onset, offset).check(consensus.clip.frame_count)
     changes = {"user": user} | ({} if reason is None else {"reason": reason})
     return consensus.decisions.update_or_create(au=au, onset=onset, offset=offset, defaults=changes)[0]

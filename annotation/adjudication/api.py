@@ -23,7 +23,7 @@ class CodingComparisonQuery(CellQuery):
 
 
 class VersionSerializer(serializers.Serializer):
-    coder = serializers.CharField(source="coding.coder")
+    coder = serializers.CharField()
     model_labelled = serializers.SerializerMethodField()
     coded = serializers.ListField(source="coded_aus", child=serializers.CharField())
     intervals = serializers.SerializerMethodField()
@@ -55,7 +55,10 @@ class ClipToSettleSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     subject = serializers.CharField()
     name = serializers.CharField()
-    consensus = serializers.CharField(source="stage", help_text="not started, in progress or submitted")
+    consensus = serializers.CharField(
+        source="stage",
+        help_text="not started, in progress, submitted, or outdated if a coder has submitted since",
+    )
 
 
 class DecisionSerializer(serializers.ModelSerializer):

@@ -11,6 +11,7 @@ from annotation.domain.agreement.summary import overall_mcc
 from annotation.domain.agreement.sweep import Pair, Version
 from annotation.domain.agreement.tally import tally
 from annotation.domain.errors import UserError
+from annotation.domain.labels import PRESENT, Labels
 from annotation.media.stored import read_clock
 from annotation.models import Coding, Submission
 
@@ -33,10 +34,12 @@ def standing_submission(coding: Coding, latest: bool) -> Submission:
 
 
 def pair_of(first: Submission, second: Submission) -> Pair:
-    """A trainee cannot get out of a hard AU by leaving it uncoded: it counts as absent."""
-    coded = first.coded_aus if second.coding.kind == Coding.Kind.PRACTICE else second.coded_aus
-    clock = read_clock(first.coding.clip.folder)
-    return Pair(Version(first.rows, first.coded_aus), Version(second.rows, coded), clock)
+    """A trainee cannot get out of a hard event by calling it not coded or unscorable: it counts as absent."""
+    other = Version(second.rows, second.coded_aus)
+    if second.coding.kind == Coding.Kind.PRACTICE:
+        marked = tuple(i for i in second.labels().intervals if i.state == PRESENT)
+        other = Version.of(Labels(second.frame_count, marked, frozenset(first.coded_aus)))
+    return Pair(Version(first.rows, first.coded_aus), other, read_clock(first.coding.clip.folder))
 
 
 def side_by_side(
@@ -47,11 +50,10 @@ def side_by_side(
     au: Sequence[str] = (),
     cell: str = "all",
 ) -> SideBySide:
-    first, second = permissions.coding_for(user, first_id), permissions.coding_for(user, second_id)
+    first, second = permissions.show_coding(user, first_id), permissions.show_coding(user, second_id)
     if first.clip_id != second.clip_id:
         raise UserError("These two codings are of different clips.")
     one, other = standing_submission(first, latest), standing_submission(second, latest)
-    permissions.record_shown(user, [first.clip_id])
     aus = facs.in_order(au or first.clip.study.aus)
     pair = pair_of(one, other)
     return SideBySide(one, other, disagreements(pair, aus, cell), overall_mcc(tally([pair], aus).counts[0]))

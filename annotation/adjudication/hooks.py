@@ -1,4 +1,4 @@
-"""What the editor's side-by-side extension is given: from a report, for adjudication, or for a trainee."""
+"""The check before a consensus is submitted, and what the editor's side-by-side extension is given."""
 
 from typing import Any
 
@@ -9,6 +9,12 @@ from annotation.coding.editor_context import Visit
 from annotation.core import hooks, permissions
 from annotation.domain.agreement.statistics import PASS_MARK
 from annotation.models import Coding, Role
+
+
+@hooks.register("before_submit", "adjudication")
+def check_consensus(user: permissions.Actor, coding: Coding) -> None:
+    if coding.kind == Coding.Kind.CONSENSUS:
+        adjudication.require_settled(user, coding)
 
 
 @hooks.register("editor_extension", "side-by-side")
@@ -56,6 +62,7 @@ def _adjudication(visit: Visit, consensus: Coding) -> dict[str, Any] | None:
         "mode": "adjudication",
         "url": reverse("api:comparison", query={"first": first.pk, "second": second.pk, "latest": True}),
         "decisions": reverse("api:decisions", args=[consensus.pk]),
+        "outdated": adjudication.is_outdated(consensus),
         "links": links,
         "next": following
         and {"id": following.pk, "url": reverse("adjudicate", args=[study.name, following.pk])},

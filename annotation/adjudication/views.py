@@ -15,7 +15,13 @@ def adjudication_page(request: Request, study: str) -> HttpResponse:
     page = page_of(request, clips)
     compared = Prefetch("codings", adjudication.submitted_codings(Coding.objects.all()), "compared")
     prefetch_related_objects(list(page), compared)
-    context = {"study": found, "page": page, "left": adjudication.unsettled(clips).count()}
+    stages = list(adjudication.unsettled(clips).values_list("stage", flat=True))
+    context = {
+        "study": found,
+        "page": page,
+        "left": len(stages),
+        "outdated": stages.count(adjudication.OUTDATED),
+    }
     return render(request, "adjudication/page.html", context)
 
 

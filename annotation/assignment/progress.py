@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from django.db.models import Count, Q, QuerySet, Sum
 
 from annotation.assignment import assignment, sampling
+from annotation.coding import lifecycle
 from annotation.core import permissions
 from annotation.core.permissions import Actor
 from annotation.models import Coding, Study
-from annotation.models.codings import OPEN_STATUSES
+from annotation.models.codings import OPEN_STATUSES, OWN_KINDS, TAKEN_ON
 from annotation.studies.clip_search import find_clips
 
 _DONE = Q(status=Coding.Status.SUBMITTED)
@@ -23,8 +24,6 @@ class CoderProgress:
     active_seconds: float
     video_seconds_left: float
     pace: float | None  # active seconds for each second of video, over what they have submitted
-    primaries: int
-    primaries_submitted: int
 
     @property
     def total(self) -> int:
@@ -55,21 +54,24 @@ def study_progress(user: Actor, study: Study) -> StudyProgress:
         all=Count("pk"),
         checks=Count("pk", filter=Q(is_check=True)),
         plain=Count("pk", filter=Q(unassisted=True)),
+        free=Count("pk", filter=~lifecycle.is_taken()),
     )
-    seconds = work.filter(kind=Coding.Kind.SECOND, clip__is_check=True).aggregate(
-        all=Count("clip", distinct=True), done=Count("clip", filter=_DONE, distinct=True)
-    )
-    coders = _by_coder(work)
+    of_checks = work.filter(clip__is_check=True).exclude(kind=Coding.Kind.PRACTICE)
+    coded = Coding.objects.filter(clip__study=study, clip__binned_at=None, clip__subject__allows_coding=True)
     return StudyProgress(
         clips=clips["all"],
-        submitted=sum(coder.primaries_submitted for coder in coders),
-        unassigned=clips["all"] - sum(coder.primaries for coder in coders),
+        submitted=coded.standing().values("clip").distinct().count(),
+        unassigned=clips["free"],
         checks=clips["checks"],
-        checks_submitted=seconds["done"],
-        checks_unassigned=clips["checks"] - seconds["all"],
+        checks_submitted=_clips_with_two(of_checks.filter(submitted_at__isnull=False)),
+        checks_unassigned=clips["checks"] - _clips_with_two(of_checks),
         unassisted=clips["plain"],
-        coders=coders,
+        coders=_by_coder(work),
     )
+
+
+def _clips_with_two(codings: QuerySet[Coding]) -> int:
+    return codings.values("clip").annotate(coders=Count("pk")).filter(coders__gt=1).count()
 
 
 def _by_coder(work: QuerySet[Coding]) -> list[CoderProgress]:
@@ -83,20 +85,30 @@ def _by_coder(work: QuerySet[Coding]) -> list[CoderProgress]:
             active=Sum("active_seconds"),
             left=Sum("clip__duration", filter=Q(status__in=OPEN_STATUSES), default=0),
             pace=Sum("active_seconds", filter=timed) / Sum("clip__duration", filter=timed),
-            primaries=Count("pk", filter=Q(kind=Coding.Kind.PRIMARY)),
-            primaries_submitted=Count("pk", filter=Q(_DONE, kind=Coding.Kind.PRIMARY)),
         )
     )
     return [CoderProgress(*row) for row in rows]
 
 
 def find_work(user: Actor, study: Study, q: str = "", coder: str = "", status: str = "") -> QuerySet[Coding]:
+    """Consensus codings too. Discarded ones are found only when `status` asks for them."""
     permissions.require(user, study, permissions.LEADS)
     chosen = {name: value for name, value in (("coder", coder), ("status", status)) if value}
-    work = assignment.work_in(study).filter(**chosen)
+    kinds = (
+        [Coding.Kind.DISCARDED] if status == Coding.Status.DISCARDED else [*OWN_KINDS, Coding.Kind.CONSENSUS]
+    )
+    work = Coding.objects.filter(TAKEN_ON, clip__study=study, clip__binned_at=None, kind__in=kinds, **chosen)
     if q:
         work = work.filter(clip__in=find_clips(user, study, q))
     return work.order_by("clip__subject__code", "clip__name", "kind", "pk")
+
+
+def names_in(study: Study) -> list[str]:
+    """Everyone whose work `find_work` can list."""
+    work = Coding.objects.filter(TAKEN_ON, clip__study=study, clip__binned_at=None)
+    return list(
+        work.exclude(kind=Coding.Kind.SUGGESTION).order_by("coder").values_list("coder", flat=True).distinct()
+    )
 
 
 def described(ids: list[int]) -> list[Coding]:

@@ -3,16 +3,17 @@
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from annotation.coding import editing
+from annotation.coding import editing, lifecycle
 from annotation.core import hooks, permissions
 from annotation.domain.errors import Conflict, NotAllowed
 from annotation.domain.labels import SUGGESTED, Labels
 from annotation.models import Clip, Coding
-from annotation.models.codings import OWN_KINDS
+from annotation.models.codings import OWN_KINDS, TAKEN_ON
 
 
 def own_coding(user: User, clip: Clip) -> Coding | None:
-    return clip.codings.filter(kind__in=OWN_KINDS, user=user).first()
+    """The coding that the user has taken on. A preview is not one."""
+    return clip.codings.filter(TAKEN_ON, kind__in=OWN_KINDS, user=user).first()
 
 
 def may_code(user: User, clip: Clip) -> bool:
@@ -20,20 +21,22 @@ def may_code(user: User, clip: Clip) -> bool:
 
 
 def may_code_blind(user: User, clip: Clip) -> bool:
-    has_one = clip.codings.filter(kind__in=OWN_KINDS, coder=user.username).exists()
+    has_one = clip.codings.filter(TAKEN_ON, kind__in=OWN_KINDS, coder=user.username).exists()
     return may_code(user, clip) and not has_one and not permissions.has_been_shown(user, clip)
 
 
 @transaction.atomic
 def open_clip(user: User, clip: Clip) -> Coding | None:
-    """The user's coding, made if nobody else is coding the clip, and filled with the newest suggestions."""
+    """The user's coding, or a preview if nobody has the clip. Until it is begun it gets new suggestions."""
     if not may_code(user, clip):
         return own_coding(user, clip)
     hooks.run("before_checkout", clip)
     _lock(clip)
     # Labels imported under the user's name are theirs.
     clip.codings.filter(kind__in=OWN_KINDS, coder=user.username, user=None).update(user=user)
-    coding = _take_primary(user, clip, own_coding(user, clip))
+    coding = own_coding(user, clip)
+    if coding is None and not Clip.everything.filter(lifecycle.is_taken(), pk=clip.pk).exists():
+        coding = _preview(user, clip)
     if coding and coding.status == Coding.Status.NOT_STARTED:
         _fill_with_suggestions(user, coding)
     return coding
@@ -41,7 +44,7 @@ def open_clip(user: User, clip: Clip) -> Coding | None:
 
 @transaction.atomic
 def start_blind(user: User, clip: Clip) -> Coding:
-    """A second coding, by someone who has seen neither labels nor suggestions for the clip."""
+    """A coding of their own, for someone who has seen neither labels nor suggestions for the clip."""
     permissions.require(user, clip.study, permissions.CODERS)
     _lock(clip)
     if own_coding(user, clip):
@@ -50,42 +53,38 @@ def start_blind(user: User, clip: Clip) -> Coding:
         raise NotAllowed(
             "You have been shown this clip's labels or suggestions, or it is not open for coding."
         )
-    has_primary = clip.codings.filter(kind=Coding.Kind.PRIMARY).exists()
-    kind = Coding.Kind.SECOND if has_primary else Coding.Kind.PRIMARY
-    return clip.codings.create(user=user, coder=user.username, kind=kind, blind=True)
+    coding = _preview(user, clip)
+    clip.codings.filter(pk=coding.pk).update(blind=True)
+    lifecycle.fill_primaries([clip.pk])
+    coding.refresh_from_db(fields=["kind", "blind"])
+    return coding
 
 
 def _lock(clip: Clip) -> None:
-    """Also reads the draw again, which may have happened since the clip was loaded."""
+    """Also reads again whether it is in a random sample, which may be newer than the loaded clip."""
     clip.refresh_from_db(fields=["is_check", "unassisted"], from_queryset=Clip.everything.select_for_update())
 
 
-def _take_primary(user: User, clip: Clip, own: Coding | None) -> Coding | None:
-    """Looking at a clip does not reserve it: an untouched coding gives way to the next person."""
-    if own and (own.kind != Coding.Kind.SECOND or own.blind or own.assigned):
-        return own
-    if primary := clip.codings.filter(kind=Coding.Kind.PRIMARY).first():
-        if primary.assigned or primary.status != Coding.Status.NOT_STARTED:
-            return own
-        # It is kept, because its coder may still have the editor open.
-        clip.codings.filter(pk=primary.pk).update(kind=Coding.Kind.SECOND)
-    blind = (clip.is_check or clip.unassisted) and not permissions.has_been_shown(user, clip)
-    coding = own or Coding(clip=clip, user=user, coder=user.username, blind=blind)
-    coding.kind = Coding.Kind.PRIMARY
-    coding.save(update_fields=["kind"] if own else None)
-    return coding
+def _preview(user: User, clip: Clip) -> Coding:
+    """It reserves nothing. Its kind is settled when it is taken on."""
+    if preview := clip.codings.filter(kind__in=OWN_KINDS, coder=user.username).first():
+        return preview
+    has_primary = clip.codings.filter(kind=Coding.Kind.PRIMARY).exists()
+    kind = Coding.Kind.SECOND if has_primary else Coding.Kind.PRIMARY
+    return clip.codings.create(user=user, coder=user.username, kind=kind)
 
 
 def _fill_with_suggestions(user: User, coding: Coding) -> None:
     clip = coding.clip
-    if coding.blind or coding.kind != Coding.Kind.PRIMARY or clip.is_check or clip.unassisted:
-        return
-    if suggestions := clip.codings.filter(kind=Coding.Kind.SUGGESTION).first():
+    if clip.is_check or clip.unassisted or permissions.is_blind_on(user, clip):
+        # It may have been filled before that was so.
+        editing.prefill(coding, Labels(clip.frame_count))
+    elif suggestions := clip.codings.filter(kind=Coding.Kind.SUGGESTION).first():
         events = tuple(
             interval._replace(provenance=SUGGESTED)
             for interval in suggestions.labels().intervals
             if interval.state == "present" and interval.au in clip.study.aus
         )
-        editing.prefill(coding, Labels(clip.frame_count, events), assisted_by=suggestions.coder)
+        editing.prefill(coding, Labels(clip.frame_count, events), suggestions.coder if events else "")
         if events:
-            permissions.record_shown(user, [clip.pk])
+            permissions.show(user, [clip.pk])

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.db import connection, transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from annotation.core import permissions
+from annotation.coding import lifecycle
+from annotation.core import hooks, permissions
 from annotation.core.permissions import Actor
 from annotation.core.prepared import prepared
 from annotation.domain import facs, packing
@@ -26,6 +28,7 @@ from annotation.domain.labels import (
 from annotation.domain.protocol import apply_protocol
 from annotation.jobs import jobs
 from annotation.models import Clip, Coding, Edit, Protocol, StoredInterval, Submission
+from annotation.models.codings import OWN_KINDS
 
 _FEW_ROWS = 4
 
@@ -44,7 +47,6 @@ def edit(
     def apply() -> Edit:
         if unknown := {*(i.au for i in change.add), *change.coded} - set(coding.clip.study.aus):
             raise UserError(f"AU{min(unknown)[:40]} is not one of this study's AUs.")
-        coding.status = Coding.Status.IN_PROGRESS
         return _write(coding, change, kind, user, ticket.request_id, reason)
 
     return _by_its_coder(user, coding, ticket, apply)
@@ -55,7 +57,6 @@ def restore(user: Actor, coding: Coding, ticket: Ticket, to_revision: int) -> Ed
 
     def apply() -> Edit:
         change = coding.labels().change_to(labels_at(coding, to_revision))
-        coding.status = Coding.Status.IN_PROGRESS
         return _write(coding, change, Edit.Kind.RESTORE, user, ticket.request_id, f"Revision {to_revision}")
 
     return _by_its_coder(user, coding, ticket, apply)
@@ -70,10 +71,11 @@ def submit(user: Actor, coding: Coding, ticket: Ticket, absent: Collection[str] 
             raise UserError(f"AU{min(unknown)[:40]} is not one of this study's AUs.")
         kept = (i._replace(provenance=ACCEPTED) if i.provenance == SUGGESTED else i for i in before.intervals)
         after = Labels(before.frame_count, tuple(kept), frozenset([*before.aus, *absent]))
-        coding.status, coding.submitted_at = Coding.Status.SUBMITTED, timezone.now()
+        hooks.run("before_submit", user, coding)
         entry = _write(coding, before.change_to(after), Edit.Kind.SUBMIT, user, ticket.request_id)
         masked = apply_protocol(after, study.aus, study.protocol == Protocol.STANDARD)
-        _submission(coding, masked, is_first=not coding.submissions.exists()).save()
+        earlier = coding.submissions.update(is_current=False)
+        _submission(coding, masked, is_first=not earlier).save()
         jobs.after("coding_submitted", study=study)
         return entry
 
@@ -82,40 +84,45 @@ def submit(user: Actor, coding: Coding, ticket: Ticket, absent: Collection[str] 
 
 @transaction.atomic
 def reopen(user: Actor, coding: Coding) -> Edit:
-    """Its first submission stays as it was, for reliability. It is not curated until submitted again."""
-    _lock(coding)
-    if not _is_coder(user, coding):
+    """Its last submission stands until the next. `managing.reopen` also sees that someone can edit it."""
+    lock(coding)
+    if not is_coder(user, coding):
         permissions.require(user, coding.clip.study, permissions.LEADS)
-    if coding.status != Coding.Status.SUBMITTED:
-        raise Conflict("Only a submitted coding can be reopened.")
-    coding.submissions.update(is_current=False)
-    coding.status, coding.submitted_at = Coding.Status.IN_PROGRESS, None
-    return _write(coding, Change(), Edit.Kind.REOPEN, user)
+    return log(user, coding, Edit.Kind.REOPEN)
+
+
+def log(user: Actor, coding: Coding, step: str, reason: str = "") -> Edit:
+    """Take a step that leaves the labels as they are. The caller has locked the coding."""
+    return _write(coding, Change(), step, user, reason=reason)
 
 
 @transaction.atomic
 def prefill(coding: Coding, labels: Labels, assisted_by: str = "") -> None:
     """Set what a coding starts from. One that somebody has started is never touched."""
-    _lock(coding)
-    if coding.status == Coding.Status.NOT_STARTED and (change := coding.labels().change_to(labels)):
-        coding.assisted_by = assisted_by or coding.assisted_by
+    lock(coding)
+    if lifecycle.allows(coding, Edit.Kind.PREFILL) and (change := coding.labels().change_to(labels)):
+        coding.assisted_by = assisted_by
         _write(coding, change, Edit.Kind.PREFILL, None, reason=assisted_by)
 
 
 @transaction.atomic
 def store_imported(user: Actor, imported: Sequence[tuple[Coding, Labels]]) -> None:
     """Store codings as submitted and unmasked. One that is already saved has its labels replaced."""
-    now = timezone.now()
+    # One time for all, so that an imported consensus is not older than the codings that came with it.
+    now, clips = timezone.now(), {coding.clip_id for coding, _ in imported}
+    lifecycle.lock_clips(clips)
     new = [(coding, labels) for coding, labels in imported if coding.pk is None]
     for coding, labels in imported:
-        if coding.pk is not None:
-            _lock(coding)
-        coding.status, coding.submitted_at, coding.imported = Coding.Status.SUBMITTED, now, True
         if coding.pk is None:
-            coding.revision, coding.coded_aus = 1, facs.in_order(labels.coded)
+            lifecycle.advance(coding, Edit.Kind.IMPORT, now)
+            coding.revision, coding.coded_aus, coding.imported = 1, facs.in_order(labels.coded), True
         else:
+            lock(coding)
+            if coding.status == Coding.Status.NOT_STARTED:
+                coding.assisted_by = ""
+            coding.imported = True
             coding.submissions.all().delete()
-            _write(coding, coding.labels().change_to(labels), Edit.Kind.IMPORT, user)
+            _write(coding, coding.labels().change_to(labels), Edit.Kind.IMPORT, user, at=now)
     Coding.objects.bulk_create(coding for coding, _ in new)
     _insert((coding.pk, *interval) for coding, labels in new for interval in labels.intervals)
     first_edits = (
@@ -130,13 +137,34 @@ def store_imported(user: Actor, imported: Sequence[tuple[Coding, Labels]]) -> No
     )
     Edit.objects.bulk_create(first_edits, batch_size=500)
     Submission.objects.bulk_create((_submission(*pair, is_first=True) for pair in imported), batch_size=500)
+    lifecycle.fill_primaries(clips)
+
+
+def store_discarded(user: Actor, codings: Sequence[Coding], reason: str) -> None:
+    """In bulk, since a wrong import can hold thousands. The caller has locked them."""
+    step, nothing = Edit.Kind.DISCARD, Change().to_json()
+    entries = (
+        Edit(coding=coding, revision=coding.revision + 1, user=user, kind=step, change=nothing, reason=reason)
+        for coding in codings
+    )
+    Edit.objects.bulk_create(entries, batch_size=500)
+    Submission.objects.filter(coding__in=codings).update(is_current=False)
+    Coding.objects.filter(pk__in=[coding.pk for coding in codings]).update(
+        former_kind=F("kind"),
+        kind=Coding.Kind.DISCARDED,
+        status=Coding.Status.DISCARDED,
+        submitted_at=None,
+        gold=False,
+        revision=F("revision") + 1,
+    )
 
 
 @transaction.atomic
 def store_suggestions(suggested: Sequence[tuple[Clip, Labels]], name: str, imported: bool = False) -> None:
     """Make these the clips' suggestions. They are read-only, so they have a snapshot and no log."""
     clips = [clip.pk for clip, _ in suggested]
-    list(Clip.everything.select_for_update().filter(pk__in=clips).order_by("pk").values_list("pk"))
+    lifecycle.lock_clips(clips)
+    hooks.run("replacing_suggestions", clips)
     Coding.objects.filter(clip__in=clips, kind=Coding.Kind.SUGGESTION).delete()
     codings = Coding.objects.bulk_create(
         Coding(
@@ -158,8 +186,8 @@ def store_suggestions(suggested: Sequence[tuple[Clip, Labels]], name: str, impor
 
 @transaction.atomic
 def record_activity(user: Actor, coding: Coding, seconds: float, seen: Iterable[Span]) -> None:
-    _lock(coding)
-    if _is_coder(user, coding) and coding.is_open:
+    lock(coding)
+    if is_coder(user, coding) and coding.is_open:
         last_frame = coding.clip.frame_count - 1
         within = ((first, min(last, last_frame)) for first, last in seen if first <= min(last, last_frame))
         coding.seen_spans = join_spans([*map(tuple, coding.seen_spans), *within])
@@ -175,40 +203,66 @@ def labels_at(coding: Coding, revision: int) -> Labels:
 
 
 def may_edit(user: Actor, coding: Coding) -> bool:
-    return coding.is_open and coding.clip.subject.allows_coding and _is_coder(user, coding)
+    return coding.is_open and coding.clip.subject.allows_coding and is_coder(user, coding)
 
 
-def _is_coder(user: Actor, coding: Coding) -> bool:
+def is_coder(user: Actor, coding: Coding) -> bool:
     role = permissions.role_of(user, coding.clip.study_id)
-    if coding.kind == Coding.Kind.CONSENSUS:
+    if Coding.Kind.CONSENSUS in (coding.kind, coding.former_kind):
         return role in permissions.LEADS
     return role in permissions.CODERS and (user is None or coding.user_id == user.pk)
 
 
 def _by_its_coder(user: Actor, coding: Coding, ticket: Ticket, apply: Callable[[], Edit]) -> Edit:
-    if not _is_coder(user, coding):
+    if not is_coder(user, coding):
         raise NotAllowed("Only its coder can change a coding.")
     if not coding.clip.subject.allows_coding:
         raise NotAllowed(f"Subject {coding.clip.subject} has not consented to coding.")
     with transaction.atomic():
-        _lock(coding)
+        if coding.status == Coding.Status.NOT_STARTED:
+            lifecycle.lock_clips([coding.clip_id])
+        lock(coding)
         if ticket.revision != coding.revision:
             # A repeat is always stale, since its first arrival moved the revision on.
             if ticket.request_id and (first := coding.edits.filter(request_id=ticket.request_id).first()):
                 return first
             raise Conflict(f"The coding was changed elsewhere: it is at revision {coding.revision}.")
-        if not coding.is_open:
-            raise Conflict("The coding has been submitted. Reopen it to change it.")
-        return apply()
+        lifecycle.require(coding, Edit.Kind.EDIT)
+        was_preview = coding.is_preview
+        entry = apply()
+        if was_preview and coding.kind in OWN_KINDS:
+            _take_on(coding)
+        return entry
+
+
+def _take_on(coding: Coding) -> None:
+    """The first edit of a preview claims the clip, unless someone else has it by now."""
+    clip = coding.clip
+    if coding.user and (clip.is_check or clip.unassisted):
+        coding.blind = not permissions.has_been_shown(coding.user, clip)
+        coding.save(update_fields=["blind"])
+    lifecycle.fill_primaries([clip.pk])
+    coding.refresh_from_db(fields=["kind"])
 
 
 _WRITTEN_FIELDS = ("revision", "status", "coded_aus", "submitted_at", "assisted_by", "imported")
+_OTHER_FIELDS = (
+    "kind",
+    "former_kind",
+    "coder",
+    "user_id",
+    "assigned",
+    "blind",
+    "seen_spans",
+    "active_seconds",
+)
 
 
-def _lock(coding: Coding) -> None:
+def lock(coding: Coding) -> None:
+    """Also reads again what may have changed since the coding was loaded."""
     if not (current := _locked(coding.pk)):
         raise Conflict("The coding has been removed.")
-    for field in (*_WRITTEN_FIELDS, "seen_spans", "active_seconds"):
+    for field in (*_WRITTEN_FIELDS, *_OTHER_FIELDS):
         setattr(coding, field, getattr(current[0], field))
 
 
@@ -218,8 +272,15 @@ def _locked(coding_id: int) -> QuerySet[Coding]:
 
 
 def _write(
-    coding: Coding, change: Change, kind: str, user: Actor, request_id: str = "", reason: str = ""
+    coding: Coding,
+    change: Change,
+    kind: str,
+    user: Actor,
+    request_id: str = "",
+    reason: str = "",
+    at: datetime | None = None,
 ) -> Edit:
+    lifecycle.advance(coding, kind, at)
     turned = {au: flag for au, flag in change.coded.items() if flag != (au in coding.coded_aus)}
     change = Change(change.remove, change.add, turned)
     _replace_intervals(coding, change)
@@ -284,8 +345,11 @@ def _from_nothing(labels: Labels) -> Change:
 def _submission(coding: Coding, labels: Labels, is_first: bool) -> Submission:
     return Submission(
         coding=coding,
+        coder=coding.coder,
+        user_id=coding.user_id,
         revision=coding.revision,
         is_first=is_first,
+        at=coding.submitted_at or timezone.now(),
         frame_count=labels.frame_count,
         coded_aus=facs.in_order(labels.coded),
         rows=packing.pack(labels),

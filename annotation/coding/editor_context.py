@@ -7,12 +7,12 @@ from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q
 from django.http import QueryDict
 
-from annotation.coding import checkout, editing
+from annotation.coding import checkout, editing, lifecycle
 from annotation.core import hooks, permissions
 from annotation.domain import facs
 from annotation.domain.labels import NOT_CODED, UNSCORABLE
-from annotation.models import Clip, Coding, Protocol, Study
-from annotation.models.codings import OPEN_STATUSES, OWN_KINDS, CodingQuerySet
+from annotation.models import Clip, Coding, Note, Protocol, Study
+from annotation.models.codings import OPEN_STATUSES, OWN_KINDS, TAKEN_ON, CodingQuerySet
 
 _VIEW_OF_REGION = {"Upper face": "eyes", "Eyes": "eyes", "Lower face": "mouth"}
 # These also show in the cheeks, the nose or the forehead.
@@ -39,15 +39,18 @@ def visit(user: User, clip: Clip, coding_id: int | None, query: QueryDict) -> Vi
         coding = checkout.open_clip(user, clip)
     if coding is None and not checkout.may_code_blind(user, clip):
         coding = visible.curated().first() or labelled_codings(user, clip).first()
-    if coding and coding.user_id != user.pk:
-        permissions.record_shown(user, [clip.pk])
+    if coding:
+        coding = permissions.show_coding(user, coding.pk)
     return Visit(user, clip, coding, bool(coding and editing.may_edit(user, coding)), query)
 
 
 def labelled_codings(user: User, clip: Clip) -> CodingQuerySet:
-    """The user's own coding, and those of others that they may see and that hold any work."""
-    worth_showing = Q(user=user) | ~Q(status=Coding.Status.NOT_STARTED)
-    return permissions.visible_codings(user).filter(worth_showing, clip=clip).order_by("kind", "pk")
+    """The codings that the user may see and that hold any work. Their preview counts on a free clip."""
+    is_free = Q(clip__in=Clip.everything.filter(~lifecycle.is_taken(), pk=clip.pk))
+    has_notes = Exists(Note.objects.filter(coding=OuterRef("pk")))
+    worth_showing = Q(TAKEN_ON | is_free | has_notes, user=user) | ~Q(status=Coding.Status.NOT_STARTED)
+    found = permissions.visible_codings(user).filter(worth_showing, clip=clip)
+    return found.exclude(kind=Coding.Kind.DISCARDED).order_by("kind", "pk")
 
 
 def extensions(visit: Visit) -> dict[str, Any]:
@@ -88,9 +91,8 @@ def next_clip(user: User, clip: Clip) -> Clip | None:
     others = clip.study.clips.filter(subject__allows_coding=True).exclude(pk=clip.pk)
     codings = Coding.objects.filter(clip=OuterRef("pk"), kind__in=OWN_KINDS)
     mine = codings.filter(user=user, status__in=OPEN_STATUSES)
-    taken = codings.filter(Q(assigned=True) | ~Q(status=Coding.Status.NOT_STARTED))
     started = mine.filter(status=Coding.Status.IN_PROGRESS)
-    for wanted in (Exists(mine.filter(assigned=True)), Exists(started) | ~Exists(taken)):
+    for wanted in (Exists(mine.filter(assigned=True)), Exists(started) | ~lifecycle.is_taken()):
         waiting = others.filter(wanted).select_related("study", "subject").order_by("pk")
         if found := waiting.filter(pk__gt=clip.pk).first() or waiting.first():
             return found

@@ -14,6 +14,10 @@ from annotation.models import Coding, Edit
 MAX_INTERVALS_AN_EDIT = 50_000
 
 
+def _max_length(field: str) -> int | None:
+    return getattr(Edit._meta.get_field(field), "max_length", None)
+
+
 def as_json(intervals: Iterable[Interval]) -> list[dict[str, Any]]:
     return [interval._asdict() for interval in intervals]
 
@@ -49,8 +53,8 @@ class CodingSerializer(serializers.ModelSerializer):
 
     def to_representation(self, coding: Coding) -> dict[str, Any]:
         shown = super().to_representation(coding)
-        # Told that theirs is the second, a coder would know that the clip is a check.
-        if coding.blind and coding.is_open and coding.kind == Coding.Kind.SECOND:
+        # Told that theirs is the second, a coder would know that the clip is a check. A preview is neither.
+        if coding.kind == Coding.Kind.SECOND and (coding.is_preview or (coding.blind and coding.is_open)):
             shown["kind"] = Coding.Kind.PRIMARY
         return shown
 
@@ -59,9 +63,12 @@ class LabelledCodingSerializer(CodingSerializer):
     coded = serializers.ListField(source="coded_aus", child=serializers.CharField())
     editable = serializers.SerializerMethodField()
     intervals = serializers.SerializerMethodField()
+    submitted_intervals = serializers.SerializerMethodField(
+        help_text="As exported. Null unless it is submitted"
+    )
 
     class Meta(CodingSerializer.Meta):
-        fields = [*CodingSerializer.Meta.fields, "editable", "coded", "intervals"]
+        fields = [*CodingSerializer.Meta.fields, "editable", "coded", "intervals", "submitted_intervals"]
 
     def get_editable(self, coding: Coding) -> bool:
         return editing.may_edit(self.context["request"].user, coding)
@@ -69,6 +76,12 @@ class LabelledCodingSerializer(CodingSerializer):
     @extend_schema_field(IntervalSerializer(many=True))
     def get_intervals(self, coding: Coding) -> list[dict[str, Any]]:
         return as_json(coding.labels().intervals)
+
+    @extend_schema_field(IntervalSerializer(many=True, allow_null=True))
+    def get_submitted_intervals(self, coding: Coding) -> list[dict[str, Any]] | None:
+        if coding.status != Coding.Status.SUBMITTED:
+            return None
+        return as_json(coding.submissions.get(is_current=True).labels().intervals)
 
 
 class OpenedSerializer(serializers.Serializer):
@@ -78,7 +91,9 @@ class OpenedSerializer(serializers.Serializer):
 
 class TicketSerializer(serializers.Serializer):
     revision = serializers.IntegerField(min_value=0, help_text="The revision that this builds on")
-    request_id = serializers.CharField(max_length=64, default="", help_text="Makes it safe to send again")
+    request_id = serializers.CharField(
+        max_length=_max_length("request_id"), default="", help_text="Makes it safe to send again"
+    )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         ticket = editing.Ticket(attrs.pop("revision"), attrs.pop("request_id"))
@@ -90,7 +105,7 @@ class ChangeSerializer(TicketSerializer):
     remove = serializers.ListField(child=IntervalSerializer(), default=list, max_length=MAX_INTERVALS_AN_EDIT)
     add = serializers.ListField(child=IntervalSerializer(), default=list, max_length=MAX_INTERVALS_AN_EDIT)
     coded = serializers.DictField(child=serializers.BooleanField(), default=dict)
-    reason = serializers.CharField(max_length=500, default="", allow_blank=True)
+    reason = serializers.CharField(max_length=_max_length("reason"), default="", allow_blank=True)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         change = Change(tuple(attrs.pop("remove")), tuple(attrs.pop("add")), attrs.pop("coded"))

@@ -1,5 +1,6 @@
 """The one gate: who sees which studies, clips and labels."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import TypeVar
 
@@ -9,7 +10,7 @@ from django.db.models import Model, Q, QuerySet
 from annotation.core.prepared import prepared
 from annotation.domain.errors import NotAllowed, NotFound
 from annotation.models import Clip, Coding, Exposure, Job, Membership, Role, Study, Subject
-from annotation.models.codings import OPEN_STATUSES, CodingQuerySet
+from annotation.models.codings import OPEN_STATUSES, OWN_KINDS, CodingQuerySet
 
 Actor = User | None
 """None is whoever runs a command: they can read the data folder, so nothing is kept from them."""
@@ -65,6 +66,11 @@ def study_for(user: Actor, name: str, roles: tuple[Role, ...] = MEMBERS) -> Stud
     return study
 
 
+def coders_of(study: Study) -> QuerySet[User]:
+    members = User.objects.filter(memberships__study=study, memberships__role__in=CODERS)
+    return members.order_by("username")
+
+
 def subject_in(study: Study, code: str) -> Subject:
     return get_or_404(study.subjects.all(), f"subject “{code}” in {study}", code=code)
 
@@ -92,8 +98,13 @@ def clip_in(study: Study, subject: str, name: str) -> Clip:
 
 
 def blind_clip_ids(user: User) -> QuerySet:
-    """The clips on which this person has a blind coding still to submit."""
-    return Coding.objects.filter(user=user, blind=True, status__in=OPEN_STATUSES).values("clip")
+    """The clips on which this person has a blind coding still to submit. Reopening it hides nothing again."""
+    unsubmitted = Coding.objects.filter(user=user, blind=True, status__in=OPEN_STATUSES, submitted_at=None)
+    return unsubmitted.values("clip")
+
+
+def is_blind_on(user: User, clip: Clip) -> bool:
+    return Clip.everything.filter(pk=clip.pk).filter(pk__in=blind_clip_ids(user)).exists()
 
 
 def visible_codings(user: Actor) -> CodingQuerySet:
@@ -112,7 +123,7 @@ def visible_codings(user: Actor) -> CodingQuerySet:
         gold=True, clip__in=Coding.objects.filter(user=user, kind=Coding.Kind.PRACTICE).values("clip")
     )
     return codings.filter(clip__study__in=study_ids(user)).filter(
-        Q(user=user) & ~Q(kind=Coding.Kind.CONSENSUS) | others & ~Q(clip__in=blind_clip_ids(user))
+        Q(user=user, kind__in=OWN_KINDS) | others & ~Q(clip__in=blind_clip_ids(user))
     )
 
 
@@ -141,26 +152,51 @@ def whole_view(
     Nearly every clip has suggestions, so they count only for a caller that will show them.
     """
     require(user, study, READERS)
-    codings = Coding.objects.filter(clip__study=study, clip__binned_at=None)
+    codings = Coding.objects.filter(clip__study=study, clip__binned_at=None).exclude(
+        kind=Coding.Kind.DISCARDED
+    )
     if not suggestions:
         codings = codings.exclude(kind=Coding.Kind.SUGGESTION)
     if clips is not None:
         codings = codings.filter(clip__in=clips)
     if user is not None and blind_clip_ids(user).exists():
-        hidden = codings.filter(clip__in=blind_clip_ids(user)).exclude(user=user)
-        with_labels = hidden.exclude(status=Coding.Status.NOT_STARTED)
-        if names := sorted(set(with_labels.values_list("clip__subject__code", "clip__name"))):
-            listed = ", ".join("/".join(name) for name in names[:20]) + (
-                " and more" if len(names) > 20 else ""
-            )
-            raise NotAllowed(
-                f"This would show you labels of clips that you are still coding blind: {listed}."
-            )
+        hidden = codings.filter(clip__in=blind_clip_ids(user)).exclude(user=user, kind__in=OWN_KINDS)
+        _refuse_if_any(hidden.exclude(status=Coding.Status.NOT_STARTED).values("clip"))
     return codings
 
 
+def _refuse_if_any(hidden: QuerySet | set[int]) -> None:
+    if names := sorted(Clip.everything.filter(pk__in=hidden).values_list("subject__code", "name")):
+        listed = ", ".join("/".join(name) for name in names[:20]) + (" and more" if len(names) > 20 else "")
+        raise NotAllowed(f"This would show you labels of clips that you are still coding blind: {listed}.")
+
+
+def show(user: Actor, clip_ids: Iterable[int]) -> None:
+    """The step by which labels, suggestions or probabilities reach a person, other than their own.
+
+    It is refused while they code one of the clips blind, and afterwards they are given none of them blind.
+    """
+    if user is not None and (clips := set(clip_ids)):
+        _refuse_if_any(clips.intersection(blind_clip_ids(user).values_list("clip", flat=True)))
+        record_shown(user, clips)
+
+
+def show_coding(user: Actor, coding_id: int) -> Coding:
+    """A coding whose labels are going to be shown. `coding_for` is for changing one."""
+    coding = coding_for(user, coding_id)
+    if user and not (coding.user_id == user.pk and coding.kind in OWN_KINDS):
+        show(user, [coding.clip_id])
+    return coding
+
+
+def show_suggestions(user: Actor, clip: Clip) -> None:
+    """For what lies behind a clip's suggestions, which is for those who may see the suggestions."""
+    get_or_404(visible_codings(user), "suggestion for this clip", clip=clip, kind=Coding.Kind.SUGGESTION)
+    show(user, [clip.pk])
+
+
 def record_shown(user: Actor, clip_ids: Iterable[int]) -> None:
-    """Call this wherever a clip's labels or suggestions reach a person, other than their own."""
+    """For labels that someone knows without passing the gate, such as work that was taken from them."""
     if user is not None and (clips := set(clip_ids)):
         # A range, since SQLite takes only so many parameters.
         known = Exposure.objects.filter(user=user, clip__gte=min(clips), clip__lte=max(clips))
@@ -170,6 +206,14 @@ def record_shown(user: Actor, clip_ids: Iterable[int]) -> None:
 
 def has_been_shown(user: User, clip: Clip) -> bool:
     return Exposure.objects.filter(user=user, clip=clip).exists()
+
+
+def who_was_shown(clips: QuerySet[Clip]) -> defaultdict[int, set[int]]:
+    """`has_been_shown` for many clips: the ids of the users, by clip."""
+    shown = defaultdict(set)
+    for clip, user in Exposure.objects.filter(clip__in=clips).values_list("clip", "user"):
+        shown[clip].add(user)
+    return shown
 
 
 def visible_jobs(user: User) -> QuerySet[Job]:

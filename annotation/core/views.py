@@ -24,6 +24,13 @@ def page_of(request: HttpRequest, things: Any, size: int = 50) -> Page:
     return Paginator(things, size).get_page(request.GET.get("page"))
 
 
+def cleaned(form: BaseForm) -> dict[str, Any]:
+    """For buttons and filters, which have no typed input to give back beside an error."""
+    if not form.is_valid():
+        raise UserError(" ".join(f"{form[name].label}: {errors[0]}" for name, errors in form.errors.items()))
+    return form.cleaned_data
+
+
 @contextmanager
 def errors_on(form: BaseForm) -> Iterator[None]:
     """Show a refusal on the form, so that what was typed is not lost."""

@@ -37,12 +37,7 @@ def _scrambled(field: str) -> Sum:
 
 def _stamps(study: Study) -> dict[int, _Stamp]:
     """For the subjects who have curated labels. Revisions only rise, so their sum shows any change."""
-    codings = Coding.objects.filter(
-        clip__study=study,
-        clip__binned_at=None,
-        kind__in=[Coding.Kind.PRIMARY, Coding.Kind.CONSENSUS],
-        status=Coding.Status.SUBMITTED,
-    )
+    codings = Coding.objects.filter(clip__study=study).curated()
     labels = codings.values_list("clip__subject").annotate(
         count=Count("pk"), frames=Sum("clip__frame_count"), ids=_scrambled("pk"), revisions=Sum("revision")
     )

@@ -35,7 +35,7 @@ def codings_of(
         return codings.curated()
     if source == "suggestions":
         return codings.filter(kind=Coding.Kind.SUGGESTION)
-    return codings.filter(status=Coding.Status.SUBMITTED, kind__in=_ORDER)
+    return codings.standing()
 
 
 @dataclass
@@ -71,19 +71,13 @@ class Selection:
 
 
 def select(user: Actor, study: Study, source: str, clips: QuerySet[Clip] | None = None) -> Selection:
+    """The labels count as shown to `user`."""
     chosen = codings_of(user, study, source, clips)
-    fields = (
-        "coding__clip",
-        "coding__kind",
-        "coding",
-        "coding__coder",
-        "coding__origin",
-        "coded_aus",
-        "rows",
-    )
+    fields = ("coding__clip", "coding__kind", "coding", "coder", "coding__origin", "coded_aus", "rows")
     stored = Submission.objects.filter(coding__in=chosen, is_current=True).values_list(*fields)
     ordered = sorted(stored, key=lambda row: (row[0], _ORDER.index(row[1]), row[2]))
     by_clip = {pk: list(rows) for pk, rows in groupby(ordered, lambda row: row[0])}
+    permissions.show(user, by_clip)
     held = [clip for clip in in_order(study.clips.all() if clips is None else clips) if clip.pk in by_clip]
     return Selection(
         study, [(clip, [_exported(clip, *row[1:]) for row in by_clip[clip.pk]]) for clip in held]

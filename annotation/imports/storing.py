@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from annotation.coding import editing
+from annotation.coding import editing, lifecycle
 from annotation.core import permissions
 from annotation.core.permissions import Actor
 from annotation.domain.errors import Conflict
@@ -35,19 +35,21 @@ def store(user: Actor, plan: Plan, overwrite: bool) -> None:
     for name in {step.incoming.coder for step in suggested}:
         theirs = [(step.incoming.clip, step.labels) for step in suggested if step.incoming.coder == name]
         editing.store_suggestions(theirs, name, imported=True)
-    permissions.record_shown(user, (step.incoming.clip.pk for step in plan.steps))
+    permissions.show(user, (step.incoming.clip.pk for step in plan.steps))
 
 
 def _store_codings(user: Actor, plan: Plan, steps: list[Step]) -> None:
     if not steps:
         return
+    lifecycle.lock_clips({step.incoming.clip.pk for step in steps})
     codings = Coding.objects.select_for_update()
     untouched = codings.filter(pk__in=plan.displaced, status=Coding.Status.NOT_STARTED)
     planned = {step.coding.pk: step.coding.revision for step in steps if step.coding.pk}
     now = dict(codings.filter(pk__in=planned).values_list("pk", "revision"))
     if now != planned or len(untouched) != len(plan.displaced):
         raise Conflict("Someone changed a coding while this was being read. Import it again.")
-    untouched.delete()
+    # Kept, because their coders may still have the editor open.
+    untouched.update(kind=Coding.Kind.SECOND)
     for step in steps:
         if step.coding.origin != step.incoming.origin:
             codings.filter(pk=step.coding.pk).update(origin=step.incoming.origin)

@@ -9,17 +9,23 @@ from annotation.models.clips import Clip
 
 
 class CodingQuerySet(models.QuerySet["Coding"]):
+    def standing(self) -> "CodingQuerySet":
+        """Those with a submission in the dataset. It stays there while its coding is reopened."""
+        return self.filter(submitted_at__isnull=False, kind__in=DATASET_KINDS)
+
     def curated(self) -> "CodingQuerySet":
-        """For each clip, the submitted consensus where there is one, else the submitted primary coding."""
-        submitted = Q(status=Coding.Status.SUBMITTED)
-        consensus = Coding.objects.filter(submitted, clip=OuterRef("clip"), kind=Coding.Kind.CONSENSUS)
-        return self.filter(submitted, clip__binned_at=None).filter(
-            Q(kind=Coding.Kind.CONSENSUS) | Q(~Exists(consensus), kind=Coding.Kind.PRIMARY)
-        )
+        """For each clip, the first that stands: the consensus, the primary coding, then the second ones."""
+        # The kinds' names sort in that order.
+        before = Q(kind__lt=OuterRef("kind")) | Q(kind=OuterRef("kind"), pk__lt=OuterRef("pk"))
+        outranked = Exists(Coding.objects.standing().filter(before, clip=OuterRef("clip")))
+        return self.standing().filter(~outranked, clip__binned_at=None)
 
 
 class Coding(models.Model):
-    """One coder's, or one model's, labels for one clip. Only `annotation.coding.editing` changes them."""
+    """One coder's, or one model's, labels for one clip. Only `annotation.coding.editing` changes them.
+
+    `annotation.coding.lifecycle` has the states that it passes through.
+    """
 
     class Kind(models.TextChoices):
         PRIMARY = "primary"
@@ -27,6 +33,7 @@ class Coding(models.Model):
         CONSENSUS = "consensus"
         PRACTICE = "practice"
         SUGGESTION = "suggestion"
+        DISCARDED = "discarded"
 
     class Origin(models.TextChoices):
         HUMAN = "human"
@@ -38,12 +45,15 @@ class Coding(models.Model):
         IN_PROGRESS = "in progress"
         SUBMITTED = "submitted"
         SUGGESTED = "suggested"
+        DISCARDED = "discarded"
 
     clip = models.ForeignKey(Clip, models.CASCADE, related_name="codings")
     # Imported coders and models have a name but no account.
     coder = models.CharField(max_length=150)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="codings")
     kind = models.CharField(max_length=10, choices=Kind)
+    # The kind that a discarded coding had, and gets again if it is brought back.
+    former_kind = models.CharField(max_length=10, choices=Kind, blank=True)
     origin = models.CharField(max_length=10, choices=Origin, default=Origin.HUMAN)
     status = models.CharField(max_length=12, choices=Status, default=Status.NOT_STARTED)
     assigned = models.BooleanField(default=False)
@@ -58,6 +68,7 @@ class Coding(models.Model):
     active_seconds = models.FloatField(default=0)
     seen_spans = models.JSONField(default=list)
     created_at = models.DateTimeField(auto_now_add=True)
+    # When the submission that stands was made.
     submitted_at = models.DateTimeField(null=True)
 
     objects = CodingQuerySet.as_manager()
@@ -86,6 +97,11 @@ class Coding(models.Model):
     def is_open(self) -> bool:
         return self.status in OPEN_STATUSES
 
+    @property
+    def is_preview(self) -> bool:
+        """The opposite of `TAKEN_ON`."""
+        return self.status == self.Status.NOT_STARTED and not (self.assigned or self.blind)
+
     def labels(self) -> Labels:
         """The labels as they stand, before the protocol's masks. Reports read a Submission instead."""
         if self.kind == self.Kind.SUGGESTION:
@@ -97,6 +113,9 @@ class Coding(models.Model):
 OPEN_STATUSES = (Coding.Status.NOT_STARTED, Coding.Status.IN_PROGRESS)
 # The kinds that one person makes alone. Each person has at most one of them on a clip.
 OWN_KINDS = (Coding.Kind.PRIMARY, Coding.Kind.SECOND, Coding.Kind.PRACTICE)
+DATASET_KINDS = (Coding.Kind.CONSENSUS, Coding.Kind.PRIMARY, Coding.Kind.SECOND)
+# Opening a clip leaves a preview behind. That is not work that anyone has taken on.
+TAKEN_ON = Q(assigned=True) | Q(blind=True) | ~Q(status=Coding.Status.NOT_STARTED)
 
 
 class StoredInterval(models.Model):
@@ -130,6 +149,9 @@ class Edit(models.Model):
         IMPORT = "import"
         SUBMIT = "submit"
         REOPEN = "reopen"
+        REASSIGN = "reassign"
+        DISCARD = "discard"
+        REINSTATE = "reinstate"
 
     coding = models.ForeignKey(Coding, models.CASCADE, related_name="edits", db_index=False)
     revision = models.IntegerField()
@@ -149,10 +171,13 @@ class Edit(models.Model):
 class Submission(models.Model):
     """A coding as it was handed in, with the protocol applied, packed for reading in bulk.
 
-    Reliability reads the first; everything else reads the current one, which a reopened coding lacks.
+    Reliability reads the first; everything else reads the current one, which only a discarded coding lacks.
     """
 
     coding = models.ForeignKey(Coding, models.CASCADE, related_name="submissions")
+    # Whose it was when it was handed in. The coding may since have gone to someone else.
+    coder = models.CharField(max_length=150, default="")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     revision = models.IntegerField()
     is_first = models.BooleanField()
     is_current = models.BooleanField(default=True)

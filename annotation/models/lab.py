@@ -5,6 +5,8 @@ from annotation.models.clips import Clip
 from annotation.models.codings import Coding
 from annotation.models.studies import Role, Study
 
+DEFAULT_SHARE = 0.1
+
 
 class Link(models.Model):
     """A one-time link: an invitation to a role, or a password reset for `user`."""
@@ -18,16 +20,16 @@ class Link(models.Model):
 
 
 class Plan(models.Model):
-    """How a study's clips are drawn and shared out. A study has none until a lead asks for it."""
+    """How a study's clips are sampled and assigned. A study has none until a lead asks for it."""
 
     study = models.OneToOneField(Study, models.CASCADE, related_name="+")
     coders = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="+")
-    check_share = models.FloatField(default=0.1)
-    unassisted_share = models.FloatField(default=0.1)
+    check_share = models.FloatField(default=DEFAULT_SHARE)
+    unassisted_share = models.FloatField(default=DEFAULT_SHARE)
 
 
 class Draw(models.Model):
-    """A clip has been through the draw, and which of its two parts it could take part in."""
+    """A clip has had its chance to be sampled, and which of the two random samples it was eligible for."""
 
     clip = models.OneToOneField(Clip, models.CASCADE, related_name="draw")
     for_check = models.BooleanField()

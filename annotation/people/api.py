@@ -35,7 +35,7 @@ class LinkSerializer(serializers.Serializer):
 
 
 class JoinSerializer(serializers.Serializer):
-    username = serializers.CharField(max_length=150, default="", help_text="For a new account")
+    username = serializers.CharField(default="", help_text="For a new account")
     password = serializers.CharField(default="", trim_whitespace=False)
 
 

@@ -10,13 +10,15 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.accounts import accounts
-from annotation.assignment import assignment
+from annotation.coding import managing
 from annotation.core import permissions
 from annotation.domain.errors import Conflict, NotAllowed, NotFound
 from annotation.models import Coding, Link, Membership, Role, Study
+from annotation.models.codings import OWN_KINDS
 
 INVITATION_DAYS = 7
 RESET_HOURS = 24
+_RANKS: tuple[str, ...] = (Role.VIEWER, Role.CODER, Role.LEAD)
 
 
 def members(user: User, study: Study) -> QuerySet[Membership]:
@@ -36,7 +38,9 @@ def set_role(user: User, study: Study, name: str, role: str | None) -> Membershi
     if role != Role.LEAD and leads == [member]:
         raise Conflict("A study needs a lead. Make someone else a lead first.")
     if role not in permissions.CODERS:
-        Coding.objects.filter(assignment.UNTOUCHED, clip__study=study, user=member.user).delete()
+        managing.drop_unstarted(
+            Coding.objects.filter(clip__study=study, user=member.user, kind__in=OWN_KINDS)
+        )
     if role is None:
         member.delete()
     else:
@@ -65,12 +69,21 @@ def invitation_for(token: str) -> Link:
     return _live_link(token, reset=False)
 
 
+def would_change(invitation: Link, user: User) -> bool:
+    role = permissions.role_of(user, invitation.study)
+    return role is None or _RANKS.index(invitation.role) > _RANKS.index(role)
+
+
 @transaction.atomic
 def join(token: str, user: User) -> Study:
-    """Someone who is already a member keeps their role, and the link stays good for whom it was meant."""
+    """A member gains the invitation's role if that lets them do more, and never loses one by it.
+
+    Otherwise the link stays good for whom it was meant.
+    """
     link = invitation_for(token)
-    if Membership.objects.get_or_create(study=link.study, user=user, defaults={"role": link.role})[1]:
+    if would_change(link, user):
         _use_up(link)
+        Membership.objects.update_or_create(study=link.study, user=user, defaults={"role": link.role})
     return link.study
 
 

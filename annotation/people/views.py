@@ -1,3 +1,6 @@
+import json
+
+from django import forms
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
@@ -9,39 +12,55 @@ from django.views.decorators.http import require_POST
 
 from annotation.accounts.views import NewAccountForm, PasswordForm
 from annotation.core import permissions
-from annotation.core.views import Request, errors_on
-from annotation.domain.errors import UserError
+from annotation.core.views import Request, cleaned, errors_on
 from annotation.models import Role
 from annotation.people import people
 
+_CHOOSE_A_ROLE = dict.fromkeys(("required", "invalid_choice"), "Choose lead, coder or viewer.")
+_LINK_COOKIE, _LINK_SECONDS = "new-link", 60
 
-def people_page(request: Request, study: str, link: dict[str, str] | None = None) -> HttpResponse:
+
+class RoleForm(forms.Form):
+    role = forms.ChoiceField(choices=Role.choices, error_messages=_CHOOSE_A_ROLE)
+
+
+class MemberForm(forms.Form):
+    action = forms.ChoiceField(choices=[(name, name) for name in ("role", "reset", "remove")])
+
+
+def people_page(request: Request, study: str) -> HttpResponse:
     found = permissions.study_for(request.user, study, permissions.LEADS)
     context = {
         "study": found,
         "members": people.members(request.user, found),
         "invitations": people.invitations(request.user, found),
         "roles": Role.values,
-        "link": link,
+        "link": json.loads(request.get_signed_cookie(_LINK_COOKIE, "null", request.user.username)),
     }
-    return render(request, "people/page.html", context)
-
-
-def _role(request: Request) -> str:
-    if (role := request.POST.get("role", "")) not in Role.values:
-        raise UserError("Choose lead, coder or viewer.")
-    return role
+    response = render(request, "people/page.html", context)
+    response.delete_cookie(_LINK_COOKIE, reverse("people", args=[study]))
+    return response
 
 
 def _show_link(request: Request, study: str, page: str, token: str, about: str) -> HttpResponse:
-    return people_page(
-        request, study, {"url": request.build_absolute_uri(reverse(page, args=[token])), "about": about}
+    """After a redirect, so that a reload makes no second link. Not in the session, which is stored."""
+    link = json.dumps({"url": request.build_absolute_uri(reverse(page, args=[token])), "about": about})
+    response = redirect("people", study)
+    response.set_signed_cookie(
+        _LINK_COOKIE,
+        link,
+        request.user.username,
+        max_age=_LINK_SECONDS,
+        httponly=True,
+        samesite="Lax",
+        path=response.url,
     )
+    return response
 
 
 @require_POST
 def invite(request: Request, study: str) -> HttpResponse:
-    role = _role(request)
+    role = cleaned(RoleForm(request.POST))["role"]
     token = people.invite(request.user, permissions.study_for(request.user, study), role)
     about = f"Send this to one person. It makes them a {role}, and works for {people.INVITATION_DAYS} days."
     return _show_link(request, study, "join", token, about)
@@ -56,12 +75,13 @@ def withdraw_invitation(request: Request, study: str, link_id: int) -> HttpRespo
 @require_POST
 def change_member(request: Request, study: str, member: str) -> HttpResponse:
     found = permissions.study_for(request.user, study)
-    if "reset" in request.POST:
+    action = cleaned(MemberForm(request.POST))["action"]
+    if action == "reset":
         about = f"Send this to {member}. It sets a new password once, within {people.RESET_HOURS} hours."
         return _show_link(
             request, study, "reset-password", people.offer_reset(request.user, found, member), about
         )
-    role = None if "remove" in request.POST else _role(request)
+    role = None if action == "remove" else cleaned(RoleForm(request.POST))["role"]
     people.set_role(request.user, found, member, role)
     messages.success(request, f"{member} is now a {role}." if role else f"{member} is no longer a member.")
     return (
@@ -80,7 +100,8 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
         with errors_on(form):
             login(request, people.join_as_new(token, **form.cleaned_data))
             return redirect(link.study)
-    return render(request, "people/join.html", {"link": link, "form": form})
+    stays = isinstance(request.user, User) and not people.would_change(link, request.user)
+    return render(request, "people/join.html", {"link": link, "form": form, "stays": stays})
 
 
 @login_not_required

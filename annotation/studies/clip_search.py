@@ -7,7 +7,7 @@ from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
 from annotation.core import permissions
 from annotation.core.permissions import Actor
 from annotation.models import Clip, Coding, Study
-from annotation.models.codings import OWN_KINDS
+from annotation.models.codings import DATASET_KINDS, OWN_KINDS
 
 STAGES = ("not coded", "pre-filled", "in progress", "submitted")
 
@@ -18,12 +18,13 @@ def with_stage(user: Actor, study: Study, clips: QuerySet[Clip]) -> QuerySet[Cli
     # A clip with no face and no sound gets suggestions that code nothing.
     suggestions = codings.filter(kind=Coding.Kind.SUGGESTION).exclude(coded_aus=[])
     if permissions.role_of(user, study) in permissions.READERS:
-        work = codings.filter(kind__in=[Coding.Kind.PRIMARY, Coding.Kind.CONSENSUS])
+        work, done = codings.filter(kind__in=DATASET_KINDS), codings.standing()
     else:
         work, suggestions = codings.filter(user=user, kind__in=OWN_KINDS), suggestions.none()
+        done = work.filter(status=Coding.Status.SUBMITTED)
     return clips.annotate(
         stage=Case(
-            When(Exists(work.filter(status=Coding.Status.SUBMITTED)), then=Value("submitted")),
+            When(Exists(done), then=Value("submitted")),
             When(Exists(work.filter(status=Coding.Status.IN_PROGRESS)), then=Value("in progress")),
             When(Exists(suggestions), is_check=False, unassisted=False, then=Value("pre-filled")),
             default=Value("not coded"),

@@ -3,12 +3,12 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from annotation.adjudication import adjudication
-from annotation.coding import checkout
+from annotation.coding import checkout, editing
 from annotation.core import permissions
 from annotation.models import Coding
 from annotation.reliability.report import reliability
 from tests.factories import client_of, member, submitted
-from tests.lab import hand_in, timed_clip
+from tests.lab import code, hand_in, mark, timed_clip
 
 pytestmark = pytest.mark.services
 
@@ -28,13 +28,47 @@ def test_the_consensus_starts_from_what_both_agreed_and_replaces_the_primary_onc
     started = client.post(f"/api/clips/{disputed.pk}/consensus/").json()
     assert [(i["au"], i["onset"], i["offset"]) for i in started["intervals"]] == [("25", 12, 20)]
     assert Coding.objects.curated().get().coder == "ana"
-    consensus = hand_in(lead, Coding.objects.get(pk=started["id"]), ("24", 40, 44))
+    consensus = hand_in(lead, Coding.objects.get(pk=started["id"]), ("24", 40, 44), ("25", 11, 11))
     assert Coding.objects.curated().get() == consensus
     assert adjudication.consensus_of(lead, disputed).labels().events("24") == [(40, 44)]
     assert [coding.revision for coding in disputed.codings.exclude(kind="consensus")] == [1, 1]
     assert reliability(lead, study) == before
     assert client.get("/api/studies/speech/adjudication/").json()["results"][0]["consensus"] == "submitted"
     assert "0 of 1 left" in client.get("/studies/speech/adjudication/").text
+
+
+def submit(lead, consensus):
+    consensus.refresh_from_db()
+    url = f"/api/codings/{consensus.pk}/submit/"
+    return client_of(lead).post(url, {"revision": consensus.revision}, "application/json")
+
+
+def test_a_consensus_is_refused_until_each_disagreement_is_decided_or_edited(lead, disputed):
+    consensus = adjudication.consensus_of(lead, disputed)
+    assert "2 disagreements are still open" in submit(lead, consensus).json()["detail"]
+    adjudication.decide(lead, consensus, "25", 10, 11)
+    assert "AU24 on frames 40-44" in submit(lead, consensus).json()["detail"]
+    assert Coding.objects.curated().get().coder == "ana"
+    mark(lead, consensus, ("24", 41, 44))
+    assert submit(lead, consensus).status_code == 200
+    assert (Coding.objects.curated().get(), consensus.decisions.count()) == (consensus, 2)
+
+
+def test_a_resubmission_flags_the_consensus_until_what_changed_is_settled(study, lead, coder):
+    clip = timed_clip(study)
+    own = code(coder, clip, ("25", 10, 20))
+    submitted(clip, "ben", [("25", 10, 20)], "second")
+    consensus = hand_in(lead, adjudication.consensus_of(lead, clip))
+    editing.reopen(coder, own)
+    assert adjudication.clips_to_settle(lead, study).get().stage == "submitted"
+    hand_in(coder, own, ("24", 1, 2))
+    page = client_of(lead).get("/studies/speech/adjudication/").text
+    assert all(words in page for words in ("has submitted again", ">outdated<", "1 of 1 left"))
+    assert Coding.objects.curated().get() == consensus
+    editing.reopen(lead, consensus)
+    assert "AU24 on frames 1-2" in submit(lead, consensus).json()["detail"]
+    hand_in(lead, consensus, ("24", 1, 2))
+    assert adjudication.clips_to_settle(lead, study).get().stage == "submitted"
 
 
 def test_a_reason_outlasts_a_later_decision_on_the_same_place(lead, disputed):

@@ -74,11 +74,15 @@ def give_clocks(clips):
 
 def submit(labelled, frames):
     """Stores what reports read for each (coding, packed labels), and not the editor's rows."""
-    from annotation.models import Submission
+    from django.db.models.functions import Now
 
+    from annotation.models import Coding, Submission
+
+    Coding.objects.filter(status="submitted", submitted_at=None).update(submitted_at=Now())
+    snapshot = {"revision": 1, "is_first": True, "frame_count": frames, "coded_aus": AUS}
     Submission.objects.bulk_create(
         (
-            Submission(coding=coding, revision=1, is_first=True, frame_count=frames, coded_aus=AUS, rows=rows)
+            Submission(coding=coding, coder=coding.coder, user_id=coding.user_id, rows=rows, **snapshot)
             for coding, rows in labelled
         ),
         batch_size=500,

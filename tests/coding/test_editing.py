@@ -89,7 +89,6 @@ def test_a_submitted_coding_changes_only_after_reopening_and_keeps_its_first_sub
     tab.post("submit", revision=1)
     assert tab.post("edits", revision=2, remove=[MARK]).status_code == 409
     tab.post("reopen")
-    assert not Coding.objects.curated()
     tab.post("edits", revision=3, remove=[MARK])
     tab.post("submit", revision=4)
     assert tab.coding.submissions.get(is_first=True).labels().events("25") == [(10, 20)]

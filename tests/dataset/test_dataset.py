@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotation import speech
-from annotation.coding import editing
+from annotation.coding import editing, managing
 from annotation.consent import bin
 from annotation.core import permissions
 from annotation.dataset import counting, index
@@ -166,6 +166,8 @@ def test_the_counts_follow_every_change(site, study, clips):
     studies.change_study(None, study, aus=["1", *study.aus])
     assert events(site, "24") == 1
     editing.reopen(None, clips[0].codings.get(coder="ana"))
+    assert events(site, "24") == 1
+    managing.discard(None, study, clips[0].codings.all())
     assert events(site, "24") == 0
 
 

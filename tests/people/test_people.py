@@ -17,7 +17,7 @@ NEW_PASSWORD = "another long phrase"
 
 
 def link_on(response):
-    return response.context["link"]["url"]
+    return response.client.get(response.url).context["link"]["url"]
 
 
 def test_an_invitation_makes_one_account_with_its_role(study, lead):
@@ -38,6 +38,29 @@ def test_an_existing_account_joins_through_the_api_and_a_member_does_not_use_the
     assert dict(study.memberships.values_list("user__username", "role")) == {"lead": "lead", "ana": "coder"}
 
 
+def test_reloading_the_page_of_a_new_link_makes_no_other(study, lead):
+    client = client_of(lead)
+    shown = client.post("/studies/speech/people/invite/", {"role": "coder"}, follow=True)
+    assert (shown.request["REQUEST_METHOD"], "/accounts/join/" in shown.text) == ("GET", True)
+    assert "/accounts/join/" not in client.get(shown.request["PATH_INFO"]).text
+    assert Link.objects.count() == 1
+
+
+@pytest.mark.parametrize(
+    ("role", "invited_as", "after"),
+    [("coder", "lead", "lead"), ("viewer", "coder", "coder"), ("lead", "viewer", "lead")],
+)
+def test_an_invitation_raises_a_members_role_and_never_lowers_it(study, lead, role, invited_as, after):
+    client, url = (
+        client_of(member(study, "ana", role)),
+        f"/accounts/join/{people.invite(lead, study, invited_as)}/",
+    )
+    assert (f"already a {role}" in client.get(url).text) == (after == role)
+    client.post(url)
+    assert study.memberships.get(user__username="ana").role == after
+    assert Link.objects.exists() == (after == role)
+
+
 @pytest.mark.parametrize("end", ["withdrawn", "expired", "maker demoted"])
 def test_an_invitation_stops_working(study, lead, end):
     token = people.invite(lead, study, "lead")
@@ -52,7 +75,7 @@ def test_an_invitation_stops_working(study, lead, end):
 
 def test_a_reset_link_sets_a_password_once_and_ends_the_old_logins(study, lead, coder):
     old = client_of(coder)
-    url = link_on(client_of(lead).post("/studies/speech/people/members/coder/", {"reset": ""}))
+    url = link_on(client_of(lead).post("/studies/speech/people/members/coder/", {"action": "reset"}))
     assert Client().get(url.replace("reset", "join")).status_code == 404
     assert Client().post(url, {"password": NEW_PASSWORD}).status_code == 302
     assert User.objects.get(pk=coder.pk).check_password(NEW_PASSWORD)
@@ -89,6 +112,6 @@ def test_removing_a_member_keeps_their_work_and_frees_the_rest(study, lead, code
     begun, untouched = bare_clip(study, name="a"), bare_clip(study, name="b")
     assignment.share_out(lead, study, ["coder"], 0, 0)
     mark(coder, begun.codings.get(), ("25", 1, 2))
-    client_of(lead).post("/studies/speech/people/members/coder/", {"remove": ""})
+    client_of(lead).post("/studies/speech/people/members/coder/", {"action": "remove"})
     assert (begun.codings.get().labels().events("25"), untouched.codings.count()) == ([(1, 2)], 0)
     assert client_of(coder).get(f"{API}/").status_code == 404

@@ -3,7 +3,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.coding import checkout, editing
+from annotation.coding import checkout, editing, managing
 from annotation.coding import serializers as shapes
 from annotation.core import permissions
 from annotation.core.api import Endpoint
@@ -17,10 +17,7 @@ class CodingEndpoint(Endpoint):
         return permissions.coding_for(self.user, self.kwargs["coding_id"])
 
     def shown_coding(self) -> Coding:
-        coding = self.coding()
-        if coding.user_id != self.user.pk:
-            permissions.record_shown(self.user, [coding.clip_id])
-        return coding
+        return permissions.show_coding(self.user, self.kwargs["coding_id"])
 
 
 class OpenClip(Endpoint):
@@ -87,7 +84,8 @@ class Submit(CodingEndpoint):
 class Reopen(CodingEndpoint):
     @extend_schema(request=None)
     def post(self, request: Request, coding_id: int) -> Response:
-        return self.answer(editing.reopen(self.user, self.coding()))
+        """Its last submission stands until the next. A lead takes over one whose coder is not here."""
+        return self.answer(managing.reopen(self.user, self.coding()))
 
 
 class Restore(CodingEndpoint):
