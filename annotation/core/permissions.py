@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from django.contrib.auth.models import User
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Model, OuterRef, Q, QuerySet
 
 from annotation.core.prepared import prepared
 from annotation.domain.errors import NotAllowed, NotFound
@@ -202,6 +202,11 @@ def record_shown(user: Actor, clip_ids: Iterable[int]) -> None:
         known = Exposure.objects.filter(user=user, clip__gte=min(clips), clip__lte=max(clips))
         clips -= set(known.values_list("clip", flat=True))
         Exposure.objects.bulk_create((Exposure(user=user, clip_id=pk) for pk in clips), ignore_conflicts=True)
+
+
+def exposures_of(clip: str) -> QuerySet[Exposure]:
+    """For a subquery: who was shown labels of the clip that the outer query reaches by the path `clip`."""
+    return Exposure.objects.filter(clip=OuterRef(clip))
 
 
 def has_been_shown(user: User, clip: Clip) -> bool:

@@ -71,7 +71,7 @@ class Found:
         ids, within = self.clip_ids[owners].tolist(), (runs - self.clips[owners, :1]).tolist()
         curated = Coding.objects.filter(clip__in=ids).curated().select_related("clip__subject")
         codings = {coding.clip_id: coding for coding in curated.defer("seen_spans", "clip__transcript")}
-        permissions.record_shown(self.user, codings)
+        permissions.show(self.user, codings)
         shown = zip(ids, within, strict=True)
         return [self._hit(codings[pk], first, after - 1) for pk, (first, after) in shown if pk in codings]
 
