@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, Q, QuerySet
 
 from annotation.adjudication.comparing import pair_of
 from annotation.assignment import assignment
@@ -14,7 +14,7 @@ from annotation.domain.agreement.statistics import PASS_MARK
 from annotation.domain.agreement.summary import Summary, overall_mcc, summarise
 from annotation.domain.agreement.tally import tally
 from annotation.domain.errors import UserError
-from annotation.models import Coding, Exposure, Study, Submission
+from annotation.models import Coding, Study, Submission
 from annotation.models.codings import OWN_KINDS
 
 
@@ -77,7 +77,7 @@ def give_practice(user: User, study: Study, trainee: str) -> int:
     gold = gold_codings(study).filter(clip__subject__allows_coding=True)
     clips = list(
         gold.exclude(clip__in=own.filter(assignment.TAKEN_ON).values("clip"))
-        .exclude(clip__in=Exposure.objects.filter(user=learner).values("clip"))
+        .filter(~Exists(permissions.exposures_of("clip").filter(user=learner)))
         .values_list("clip", flat=True)
     )
     if not clips:

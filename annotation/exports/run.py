@@ -54,7 +54,6 @@ def export(user: Actor, study: Study, options: ExportOptions, out: Path, progres
     selection = _selection(user, study, options)
     with atomic_write(out) if options.format in TABLES else folders.written_folder(out, out.stem) as path:
         _write(user, selection, options, path, progress)
-    permissions.record_shown(user, (clip.pk for clip, codings in selection.clips if codings))
     return _described(selection, options)
 
 

@@ -81,7 +81,10 @@ def build(user: Actor, release: Release, progress: Progress) -> None:
 
     study = release.study
     _require_subjects(study)
-    selection = select(user, study, "curated", study.clips.filter(subject__allows_sharing=True))
+    clips = study.clips.filter(subject__allows_sharing=True)
+    permissions.whole_view(user, study, clips)
+    # Nobody is shown its labels until they download it.
+    selection = select(None, study, "curated", clips)
     _freeze(release, selection)
     folders.remove(release.path)
     with folders.written_folder(release.path, f"{study.name}-{release.name}") as folder:

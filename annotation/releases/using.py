@@ -46,7 +46,7 @@ def download(user: Actor, release: Release) -> tuple[Path, str]:
     require_usable(release)
     if not release.path.exists():
         raise NotFound("The release's file is missing from the data folder.")
-    permissions.record_shown(user, release.clips.exclude(clip=None).values_list("clip", flat=True))
+    permissions.show(user, release.clips.exclude(clip=None).values_list("clip", flat=True))
     return release.path, folders.safe_name(f"{release.study}-{release}.zip")
 
 

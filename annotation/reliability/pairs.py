@@ -13,7 +13,7 @@ from annotation.core import permissions
 from annotation.core.permissions import Actor
 from annotation.domain.agreement.sweep import Pair, Version
 from annotation.media.stored import read_clock
-from annotation.models import Clip, Coding, Exposure, Study, Submission
+from annotation.models import Clip, Coding, Study, Submission
 
 COMPARED_KINDS = (Coding.Kind.PRIMARY, Coding.Kind.SECOND)
 PAIRS_A_QUERY = 400
@@ -69,7 +69,7 @@ class ComparedPair(NamedTuple):
 
 def shown_before() -> Exists:
     """True of a submission whose coder had been shown labels or suggestions for the clip."""
-    own = Exposure.objects.filter(clip=OuterRef("coding__clip"), user=OuterRef("coding__user"))
+    own = permissions.exposures_of("coding__clip").filter(user=OuterRef("user"))
     return Exists(own.filter(at__lt=OuterRef("at")))
 
 
@@ -91,13 +91,14 @@ def comparisons(user: Actor, study: Study, filters: Filters) -> list[ComparedPai
         .order_by("coding__clip", "coding__kind", "coding")
         .values_list(
             *("pk", "coding", "coding__clip", "coding__clip__subject", "coding__clip__duration"),
-            *("coding__coder", "coding__origin", "at", "coding__assisted_by", "coding__imported"),
+            *("coder", "coding__origin", "at", "coding__assisted_by", "coding__imported"),
             Length("rows"),
             Case(When(coding__imported=False, then=shown_before()), default=False),
         )
     )
     by_clip = groupby(map(FirstSubmission._make, rows), lambda entry: entry.clip)
-    return [ComparedPair(*two) for _, entries in by_clip for two in combinations(entries, 2)]
+    found = (ComparedPair(*two) for _, entries in by_clip for two in combinations(entries, 2))
+    return [pair for pair in found if pair.first.coder != pair.second.coder]
 
 
 def passes(comparison: ComparedPair, filters: Filters) -> bool:

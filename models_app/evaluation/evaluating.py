@@ -30,7 +30,7 @@ from models_app.training.training import SEED, check_selection
 
 def evaluations_of(user: Actor, study: Study) -> QuerySet[Evaluation]:
     """Scores are a report on the labels, so they are refused to someone who is coding any of them blind."""
-    permissions.whole_view(user, study, study.clips.filter(codings__status=Coding.Status.SUBMITTED))
+    permissions.whole_view(user, study, study.clips.filter(codings__submitted_at__isnull=False))
     return Evaluation.objects.filter(study=study, retired="")
 
 
@@ -140,7 +140,7 @@ def held_out_of(user: Actor, made: Evaluation, clips: QuerySet[Clip] | None = No
     with np.load(made.path) as arrays:
         names = {name.split(".")[0] for name in arrays}
         found = {clip: HeldOut.from_arrays(clip.key.hex, arrays) for clip in ordered if clip.key.hex in names}
-    permissions.record_shown(user, (clip.pk for clip in found))
+    permissions.show(user, (clip.pk for clip in found))
     return found
 
 

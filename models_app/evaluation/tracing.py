@@ -52,7 +52,7 @@ def model_trace(user: Actor, trained: TrainedModel, clip: Clip) -> Trace | None:
     clip_data = _clip_data(clip)
     if not (path := _path(trained, clip_data)).exists():
         return None
-    permissions.record_shown(user, [clip.pk])
+    permissions.show(user, [clip.pk])
     return Trace(clip_data, trained.aus, np.load(path, mmap_mode="r"), _curated(user, clip), held_out=False)
 
 
@@ -76,7 +76,7 @@ def _check(user: Actor, study: Study, clip: Clip) -> None:
     permissions.require(user, study, permissions.READERS)
     if not traceable(study).filter(pk=clip.pk).exists():
         raise UserError(f"{clip} is not a clip of {study} with a video that may be coded.")
-    if user and permissions.blind_clip_ids(user).filter(clip=clip).exists():
+    if user and permissions.is_blind_on(user, clip):
         raise NotAllowed(f"You are still coding {clip} blind, so its probabilities are hidden from you.")
 
 

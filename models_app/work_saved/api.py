@@ -23,7 +23,7 @@ class CurveSerializer(serializers.ModelSerializer):
 
 class UnseenSerializer(serializers.Serializer):
     coding = serializers.IntegerField(source="coding_id")
-    coder = serializers.CharField(source="coding.coder")
+    coder = serializers.CharField()
     subject = serializers.CharField(source="coding.clip.subject.code")
     name = serializers.CharField(source="coding.clip.name")
     seen_share = serializers.FloatField(help_text="Of its frames, those that were on screen")

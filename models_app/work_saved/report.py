@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import F, QuerySet
 
 from annotation.core import permissions
 from annotation.core.permissions import Actor
-from annotation.models import Study, Submission
+from annotation.models import Study
 from models_app.evaluation import evaluating
 from models_app.models import Effort, LearningCurve
 from models_app.work_saved.outcomes import Outcome
@@ -99,7 +99,7 @@ class WorkSavedReport:
 
 def work_saved(user: Actor, study: Study) -> WorkSavedReport:
     methods = _method_scores(user, study)
-    found = sorted(_efforts(study).values_list(*_NUMBERS, "coding__coder"))
+    found = sorted(_efforts(study).values_list(*_NUMBERS, "coder"))
     numbers: dict[str, int] = {}
     coders = np.array([numbers.setdefault(row[-1], len(numbers)) for row in found])
     rows = np.array([row[:-1] for row in found], _ROW)
@@ -132,9 +132,9 @@ def unseen_codings(user: Actor, study: Study) -> QuerySet[Effort]:
     return _listed(_efforts(study).filter(seen_share__lt=MIN_SEEN_SHARE))
 
 
-def efforts_among(ids: Iterable[int]) -> QuerySet[Effort]:
+def efforts_among(study: Study, ids: Iterable[int]) -> QuerySet[Effort]:
     """Some of a report's `unseen`, without going through the study again."""
-    return _listed(Effort.objects.filter(pk__in=ids))
+    return _listed(_efforts(study).filter(pk__in=ids))
 
 
 def _listed(efforts: QuerySet[Effort]) -> QuerySet[Effort]:
@@ -145,10 +145,12 @@ def _listed(efforts: QuerySet[Effort]) -> QuerySet[Effort]:
 
 def _efforts(study: Study) -> QuerySet[Effort]:
     """A reopened coding counts as it was last submitted."""
-    standing = Submission.objects.filter(
-        coding=OuterRef("coding"), revision=OuterRef("revision"), is_current=True
-    )
-    return Effort.objects.filter(Exists(standing), coding__clip__study=study, coding__clip__binned_at=None)
+    return Effort.objects.filter(
+        coding__clip__study=study,
+        coding__clip__binned_at=None,
+        coding__submissions__is_current=True,
+        coding__submissions__revision=F("revision"),
+    ).annotate(coder=F("coding__submissions__coder"))
 
 
 def _method_scores(user: Actor, study: Study) -> list[MethodScores]:

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 
 from annotation.assignment import assignment
 from annotation.assignment.views import PercentField
-from annotation.coding import editing
+from annotation.coding import managing
 from annotation.core import permissions
 from annotation.core.views import Request, errors_on, page_of
 from annotation.domain.errors import UserError
@@ -32,7 +32,7 @@ def work_saved_page(request: Request, study: str) -> HttpResponse:
     measuring_job = measuring.catch_up(request.user, found)
     saved = report.work_saved(request.user, found)
     unseen = page_of(request, saved.unseen, 10)
-    unseen.object_list = report.efforts_among(unseen.object_list)
+    unseen.object_list = report.efforts_among(found, unseen.object_list)
     context = {
         "study": found,
         "report": saved,
@@ -65,7 +65,7 @@ def learning_curve(request: Request, study: str) -> HttpResponse:
 @require_POST
 def send_back(request: Request, coding_id: int) -> HttpResponse:
     coding = assignment.coding_to_manage(request.user, coding_id)
-    editing.reopen(request.user, coding)
+    managing.reopen(request.user, coding)
     messages.success(request, f"{coding.clip} is back in {coding.coder}'s queue.")
     return redirect("work-saved", coding.clip.study.name)
 

@@ -53,6 +53,13 @@ def test_the_verdict_rests_on_first_submissions_and_a_skipped_au_counts_as_misse
     assert (set(Coding.objects.curated()), reliability(lead, study).independent) == (set(gold), None)
 
 
+@pytest.mark.parametrize("state", ["not coded", "unscorable"])
+def test_a_gold_event_cannot_be_dodged_by_not_scoring_its_frames(study, coder, gold, state):
+    hand_in(coder, checkout.open_clip(coder, gold[0].clip), ("25", 10, 29), ("24", 50, 69, state))
+    (result,) = trainees.results(coder, study)
+    assert (round(result.score, 4), result.summary.aus["24"].first_only) == (0.6966, 20)
+
+
 def test_reopening_changes_nothing_in_the_results_that_a_trainee_sees(study, coder, gold):
     poor, perfect = (checkout.open_clip(coder, coding.clip) for coding in gold)
     hand_in(coder, poor)
@@ -64,7 +71,7 @@ def test_reopening_changes_nothing_in_the_results_that_a_trainee_sees(study, cod
 
 
 def test_nobody_practises_on_a_clip_that_they_have_seen_or_been_given(study, lead, gold):
-    permissions.record_shown(lead, [gold[0].clip_id])
+    permissions.show(lead, [gold[0].clip_id])
     assert trainees.give_practice(lead, study, "lead") == 1
     with pytest.raises(UserError, match="no gold clip"):
         trainees.give_practice(lead, study, "coder")

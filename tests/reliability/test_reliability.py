@@ -9,7 +9,7 @@ from itertools import groupby
 import pytest
 from django.core.management import call_command
 
-from annotation.coding import checkout, editing
+from annotation.coding import checkout, editing, managing
 from annotation.core import permissions
 from annotation.domain.errors import NotAllowed
 from annotation.domain.labels import Interval, Labels
@@ -86,6 +86,15 @@ def test_a_later_submission_does_not_change_the_report(study, lead, coder):
     assert reliability(lead, study).independent.aus["25"].first_only == 5
 
 
+def test_a_first_submission_stays_its_coders_when_a_lead_takes_the_coding_over(study, lead, coder):
+    clip = timed_clip(study)
+    first = code(coder, clip, ("25", 0, 9))
+    submitted(clip, "ben", [("25", 0, 4)], "second")
+    permissions.show(lead, [clip.pk])
+    managing.take_over(lead, first)
+    assert [pair.coders for pair in reliability(lead, study).independent.coder_pairs] == [["ben", "coder"]]
+
+
 def test_pairs_with_a_coder_who_had_suggestions_or_saw_labels_are_reported_apart(study, lead, coder):
     filled, peeked, clean = (timed_clip(study, name=name) for name in "abc")
     editing.store_suggestions([(filled, Labels(100, (Interval("25", 0, 9),)))], "fusion")
@@ -93,9 +102,9 @@ def test_pairs_with_a_coder_who_had_suggestions_or_saw_labels_are_reported_apart
         first = mark(lead, checkout.open_clip(lead, clip))
         code(coder, clip, ("25", 0, 9))
         if clip == peeked:
-            permissions.record_shown(lead, [clip.pk])
+            permissions.show(lead, [clip.pk])
         hand_in(lead, first)
-    permissions.record_shown(lead, [clean.pk])
+    permissions.show(lead, [clean.pk])
     report = reliability(lead, study)
     assert (report.independent.pairs, report.assisted.pairs) == (1, 2)
     assert "inflates agreement" in client_of(lead).get(f"{PAGE}?assisted=1").text

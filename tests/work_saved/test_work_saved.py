@@ -99,11 +99,12 @@ def test_a_coding_submitted_unseen_is_flagged_until_it_has_been_watched(study, l
     assert "s1/rushed" in client.get("/studies/speech/proof/").text
     client.post(f"/codings/{coding.pk}/send-back/")
     assert list(assignment.queue(coder, study)) == [coding]
+    assert [client.get(API).json()[name] for name in ("codings", "unseen")] == [2, 1]
     work(coder, coding.clip, 20)
     assert [client.get(API).json()[name] for name in ("codings", "unseen")] == [2, 0]
 
 
-@pytest.mark.parametrize("looked", [True], ids=["measured before"])
+@pytest.mark.parametrize("looked", [True, False], ids=["measured before", "never measured"])
 def test_reopening_and_newer_suggestions_change_neither_the_group_nor_what_counts(study, lead, coder, looked):
     helped = bare_clip(study, name="helped")
     editing.store_suggestions([(helped, labels(*SUGGESTED[:3]))], "fusion-1")
