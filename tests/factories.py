@@ -1,11 +1,18 @@
 """Short ways to set up people, clips and codings."""
 
+import shutil
+import uuid
+
 from django.contrib.auth.models import User
 from django.test import Client
 
 from annotation.coding import editing
+from annotation.domain.cuts import Cut
 from annotation.domain.labels import Interval, Labels
-from annotation.models import Clip, Coding, Membership
+from annotation.media import stored
+from annotation.models import Coding, Membership
+from annotation.recordings import ingest
+from annotation.speech import cutting
 from annotation.studies import studies
 from tests.processes import PASSWORD
 
@@ -22,16 +29,31 @@ def client_of(user):
     return client
 
 
-def bare_clip(study, subject="s1", name="c1", frames=100, **fields):
-    """A clip with no media, for tests of labels alone."""
-    return Clip.objects.create(
-        study=study,
-        subject=studies.subject_called(study, subject),
-        name=name,
-        frame_count=frames,
-        duration=frames / 25,
-        **fields,
+def bare_clip(study, subject="s1", name="c1", frames=100, *, shown_in=None, media=None, **fields):
+    """A clip with no video, for tests of labels alone. `media` are facts of its recording."""
+    key = uuid.uuid4()
+    facts = {"frame_count": frames, "duration": frames / 25, "width": 320, "height": 240, "has_sound": False}
+    recording = shown_in or study.recordings.create(key=key, sha256=key.hex * 2, **facts | (media or {}))
+    owner = studies.subject_called(study, subject)
+    clip = ingest.clip_of(recording.appearances.create(key=key, subject=owner, name=name), name, key=key)
+    vars(clip).update(fields)
+    clip.save()
+    return clip
+
+
+def clip_with(study, folder, name, subject="s1", **media):
+    """A clip with a copy of this folder's recording, as it is once ingest has prepared it."""
+    facts = {name: getattr(stored.read_facts(folder), name) for name in ("width", "height", "has_sound")}
+    clock = stored.read_clock(folder)
+    clip = bare_clip(
+        study, subject, name, clock.frame_count, media=facts | {"duration": clock.duration} | media
     )
+    shutil.copytree(folder.root, clip.folder.root)
+    return clip
+
+
+def excerpt_of(clip, first, last, name="part"):
+    return cutting.cut_now(clip, [Cut(name, first, last)], f"{name} {first} {last}")[0]
 
 
 def submitted(clip, coder, events, kind="primary", **fields):

@@ -20,8 +20,7 @@ from annotation.releases import making
 from annotation.studies import studies
 from models_app.evaluation import evaluating
 from models_app.training import training
-from tests.coding.editor.conftest import clip_with
-from tests.factories import member, submitted
+from tests.factories import clip_with, member, submitted
 from tests.lab import hand_in
 
 STUDY, CLIP, WORDS = "guarded", "hiddenclip", "plantedwords"
@@ -73,7 +72,6 @@ class Planted:
         other.save()
         submitted(other, "earlier", [("25", 5, 30)])
         study.subjects.update(allows_sharing=True)
-        study.clips.update(sha256="0" * 64, duration=self.clip.frame_count / 60)
         self.people = {
             "blind coder": member(study, "blindcoder"),
             "blind lead": member(study, "blindlead", "lead"),

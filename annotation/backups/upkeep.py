@@ -13,6 +13,7 @@ from django.utils import timezone
 from annotation.backups import copies
 from annotation.jobs import jobs
 from annotation.models import Job
+from annotation.recordings import storage
 
 KEEP_JOBS = timedelta(days=30)
 ABANDONED_SECONDS = 24 * 3600
@@ -36,6 +37,7 @@ def tidy() -> None:
     Session.objects.filter(expire_date__lt=timezone.now()).delete()
     Job.objects.filter(finished_at__lt=timezone.now() - KEEP_JOBS).delete()
     _remove_abandoned_files()
+    storage.remove_second_copies()
 
 
 def _remove_abandoned_files() -> None:

@@ -11,12 +11,8 @@ from annotation.coding import checkout, editing, lifecycle
 from annotation.core import hooks, permissions
 from annotation.domain import facs
 from annotation.domain.labels import NOT_CODED, UNSCORABLE
-from annotation.models import Clip, Coding, Note, Protocol, Study
+from annotation.models import Clip, Code, Coding, Note, Protocol, Study
 from annotation.models.codings import OPEN_STATUSES, OWN_KINDS, TAKEN_ON, CodingQuerySet
-
-_VIEW_OF_REGION = {"Upper face": "eyes", "Eyes": "eyes", "Lower face": "mouth"}
-# These also show in the cheeks, the nose or the forehead.
-_ACROSS_THE_FACE = ("1", "2", "6", "9", "11", "12", "13")
 
 
 @dataclass(frozen=True)
@@ -59,10 +55,8 @@ def extensions(visit: Visit) -> dict[str, Any]:
     return {name: data for name, data in offered.items() if data is not None}
 
 
-def describe_au(code: str) -> dict[str, str]:
-    name, region = facs.CODES[code]
-    view = "face" if code in _ACROSS_THE_FACE else _VIEW_OF_REGION.get(region, "face")
-    return {"code": code, "name": name, "region": region, "view": view}
+def describe_code(code: Code) -> dict[str, str]:
+    return {"code": code.code, "name": code.name, "region": code.group, "view": facs.view_of(code.code)}
 
 
 def rules_of(study: Study) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.consent import bin, subject_data, withdrawal
+from annotation.consent.traces import Thing, Traces
 from annotation.core import permissions
 from annotation.core.api import Endpoint
 from annotation.jobs.api import JobSerializer
@@ -38,7 +39,9 @@ class Withdrawal(Endpoint):
     @extend_schema(responses=SubjectDataSerializer(many=True))
     def get(self, request: Request, study: str, subject: str) -> Response:
         """Everything that holds the subject."""
-        held = subject_data.subject_data_of(permissions.subject_in(self.study(permissions.LEADS), subject))
+        held = subject_data.subject_data_of(
+            Traces(permissions.subject_in(self.study(permissions.LEADS), subject), withdrawing=True)
+        )
         return Response(SubjectDataSerializer(held, many=True).data)
 
     @extend_schema(request=None, responses={202: JobSerializer, 204: None})
@@ -58,7 +61,7 @@ class Bin(Endpoint):
 
 
 class BinAction(Endpoint):
-    def thing(self) -> bin.Thing:
+    def thing(self) -> Thing:
         chosen = self.body(BinChoiceSerializer)
         return bin.binned_thing(self.user, chosen["kind"], chosen["id"])
 
@@ -73,7 +76,7 @@ class PutBack(BinAction):
 class Erase(BinAction):
     @extend_schema(request=BinChoiceSerializer, responses={202: JobSerializer})
     def post(self, request: Request) -> Response:
-        """Erase it for good. With a subject go the models and releases that hold them."""
+        """Erase it for good, with the releases that hold it, and with a subject's models."""
         return Response(JobSerializer(bin.erase_later(self.user, self.thing())).data, 202)
 
 

@@ -4,13 +4,13 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from annotation.consent.traces import Thing, Traces
 from annotation.core import permissions
 from annotation.core.permissions import Actor
 from annotation.domain.errors import Conflict
 from annotation.jobs import jobs
 from annotation.models import Clip, Job, Role, Study, Subject
 
-Thing = Clip | Subject | Study
 KINDS: dict[str, type[Thing]] = {"clip": Clip, "subject": Subject, "study": Study}
 
 
@@ -18,8 +18,8 @@ def kind_of(thing: Thing) -> str:
     return type(thing).__name__.lower()
 
 
-def study_of(thing: Thing) -> Study:
-    return thing if isinstance(thing, Study) else thing.study
+def traces_of(thing: Thing) -> Traces:
+    return Traces(thing, withdrawing=isinstance(thing, Subject) and thing.withdrawn_at is not None)
 
 
 def binned(user: Actor, kind: str) -> QuerySet:
@@ -38,7 +38,7 @@ def binned_thing(user: Actor, kind: str, thing_id: int) -> Thing:
 
 @transaction.atomic
 def put(user: Actor, thing: Thing) -> None:
-    permissions.require(user, study_of(thing), permissions.LEADS)
+    permissions.require(user, Traces(thing).study, permissions.LEADS)
     # The shared time tells the clips that went with it from those that were binned before.
     thing.binned_at = thing.binned_at or timezone.now()
     _with_its_clips(thing, Q(binned_at=None), thing.binned_at)
@@ -46,7 +46,7 @@ def put(user: Actor, thing: Thing) -> None:
 
 @transaction.atomic
 def put_back(user: Actor, thing: Thing) -> None:
-    permissions.require(user, study_of(thing), permissions.LEADS)
+    permissions.require(user, Traces(thing).study, permissions.LEADS)
     if thing.erasing:
         raise Conflict(f"{thing} is being erased, and cannot be put back.")
     if _namesakes(thing).exists():
@@ -58,6 +58,9 @@ def put_back(user: Actor, thing: Thing) -> None:
 def erase_later(user: Actor, thing: Thing) -> Job:
     put(user, thing)
     type(thing).everything.filter(pk=thing.pk).update(erasing=True)
+    if isinstance(thing, Subject):
+        thing.refresh_from_db()
+        traces_of(thing).subjects.update(erasing=True)
     # The job belongs to no study, since it may outlive it.
     return jobs.enqueue("erase", user=user, what=kind_of(thing), id=thing.pk)
 

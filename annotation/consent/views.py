@@ -6,24 +6,36 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotation.consent import bin, subject_data, withdrawal
+from annotation.consent.traces import Traces
 from annotation.core import permissions
-from annotation.core.views import Request, page_of
-from annotation.domain.errors import UserError
+from annotation.core.views import Request, cleaned, page_of
 from annotation.models import Job
 
 
 class BinChoiceForm(forms.Form):
     kind = forms.ChoiceField(choices=[(kind, kind) for kind in bin.KINDS])
-    id = forms.IntegerField()
+    id = forms.IntegerField(min_value=0, max_value=permissions.MAX_ID)
+    erase = forms.BooleanField(required=False)
+
+
+class WithdrawalForm(forms.Form):
+    code = forms.CharField(required=False)
 
 
 def withdraw(request: Request, study: str, subject: str) -> HttpResponse:
     found = permissions.subject_in(permissions.study_for(request.user, study, permissions.LEADS), subject)
-    if request.method == "POST" and request.POST.get("code", "").strip() == found.code:
+    if request.method == "POST" and cleaned(WithdrawalForm(request.POST))["code"] == found.code:
         erasing = withdrawal.withdraw(request.user, found)
         messages.success(request, f"{found} has been withdrawn.")
         return redirect("bin") if erasing else redirect("subjects", study)
-    context = {"study": found.study, "subject": found, "holdings": subject_data.subject_data_of(found)}
+    traces = Traces(found, withdrawing=True)
+    others = sorted({clip.subject.code for clip in traces.sharing_video})
+    context = {
+        "study": found.study,
+        "subject": found,
+        "held": subject_data.subject_data_of(traces),
+        "others": others,
+    }
     return render(request, "consent/withdraw.html", context)
 
 
@@ -46,6 +58,11 @@ def bin_page(request: Request) -> HttpResponse:
     if request.method == "POST":
         _act_on_binned(request)
         return redirect("bin")
+    if "erase" in request.GET:
+        chosen = cleaned(BinChoiceForm(request.GET))
+        thing = bin.binned_thing(request.user, chosen["kind"], chosen["id"])
+        held = subject_data.subject_data_of(bin.traces_of(thing))
+        return render(request, "consent/erase.html", {"thing": thing, "held": held, **chosen})
     context = {
         "studies": bin.binned(request.user, "study"),
         "subjects": bin.binned(request.user, "subject"),
@@ -56,11 +73,9 @@ def bin_page(request: Request) -> HttpResponse:
 
 
 def _act_on_binned(request: Request) -> None:
-    form = BinChoiceForm(request.POST)
-    if not form.is_valid():
-        raise UserError("Nothing in the bin was chosen.")
-    thing = bin.binned_thing(request.user, form.cleaned_data["kind"], form.cleaned_data["id"])
-    if "erase" in request.POST:
+    chosen = cleaned(BinChoiceForm(request.POST))
+    thing = bin.binned_thing(request.user, chosen["kind"], chosen["id"])
+    if chosen["erase"]:
         bin.erase_later(request.user, thing)
     else:
         bin.put_back(request.user, thing)

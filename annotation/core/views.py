@@ -6,6 +6,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.paginator import Page, Paginator
+from django.db.models import Model
 from django.forms import BaseForm
 from django.http import HttpRequest
 from django_htmx.middleware import HtmxDetails
@@ -38,3 +39,8 @@ def errors_on(form: BaseForm) -> Iterator[None]:
         yield
     except UserError as error:
         form.add_error(None, str(error))
+
+
+def field_of(model: type[Model], name: str, **options: Any) -> Any:
+    """A form field with the limits that the model states."""
+    return model._meta.get_field(name).formfield(**options)  # type: ignore[union-attr]

@@ -41,7 +41,7 @@ def _stamps(study: Study) -> dict[int, _Stamp]:
     labels = codings.values_list("clip__subject").annotate(
         count=Count("pk"), frames=Sum("clip__frame_count"), ids=_scrambled("pk"), revisions=Sum("revision")
     )
-    edits = SpeechEdit.objects.filter(clip__study=study).values_list("clip__subject")
+    edits = SpeechEdit.objects.filter(appearance__subject__study=study).values_list("appearance__subject")
     tagged = Clip.tags.through.objects.filter(tag__study=study).values_list("clip__subject")
     speech, tags = dict(edits.annotate(newest=Max("pk"))), dict(tagged.annotate(ids=_scrambled("pk")))
     stamps = {}

@@ -23,7 +23,6 @@ from annotation.media.stored import has_face
 from annotation.models import Clip, Coding
 
 PICTURE_WIDTH = 240
-_VIEW_OF_REGION = {"Lower face": "mouth", "Upper face": "face", "Eyes": "eyes", "Head": WHOLE_FRAME}
 # Subjects are laid this far apart, so that one search covers them all.
 _APART = 2**32
 
@@ -130,5 +129,5 @@ def _lane(entries: Sequence[Mapping[str, bytes]], name: str, kind: np.dtype) -> 
 
 
 def _usual_view(question: Question) -> str:
-    views = {_VIEW_OF_REGION.get(facs.CODES[au].region, "face") for au in question.aus} or {"mouth"}
+    views = set(map(facs.view_of, question.aus)) or {"mouth"}
     return views.pop() if len(views) == 1 else "face"

@@ -19,6 +19,7 @@ from annotation.models import Clip, Coding, Job, Study
 from annotation.models.jobs import ACTIVE_STATES
 from annotation.recordings import ingest
 from annotation.releases import making
+from annotation.speech.aligning import set_transcript
 from annotation.studies import studies
 
 SUBJECTS, CLIPS_EACH, CODED_EACH = 4, 3, 2
@@ -74,10 +75,9 @@ def _clip(study: Study, code: str, name: str, take: Take) -> Clip:
 
 
 def _describe(clip: Clip, take: Take, coded: bool, twice: bool) -> None:
-    clip.transcript = take.transcript
-    clip.save(update_fields=["transcript"])
     clip.tags.set(studies.tags_called(clip.study, ["synthetic"]))
     speech.store_speech(clip, take.speech, speech.Source.SYNTHETIC)
+    set_transcript(None, clip, take.transcript)
     if coded and not clip.codings.exclude(kind=Coding.Kind.SUGGESTION).exists():
         first = Coding(clip=clip, coder=CODER, kind=Coding.Kind.PRIMARY, gold=not twice), take.labels
         second = Coding(clip=clip, coder=f"{CODER}-2", kind=Coding.Kind.SECOND), _with_slips(take)

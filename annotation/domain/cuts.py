@@ -78,12 +78,16 @@ def speech_between(speech: Speech, start: float, end: float) -> Speech:
     return Speech(_between(speech.words, start, end), _between(speech.phones, start, end))
 
 
-def _between(tier: Sequence[Segment], start: float, end: float) -> tuple[Segment, ...]:
+def indices_between(tier: Sequence[Segment], start: float, end: float) -> slice:
     first = bisect_right(tier, start + _SLIVER, key=lambda segment: segment.end)
     after = bisect_left(tier, end - _SLIVER, key=lambda segment: segment.start)
+    return slice(first, after)
+
+
+def _between(tier: Sequence[Segment], start: float, end: float) -> tuple[Segment, ...]:
     return tuple(
         Segment(s.label, round(max(s.start, start) - start, 7), round(min(s.end, end) - start, 7))
-        for s in tier[first:after]
+        for s in tier[indices_between(tier, start, end)]
     )
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from annotation.domain.errors import UserError
 
 
-class Code(NamedTuple):
+class FacsCode(NamedTuple):
     name: str
     region: str
 
@@ -26,6 +26,7 @@ _NAMES_BY_REGION = {
     "56 head tilt right, 57 head forward, 58 head back, M55 head movement, M56 head movement, "
     "M57 head movement, M59 head movement, M60 head movement, M83 head movement",
     "Eyes": "61 eyes left, 62 eyes right, 63 eyes up, 64 eyes down, 65 walleye, 66 cross-eye, "
+    "69 looking at the other person, "
     "M61 eye movement, M62 eye movement, M68 eye movement, M69 eye movement",
     "Visibility": "70 brows not visible, 71 eyes not visible, 72 lower face not visible, "
     "73 face not visible, 74 unscorable",
@@ -33,7 +34,7 @@ _NAMES_BY_REGION = {
     "91 flash, 92 partial flash",
 }
 CODES = {
-    code: Code(name, region)
+    code: FacsCode(name, region)
     for region, names in _NAMES_BY_REGION.items()
     for code, name in (entry.split(" ", 1) for entry in names.split(", "))
 }
@@ -47,22 +48,26 @@ SPEECH = "50"
 MASKED_BY_SPEECH = ("25", "26", "27")
 SPEECH_AUS = ("18", "20", "22", "24", "25", "26", "27")
 
-EXCLUSIONS = tuple(
-    tuple(pair.split("/"))
-    for pair in "24/25 26/27 18/28 8/24 5/43 5/45 51/52 53/54 55/56 57/58 61/62 63/64 65/66".split(" ")  # noqa: SIM905
+_EXCLUSIONS = (
+    "24/25 26/27 18/28 8/24 5/43 5/45 51/52 53/54 55/56 57/58 61/62 63/64 65/66 61/65 61/66 62/65 62/66"
 )
+EXCLUSIONS = tuple(tuple(pair.split("/")) for pair in _EXCLUSIONS.split())
 
 
 def _in_region(*regions: str) -> tuple[str, ...]:
     return tuple(code for code, entry in CODES.items() if entry.region in regions)
 
 
+# The other actions lie in the lower face, all but the neck's.
+_LOWER_FACE = tuple(code for code in _in_region("Lower face", "Other actions") if code != "21")
+_WHOLE_FACE = (*_in_region("Upper face", "Eyes"), *_LOWER_FACE)
 # What each visibility code makes unscorable.
 HIDDEN_BY = {
     "70": ("1", "2", "4"),
     "71": ("5", "7", "41", "42", "43", "44", "45", "46", *_in_region("Eyes")),
-    "72": _in_region("Lower face"),
-    "73": _in_region("Upper face", "Lower face", "Eyes"),
+    "72": _LOWER_FACE,
+    "73": _WHOLE_FACE,
+    "74": (*_WHOLE_FACE, "21"),
 }
 
 PRESETS = {
@@ -116,6 +121,16 @@ def parse_aus(text: str) -> list[str]:
     """Read a list of codes such as `1, 2, AU 4` or `1+2+4`."""
     joined = re.sub(r"(?i)\b(A[UD]) +", r"\1", text)
     return in_order(parse_score(part).au for part in re.split(r"[\s,;+]+", joined) if part)
+
+
+def view_of(code: str) -> str:
+    """The crop that shows this code best. A steadied crop would hide what the head or body does."""
+    # These also show in the cheeks, the nose or the forehead.
+    if code in ("1", "2", "6", "9", "11", "12", "13"):
+        return "face"
+    if code in (*_in_region("Head"), "21", "82", "84", "85"):
+        return "frame"
+    return {"Upper face": "eyes", "Eyes": "eyes", "Lower face": "mouth"}.get(CODES[code].region, "face")
 
 
 def sort_key(code: str) -> tuple[int, str]:

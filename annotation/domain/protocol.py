@@ -7,7 +7,7 @@ from annotation.domain.labels import NOT_CODED, UNSCORABLE, Interval, Labels, jo
 
 
 def apply_protocol(labels: Labels, aus: Collection[str], standard: bool) -> Labels:
-    """Speech leaves 25, 26 and 27 not coded under the standard protocol; 70-73 make a region unscorable."""
+    """Speech leaves 25, 26 and 27 not coded under the standard protocol; 70-74 make a region unscorable."""
     if standard:
         labels = _masked(labels, aus, {facs.SPEECH: facs.MASKED_BY_SPEECH}, NOT_CODED)
     return _masked(labels, aus, facs.HIDDEN_BY, UNSCORABLE)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+MAX_TRANSCRIPT_LENGTH = 500_000
+
 
 class Segment(NamedTuple):
     """A word or phone as its source wrote it, in seconds on the clip's clock."""

@@ -92,8 +92,8 @@ def _write_clips(selection: Selection, folds: Mapping[str, int], folder: Path) -
     clips = (
         (
             *(clip.subject.code, clip.name, folds[clip.subject.code]),
-            *(clip.frame_count, round(clip.duration, 6), clip.width, clip.height),
-            *("; ".join(sorted(tags.get(clip.pk, ()))), clip.sha256),
+            *(clip.frame_count, round(clip.duration, 6), clip.recording.width, clip.recording.height),
+            *("; ".join(sorted(tags.get(clip.pk, ()))), clip.recording.sha256),
         )
         for clip, _ in selection.clips
     )
@@ -124,7 +124,14 @@ def _write_media(selection: Selection, release: Release, folder: Path, progress:
     for done, (clip, _) in enumerate(selection.clips):
         step = part(progress, done / len(selection.clips), (done + 1) / len(selection.clips))
         step(0, f"Adding {clip}")
-        if release.with_clips:
+        if clip.recording.erased_at:
+            faceless += release.with_faces
+            continue
+        if release.with_clips and clip.is_excerpt:
+            from annotation.media.cutting import cut_video
+
+            cut_video(clip.folder, path_for(folder / "clips", clip, ".mp4"))
+        elif release.with_clips:
             suffix = PurePath(clip.source_name).suffix.lower()
             target = path_for(folder / "clips", clip, suffix if suffix in VIDEO_SUFFIXES else ".video")
             shutil.copyfile(clip.folder.original, target)

@@ -86,7 +86,9 @@ def select(user: Actor, study: Study, source: str, clips: QuerySet[Clip] | None 
 
 def in_order(clips: QuerySet[Clip]) -> list[Clip]:
     """Sorted here, since databases differ in how they order text."""
-    clips = clips.select_related("subject").defer("transcript", "subject__attributes")
+    clips = clips.select_related("subject", "recording", "appearance").defer(
+        "transcript", "subject__attributes"
+    )
     return sorted(clips, key=lambda clip: (clip.subject.code, clip.name))
 
 

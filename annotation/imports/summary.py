@@ -77,7 +77,7 @@ def _sample(step: Step) -> dict[str, Any]:
 
 def _pictured(clip: Clip, event: Interval) -> dict[str, Any]:
     """The frames around an onset, in which a wrong frame base can be seen."""
-    view = "mouth" if facs.CODES[event.au].region == "Lower face" else "face"
+    view = facs.view_of(event.au)
     return {
         "au": event.au,
         "onset": event.onset,

@@ -4,9 +4,9 @@ import logging
 import multiprocessing
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import timedelta
 from itertools import filterfalse
 from pathlib import Path
@@ -15,7 +15,7 @@ from typing import Any
 import django
 from django.conf import settings
 from django.db import DatabaseError, connection
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from filelock import FileLock, Timeout
 
@@ -30,6 +30,8 @@ from annotation.models.jobs import ACTIVE_STATES
 
 MAX_ATTEMPTS = 5
 BEAT_SECONDS = 1.0
+MAX_HELD_BACK = timedelta(hours=1)
+INTERRUPTED = "Interrupted; will start again"
 logger = logging.getLogger(__name__)
 
 
@@ -82,11 +84,29 @@ def run(job: Job, watcher: Progress = quiet) -> None:
 
 def is_in_hand(job: Job) -> bool:
     """Whether a process is working on it. A dead one has lost its lock, and a sleeping one has not."""
+    lock = _lock_of(job)
     try:
-        with _lock_of(job).acquire(blocking=False):
+        with lock.acquire(blocking=False) if Path(lock.lock_file).exists() else nullcontext():
             return False
     except Timeout:
         return True
+
+
+@contextmanager
+def held_back(concerned: QuerySet[Job], progress: Progress) -> Iterator[None]:
+    """Interrupt those that run, wait until all have stopped in fact, and let them start again afterwards."""
+    running = list(concerned.filter(state=Job.State.RUNNING).values_list("pk", flat=True))
+    interrupted = Job.objects.filter(pk__in=running, state__in=ACTIVE_STATES)
+    interrupted.update(state=Job.State.WAITING, due_at=timezone.now() + MAX_HELD_BACK, message=INTERRUPTED)
+    try:
+        # A job that was cancelled earlier goes on until it next reports its progress.
+        for job in concerned.filter(Q(pk__in=running) | Q(state=Job.State.CANCELLED), attempt__gt=0):
+            while is_in_hand(job):
+                progress(0, f"Waiting for “{job}” to stop")
+                time.sleep(0.1)
+        yield
+    finally:
+        interrupted.update(due_at=timezone.now())
 
 
 def _lock_of(job: Job) -> FileLock:
@@ -129,7 +149,7 @@ def requeue_stale() -> None:
             reason = f"Its process died {MAX_ATTEMPTS} times. The machine may have too little memory."
             jobs.end(job, Job.State.FAILED, reason)
         else:
-            stale.filter(pk=job.pk).update(state=Job.State.WAITING, message="Interrupted; will start again")
+            stale.filter(pk=job.pk).update(state=Job.State.WAITING, message=INTERRUPTED)
 
 
 def run_now(job: Job, progress: Progress = quiet) -> Any:

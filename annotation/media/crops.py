@@ -52,8 +52,8 @@ def steadied(poses: np.ndarray, rate: float) -> np.ndarray:
 
 def read_poses(folder: ClipFolder) -> np.ndarray | None:
     """Frames x (x, y, size, angle), without gaps. None until a face has been found."""
-    path = folder.root / stored.POSES
-    return np.load(path) if path.exists() else None
+    path = folder.track / stored.POSES
+    return np.load(path)[folder.frames] if path.exists() else None
 
 
 def placing(

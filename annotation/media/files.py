@@ -30,8 +30,9 @@ def partial_path(path: Path) -> Path:
     return path.with_name(f".partial-{secrets.token_hex(4)}-{path.name}")
 
 
-def remove_folder(folder: Path) -> None:
-    once_closed(lambda: shutil.rmtree(folder) if folder.exists() else None)
+def remove(path: Path) -> None:
+    """A file or a folder, if it is there."""
+    once_closed(lambda: shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True))
 
 
 def once_closed(action: Callable[[], object]) -> None:

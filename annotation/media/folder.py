@@ -1,21 +1,55 @@
 """Where a clip's files are."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+from annotation.domain.excerpts import Excerpt
 
 
 @dataclass(frozen=True)
 class ClipFolder:
-    """`root` holds the original and what ingest made of it. `cache` may be emptied at any time."""
+    """`root` holds the recording and what ingest made of it. `cache` may be emptied at any time.
+
+    The first appearance in a recording keeps its files in `root` too. Any other has the folder `appearance`.
+    """
 
     root: Path
     cache: Path
+    appearance: str = ""
+    excerpt: Excerpt | None = None
 
     @property
     def original(self) -> Path:
         return self.root / "original"
 
     @property
+    def track(self) -> Path:
+        """The folder of the face track, and of all that follows from it."""
+        return self.root.with_name(self.appearance or self.root.name)
+
+    @property
     def features(self) -> Path:
         """A folder for what models compute from the clip, emptied when the face is tracked again."""
-        return self.root / "features"
+        return self.track / f"features{self._range('/')}"
+
+    @property
+    def suggested(self) -> Path:
+        """The probabilities behind the clip's suggestions."""
+        return self.track / f"suggested{self._range('-')}.npz"
+
+    @property
+    def whole(self) -> "ClipFolder":
+        return replace(self, excerpt=None)
+
+    @property
+    def frames(self) -> slice:
+        """Which of the recording's frames are the clip's."""
+        return self.excerpt.frames if self.excerpt else slice(0, None)
+
+    @property
+    def start(self) -> float:
+        """The time on the recording's clock that is 0 on the clip's."""
+        return self.excerpt.start if self.excerpt else 0.0
+
+    def _range(self, joint: str) -> str:
+        return f"{joint}{self.excerpt.first_frame}+{self.excerpt.frame_count}" if self.excerpt else ""

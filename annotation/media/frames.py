@@ -9,7 +9,7 @@ from av.video.frame import VideoFrame
 from av.video.reformatter import VideoReformatter
 
 from annotation.media import stored
-from annotation.media.decoding import Decoder, Index
+from annotation.media.decoding import Decoder, Index, check_frame
 from annotation.media.folder import ClipFolder
 
 _TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
@@ -32,6 +32,7 @@ class Developer:
 
 
 def decode_original(folder: ClipFolder) -> Decoder:
+    """It counts the frames of the whole recording, even for an excerpt."""
     return Decoder(folder.original, Index.load(folder.root / stored.INDEX))
 
 
@@ -40,7 +41,7 @@ class FrameReader:
 
     def __init__(self, folder: ClipFolder) -> None:
         self.facts = stored.read_facts(folder)
-        self._decoder = decode_original(folder)
+        self._decoder, self._first = decode_original(folder), folder.frames.start
         self._develop = Developer((self.facts.width, self.facts.height), self.facts.quarter_turns)
 
     def __enter__(self) -> Self:
@@ -50,7 +51,8 @@ class FrameReader:
         self._decoder.close()
 
     def picture(self, number: int) -> np.ndarray:
-        return self._develop(self._decoder.frame(number))
+        check_frame(number, self.facts.frame_count)
+        return self._develop(self._decoder.frame(self._first + number))
 
 
 def read_frames(folder: ClipFolder, first: int = 0, last: int | None = None) -> Iterator[np.ndarray]:

@@ -19,8 +19,6 @@ from annotation.media.sound_pictures import peaks_of
 from annotation.media.tracking import tracking
 from annotation.media.tracking.weights import NoWeights, weights
 
-_THUMBNAIL_SIDE = 320
-
 
 def index_clip(folder: ClipFolder, progress: Progress = quiet) -> stored.Facts:
     """Store the frame table, sound and thumbnail of the folder's original. The clip can then be coded."""
@@ -62,7 +60,7 @@ def _store_picture_facts(folder: ClipFolder, edges: np.ndarray, has_sound: bool)
     width, height = size[::-1] if turns % 2 else size
     facts = stored.Facts(width, height, turns, len(edges) - 1, has_sound, max(0.0, -float(edges[0])))
     with atomic_write(folder.root / stored.THUMBNAIL) as partial:
-        partial.write_bytes(to_jpeg(Developer(facts.size_within(_THUMBNAIL_SIDE), turns)(frame)))
+        partial.write_bytes(to_jpeg(Developer(facts.size_within(stored.THUMBNAIL_SIDE), turns)(frame)))
     stored.save_facts(folder, facts)
     return facts
 

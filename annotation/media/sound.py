@@ -92,11 +92,6 @@ def save_sound(original: Path, rate: int, target: Path, reached: Callable[[float
             file.write(bytes(2))  # an empty file cannot be mapped
 
 
-def excerpt_of(sound: np.ndarray, positions: np.ndarray) -> np.ndarray:
-    """The samples at these positions, with silence outside the sound."""
-    return sound.take(positions, mode="clip") * ((positions >= 0) & (positions < len(sound)))
-
-
 def silence(count: int) -> Iterator[np.ndarray]:
     for done in range(0, count, 65536):
         yield np.zeros(min(65536, count - done), np.int16)

@@ -8,8 +8,7 @@ import numpy as np
 
 from annotation.media import stored
 from annotation.media.folder import ClipFolder
-from annotation.media.sound import excerpt_of
-from annotation.media.stored import SAMPLE_RATE
+from annotation.media.stored import SAMPLE_RATE, samples_at
 
 SPECTROGRAM_ROWS = 128
 _PEAK_SAMPLES = 256
@@ -23,6 +22,10 @@ def peaks_of(sound: np.ndarray) -> np.ndarray:
     return np.column_stack([np.minimum.reduceat(sound, starts), np.maximum.reduceat(sound, starts)])
 
 
+def _in_recording(folder: ClipFolder, start: float, end: float) -> tuple[np.ndarray | None, float, float]:
+    return stored.read_sound(folder.whole), start + folder.start, end + folder.start
+
+
 def _loudest(peaks: np.ndarray) -> int:
     return max(1, -int(peaks.min()), int(peaks.max()))
 
@@ -30,7 +33,7 @@ def _loudest(peaks: np.ndarray) -> int:
 def waveform(folder: ClipFolder, start: float, end: float, columns: int) -> np.ndarray:
     """The lowest and highest value in each column, where 127 is the clip's peak."""
     drawn = np.zeros((columns, 2), np.int8)
-    sound = stored.read_sound(folder)
+    sound, start, end = _in_recording(folder, start, end)
     if sound is None:
         return drawn
     peaks = np.load(folder.root / stored.PEAKS, mmap_mode="r")
@@ -48,11 +51,11 @@ def waveform(folder: ClipFolder, start: float, end: float, columns: int) -> np.n
 
 def spectrogram(folder: ClipFolder, start: float, end: float, columns: int) -> bytes:
     """A grey PNG with 8 kHz on top, from one window at the middle of each column."""
-    sound = stored.read_sound(folder)
+    sound, start, end = _in_recording(folder, start, end)
     grey = np.zeros((SPECTROGRAM_ROWS, columns), np.uint8)
     if sound is not None:
         middles = (start + (np.arange(columns) + 0.5) * (end - start) / columns) * SAMPLE_RATE
-        windows = excerpt_of(sound, middles.astype(int)[:, None] + np.arange(_WINDOW + 1) - _WINDOW // 2)
+        windows = samples_at(sound, middles.astype(int)[:, None] + np.arange(_WINDOW + 1) - _WINDOW // 2)
         windows = windows / _loudest(np.load(folder.root / stored.PEAKS, mmap_mode="r"))
         emphasised = (windows[:, 1:] - 0.97 * windows[:, :-1]) * np.hanning(_WINDOW)
         strength = np.abs(np.fft.rfft(emphasised, 2 * SPECTROGRAM_ROWS))[:, :0:-1].T / (_WINDOW / 32)
@@ -63,10 +66,10 @@ def spectrogram(folder: ClipFolder, start: float, end: float, columns: int) -> b
 
 def as_wav(folder: ClipFolder, start: float, end: float) -> bytes:
     """A WAV file of exactly this stretch."""
-    sound = stored.read_sound(folder)
+    sound, start, end = _in_recording(folder, start, end)
     wanted = np.arange(round(start * SAMPLE_RATE), round(end * SAMPLE_RATE))
     written = io.BytesIO()
     with wave.open(written, "wb") as file:
         file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
-        file.writeframes(bytes(2 * len(wanted)) if sound is None else excerpt_of(sound, wanted).tobytes())
+        file.writeframes(bytes(2 * len(wanted)) if sound is None else samples_at(sound, wanted).tobytes())
     return written.getvalue()

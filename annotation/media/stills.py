@@ -44,16 +44,17 @@ def stills(
     """JPEGs of `count` frames from `first`, or fewer at the clip's end."""
     facts = stored.read_facts(folder)
     check_frame(first, facts.frame_count)
+    if folder.excerpt:
+        count = min(count, facts.frame_count - first)
+        return stills(folder.whole, folder.frames.start + first, count, cache_bytes, view, width)
     size = facts.size_within(MAX_SIDE)
     if view == WHOLE_FRAME:
         width = min(width or size[0], size[0])
-        size, shelf = (width, max(1, round(size[1] * width / size[0]))), f"{view}-{width}"
+        size, kind = (width, max(1, round(size[1] * width / size[0]))), f"{view}-{width}"
     else:
         width = min(width or CROP_WIDTH, MAX_SIDE)
-        shelf = f"{view}-{width}-{stored.tracking_version(folder)}"
-    paths = {
-        n: folder.cache / shelf / f"{n}.jpg" for n in range(first, min(first + count, facts.frame_count))
-    }
+        kind = f"{view}-{width}-{folder.appearance}{stored.tracking_version(folder)}"
+    paths = {n: folder.cache / kind / f"{n}.jpg" for n in range(first, min(first + count, facts.frame_count))}
     found = {number: cache.fetch(path) or b"" for number, path in paths.items()}
     if missing := [number for number, jpeg in found.items() if not jpeg]:
         poses = None if view == WHOLE_FRAME else poses_for_crops(folder)

@@ -1,13 +1,15 @@
 """What ingest leaves in a clip's folder, and how to read it back without a video library."""
 
 import json
-from dataclasses import asdict, dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from itertools import filterfalse
 from pathlib import Path
 
 import numpy as np
 
 from annotation.domain.clock import FrameClock
-from annotation.media.files import atomic_write, once_closed, remove_folder
+from annotation.media.files import atomic_write, remove
 from annotation.media.folder import ClipFolder
 
 FACTS = "facts.json"
@@ -23,6 +25,7 @@ POSES = "poses.npy"
 
 SAMPLE_RATE = 16000
 POINT_COUNT = 468
+THUMBNAIL_SIDE = 320
 VIDEO_SUFFIXES = frozenset(
     {".mp4", ".m4v", ".mov", ".mpg", ".mpeg", ".avi", ".mkv", ".webm", ".mts", ".m2ts", ".wmv"}
 )
@@ -55,19 +58,36 @@ def save_facts(folder: ClipFolder, facts: Facts) -> None:
 
 
 def read_facts(folder: ClipFolder) -> Facts:
-    return Facts(**json.loads((folder.root / FACTS).read_text()))
+    facts = Facts(**json.loads((folder.root / FACTS).read_text()))
+    if not folder.excerpt:
+        return facts
+    return replace(facts, frame_count=folder.excerpt.frame_count, proxy_lead=facts.proxy_lead + folder.start)
 
 
 def read_clock(folder: ClipFolder) -> FrameClock:
     # Reports read thousands, and np.load takes ten times as long, over a header that is always the same.
     content = (folder.root / CLOCK).read_bytes()
-    return FrameClock(np.frombuffer(content, "<f8", offset=content.index(b"\n", 10) + 1))
+    clock = FrameClock(np.frombuffer(content, "<f8", offset=content.index(b"\n", 10) + 1))
+    return folder.excerpt.clock_in(clock) if folder.excerpt else clock
 
 
 def read_sound(folder: ClipFolder) -> np.ndarray | None:
     """Mono samples at SAMPLE_RATE, mapped from disk. The first is at time 0 on the clip's clock."""
     path = folder.root / SOUND
-    return np.memmap(path, "<i2", "r") if path.exists() else None
+    sound = np.memmap(path, "<i2", "r") if path.exists() else None
+    if sound is None or not folder.excerpt:
+        return sound
+    first, after = (round(time * SAMPLE_RATE) for time in (folder.excerpt.start, folder.excerpt.end))
+    return (
+        sound[first:after]
+        if first >= 0 and after <= len(sound)
+        else samples_at(sound, np.arange(first, after))
+    )
+
+
+def samples_at(sound: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """With silence outside the sound."""
+    return sound.take(positions, mode="clip") * ((positions >= 0) & (positions < len(sound)))
 
 
 def has_proxy(folder: ClipFolder) -> bool:
@@ -75,29 +95,37 @@ def has_proxy(folder: ClipFolder) -> bool:
 
 
 def has_face(folder: ClipFolder) -> bool:
-    return (folder.root / POSES).exists()
+    return (folder.track / POSES).exists()
 
 
 def is_tracked(folder: ClipFolder) -> bool:
-    return (folder.root / POINTS).exists()
+    return (folder.track / POINTS).exists()
 
 
 def tracking_version(folder: ClipFolder) -> int:
     """Changes whenever the face is tracked again; 0 before the first time."""
-    return (folder.root / POINTS).stat().st_mtime_ns // 1000 if is_tracked(folder) else 0
+    return (folder.track / POINTS).stat().st_mtime_ns // 1000 if is_tracked(folder) else 0
 
 
 def read_points(folder: ClipFolder) -> np.ndarray | None:
     """Frames x 468 x 3, in pixels of the upright frame, mapped from disk. NaN where there is no face."""
-    return np.load(folder.root / POINTS, mmap_mode="r") if is_tracked(folder) else None
+    return np.load(folder.track / POINTS, mmap_mode="r")[folder.frames] if is_tracked(folder) else None
 
 
 def exists(folder: ClipFolder) -> bool:
     return (folder.root / FACTS).exists()
 
 
-def remove(folder: ClipFolder) -> None:
-    """The facts go first, which tells any process that keeps the video open to close it."""
-    once_closed(lambda: (folder.root / FACTS).unlink(missing_ok=True))
-    remove_folder(folder.root)
-    remove_folder(folder.cache)
+def prune(folder: Path, *, video: bool, clock: bool, track: bool) -> None:
+    """Delete all but the parts that are named. A folder can hold a recording, an appearance, or both."""
+
+    def is_kept(path: Path) -> bool:
+        if path.name in (POINTS, POSES, "features") or path.name.startswith("suggested"):
+            return track
+        return video or (clock and path.name == CLOCK)
+
+    # The facts go first, which tells any process that keeps the video open to close it.
+    for path in sorted(filterfalse(is_kept, folder.glob("*")), key=lambda path: path.name != FACTS):
+        remove(path)
+    with suppress(OSError):
+        folder.rmdir()

@@ -1,18 +1,21 @@
 from annotation.models.clips import Clip, Tag
+from annotation.models.codebook import Code
 from annotation.models.codings import Coding, Edit, Exposure, StoredInterval, Submission
 from annotation.models.dataset import IndexEntry
 from annotation.models.editor import KeyChoice, Note
 from annotation.models.jobs import Job
 from annotation.models.lab import Decision, Draw, Link, Plan
 from annotation.models.logins import FailedLogin
-from annotation.models.speech import ClipSpeech, Pronunciation, SpeechEdit
-from annotation.models.studies import Membership, Protocol, Role, Study, Subject
+from annotation.models.recordings import Appearance, Recording
+from annotation.models.speech import Pronunciation, SpeechEdit, StoredSpeech
+from annotation.models.studies import Membership, Protocol, Role, Study, Subject, Withdrawal
 from annotation.models.transfers import LabelUpload, Release, ReleasedClip
 from annotation.models.uploads import Upload
 
 __all__ = [
+    "Appearance",
     "Clip",
-    "ClipSpeech",
+    "Code",
     "Coding",
     "Decision",
     "Draw",
@@ -29,14 +32,17 @@ __all__ = [
     "Plan",
     "Pronunciation",
     "Protocol",
+    "Recording",
     "Release",
     "ReleasedClip",
     "Role",
     "SpeechEdit",
     "StoredInterval",
+    "StoredSpeech",
     "Study",
     "Subject",
     "Submission",
     "Tag",
     "Upload",
+    "Withdrawal",
 ]

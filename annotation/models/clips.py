@@ -5,8 +5,11 @@ from django.db import models
 from django.urls import reverse
 
 from annotation.domain import names
+from annotation.domain.excerpts import Excerpt
+from annotation.domain.speech import MAX_TRANSCRIPT_LENGTH
 from annotation.media.folder import ClipFolder
 from annotation.models.binned import NOT_BINNED, Binnable
+from annotation.models.recordings import Appearance, Recording
 from annotation.models.studies import Study, Subject
 
 
@@ -23,27 +26,29 @@ class Tag(models.Model):
 
 
 class Clip(Binnable):
+    """A range of frames of an appearance: the unit that is assigned, coded, compared and counted."""
+
+    appearance = models.ForeignKey(Appearance, models.CASCADE, related_name="clips")
+    # The appearance's, repeated here because nearly every query and every file needs them.
+    recording = models.ForeignKey(Recording, models.CASCADE, related_name="clips")
     study = models.ForeignKey(Study, models.CASCADE, related_name="clips")
     subject = models.ForeignKey(Subject, models.CASCADE, related_name="clips")
+
     name = models.CharField(max_length=names.MAX_LENGTH)
-    # Names the clip's folder, so that no path rests on a user's text or changes with it.
     key = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
-    transcript = models.TextField(blank=True, max_length=500_000)
+    # What is said in these frames. `speech.store` keeps it in step with the appearance's words.
+    transcript = models.TextField(blank=True, max_length=MAX_TRANSCRIPT_LENGTH)
     tags = models.ManyToManyField(Tag, related_name="clips", blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
-    source_name = models.CharField(max_length=255, blank=True)
-    sha256 = models.CharField(max_length=64, blank=True)
+    # An excerpt counts frames from `first_frame` of the recording, and seconds from `start`.
+    is_excerpt = models.BooleanField(default=False)
+    first_frame = models.IntegerField(default=0)
     frame_count = models.IntegerField(default=0)
+    start = models.FloatField(default=0)
     duration = models.FloatField(default=0)
-    width = models.IntegerField(default=0)
-    height = models.IntegerField(default=0)
-    has_sound = models.BooleanField(default=False)
-    face_box = models.JSONField(null=True)
-    # Why the clip has no proxy or no tracked face. It can be coded all the same.
-    problem = models.TextField(blank=True)
 
-    # Drawn for a blind second coding, or to be coded without suggestions. Coders are told neither.
+    # Sampled for a blind second coding, or to be coded without suggestions. Coders are told neither.
     is_check = models.BooleanField(default=False)
     unassisted = models.BooleanField(default=False)
 
@@ -59,5 +64,24 @@ class Clip(Binnable):
         return reverse("editor", args=[self.study.name, self.subject.code, self.name])
 
     @property
+    def excerpt(self) -> Excerpt | None:
+        return (
+            Excerpt(self.first_frame, self.frame_count, self.start, self.duration)
+            if self.is_excerpt
+            else None
+        )
+
+    @property
+    def source_name(self) -> str:
+        if not self.is_excerpt:
+            return self.appearance.source_name
+        return f"{self.appearance.name}, frames {self.first_frame}-{self.first_frame + self.frame_count - 1}"
+
+    @property
     def folder(self) -> ClipFolder:
-        return ClipFolder(settings.HOME / "clips" / self.key.hex, settings.HOME / "cache" / self.key.hex)
+        return folder_of(self.recording_id, self.appearance_id, self.excerpt)
+
+
+def folder_of(recording: uuid.UUID, appearance: uuid.UUID, excerpt: Excerpt | None = None) -> ClipFolder:
+    root, cache = (settings.HOME / name / recording.hex for name in ("clips", "cache"))
+    return ClipFolder(root, cache, "" if appearance == recording else appearance.hex, excerpt)

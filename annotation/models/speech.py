@@ -2,10 +2,9 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from annotation.domain.phones import spoken
 from annotation.domain.speech import Speech
 from annotation.domain.tiers import segments_from
-from annotation.models.clips import Clip
+from annotation.models.recordings import Appearance
 from annotation.models.studies import Study
 
 
@@ -15,13 +14,14 @@ class Source(models.TextChoices):
     ALIGNED = "aligned", "aligned"
     GUESSED = "guessed", "a guess"
     SYNTHETIC = "synthetic", "synthetic"
-    HAND = "hand", "drawn by hand"
+    HAND = "hand", "marked by hand"
 
 
-class ClipSpeech(models.Model):
-    """A clip's words and phones. They are always read whole, so each tier is one list of segments."""
+class StoredSpeech(models.Model):
+    """An appearance's words and phones. They are always read whole, so each tier is one list of segments."""
 
-    clip = models.OneToOneField(Clip, models.CASCADE, primary_key=True, related_name="speech")
+    appearance = models.OneToOneField(Appearance, models.CASCADE, primary_key=True, related_name="speech")
+    transcript = models.TextField(blank=True)
     words = models.JSONField(default=list)
     phones = models.JSONField(default=list)
     source = models.CharField(max_length=10, choices=Source, default=Source.NONE)
@@ -48,13 +48,6 @@ class ClipSpeech(models.Model):
         return Speech(segments_from(self.words), segments_from(self.phones))
 
     @property
-    def text(self) -> str:
-        """What someone who wants to correct the words starts from."""
-        return (
-            self.clip.transcript or self.aligned_text or " ".join(w.label for w in spoken(self.speech.words))
-        )
-
-    @property
     def is_replaceable(self) -> bool:
         """Whether aligning would only redo its own work."""
         return not self.edited and self.source in (Source.NONE, Source.ALIGNED, Source.GUESSED)
@@ -69,18 +62,20 @@ class ClipSpeech(models.Model):
 
 
 class SpeechEdit(models.Model):
-    """One entry in the history of a clip's speech."""
+    """One entry in the history of an appearance's speech."""
 
-    clip = models.ForeignKey(Clip, models.CASCADE, related_name="speech_edits")
+    appearance = models.ForeignKey(Appearance, models.CASCADE, related_name="speech_edits")
     revision = models.IntegerField()
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     summary = models.CharField(max_length=200)
     change = models.JSONField()
+    # How things stood afterwards, for going back to this version.
     source = models.CharField(max_length=10, choices=Source)
+    flags = models.JSONField(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint("clip", "revision", name="one_speech_edit_a_revision")]
+        constraints = [models.UniqueConstraint("appearance", "revision", name="one_speech_edit_a_version")]
 
 
 class Pronunciation(models.Model):

@@ -1,8 +1,12 @@
 import secrets
+from functools import cached_property
+from typing import Any
 
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from annotation.domain import names
 from annotation.models.binned import NOT_BINNED, Binnable
@@ -30,7 +34,6 @@ class Study(Binnable):
 
     name = models.CharField(max_length=names.MAX_LENGTH)
     description = models.TextField(blank=True, max_length=5000)
-    aus = models.JSONField(default=list)
     protocol = models.CharField(max_length=20, choices=Protocol, default=Protocol.ARTICULATORY)
     on_withdrawal = models.CharField(max_length=10, choices=OnWithdrawal, default=OnWithdrawal.ERASE)
     seed = models.IntegerField(default=new_seed)
@@ -46,6 +49,15 @@ class Study(Binnable):
 
     def get_absolute_url(self) -> str:
         return reverse("clips", args=[self.name])
+
+    @cached_property
+    def aus(self) -> list[str]:
+        """The codes of its codebook, in order."""
+        return list(self.codes.values_list("code", flat=True))
+
+    def refresh_from_db(self, *arguments: Any, **options: Any) -> None:
+        vars(self).pop("aus", None)
+        super().refresh_from_db(*arguments, **options)
 
 
 class Membership(models.Model):
@@ -79,3 +91,18 @@ class Subject(Binnable):
 
     def get_absolute_url(self) -> str:
         return reverse("subject", args=[self.study.name, self.code])
+
+
+class Withdrawal(models.Model):
+    """That a subject withdrew. It outlasts their erasure, so it holds only a digest of their code."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="withdrawals")
+    digest = models.CharField(max_length=64)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("study", "digest", name="one_withdrawal_a_code")]
+
+    @staticmethod
+    def digest_of(study: Study, code: str) -> str:
+        return salted_hmac("withdrawal", code.casefold(), str(study.seed), algorithm="sha256").hexdigest()

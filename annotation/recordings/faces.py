@@ -1,13 +1,14 @@
 """What a coder tells facslab about the face: whose it is, and what it looks like at rest."""
 
 from typing import Any
+from uuid import UUID
 
-import numpy as np
+from django.db.models import F
 
 from annotation.core import permissions
 from annotation.core.permissions import Actor
 from annotation.jobs import jobs
-from annotation.media.stored import read_points
+from annotation.media.folder import ClipFolder
 from annotation.models import Clip, Job
 from annotation.models.jobs import ACTIVE_STATES
 
@@ -20,26 +21,22 @@ def choose_face(user: Actor, clip: Clip, box: dict[str, Any] | None) -> Job:
     permissions.require(user, clip.study, permissions.CODERS)
     if box:
         boxed_face(clip.folder, FaceBox(**box))  # an empty box is refused now, not when the job has run
-    clip.face_box = box
-    clip.save(update_fields=["face_box"])
+    clip.appearance.face_box = box and {**box, "frame": clip.first_frame + box["frame"]}
+    clip.appearance.save(update_fields=["face_box"])
     return jobs.enqueue("track_face", clip=clip, user=user)
 
 
-def chosen_face_between(clip: Clip, first: int, last: int) -> dict[str, Any] | None:
-    """A box around the person whom a coder chose, for a clip that is made of these frames."""
-    points = read_points(clip.folder)
-    if not clip.face_box or points is None:
-        return None
-    seen = np.flatnonzero(~np.isnan(points[first : last + 1, 0, 0]))
-    if not len(seen):
-        return None
-    face = points[first + seen[0], :, :2]
-    (x, y), (width, height) = face.min(0).tolist(), np.ptp(face, 0).tolist()
-    return {"frame": int(seen[0]), "x": x, "y": y, "width": width, "height": height}
-
-
 def is_being_tracked_again(clip: Clip) -> bool:
-    return clip.jobs.filter(kind="track_face", state__in=ACTIVE_STATES).exists()
+    active = Job.objects.filter(kind="track_face", state__in=ACTIVE_STATES)
+    return active.filter(study=clip.study_id, clip__appearance=clip.appearance_id).exists()
+
+
+def clip_in(folder: ClipFolder) -> Clip:
+    """The clip that has this folder, one that is not in the bin if there are two."""
+    clips = Clip.everything.filter(appearance=UUID(folder.track.name)).order_by(
+        F("binned_at").asc(nulls_first=True)
+    )
+    return next(clip for clip in clips.filter(first_frame=folder.frames.start) if clip.folder == folder)
 
 
 def choose_neutral(user: Actor, clip: Clip, frame: int | None) -> None:

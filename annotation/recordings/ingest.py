@@ -1,6 +1,6 @@
-"""Making clips from video files.
+"""Making recordings, and their first clips, from video files.
 
-A clip is put together in a folder of its own under `uploads`, and gets its row only when it can be
+A recording is put together in a folder of its own under `uploads`, and gets its row only when it can be
 coded. The proxy and the face follow as a job.
 """
 
@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -20,7 +21,8 @@ from filelock import FileLock
 from annotation.core import permissions
 from annotation.core.errors import DiskFull
 from annotation.core.permissions import Actor
-from annotation.domain.errors import Conflict, UserError
+from annotation.domain.errors import Conflict, NotFound, UserError
+from annotation.domain.excerpts import Excerpt
 from annotation.domain.names import clean_name
 from annotation.domain.progress import Progress, part, quiet
 from annotation.jobs import jobs
@@ -29,10 +31,13 @@ from annotation.media.crops import read_poses
 from annotation.media.files import sha256_of
 from annotation.media.folder import ClipFolder
 from annotation.media.stored import VIDEO_SUFFIXES as VIDEO_SUFFIXES
-from annotation.models import Clip, Subject
+from annotation.models import Appearance, Clip, Recording, Study, Subject
 
 ABANDONED_AFTER_DAYS = 7
 NO_FACE = "No face was found. If there is one, draw a box around it in the editor."
+
+
+ERASED = "The video was erased, because it also showed someone who has withdrawn. The labels are kept."
 
 
 def staging(key: uuid.UUID) -> ClipFolder:
@@ -59,49 +64,78 @@ def add_clip(
 ) -> tuple[Clip, bool]:
     """Copy a video into the study. Returns the clip and whether it is new."""
     permissions.require(user, subject.study, permissions.LEADS)
-    clip = Clip(study=subject.study, subject=subject, name=clean_name(name, "clip"), source_name=source.name)
-    if same := _already_there(clip, source):
+    name, key = clean_name(name, "clip"), uuid.uuid4()
+    if same := _already_there(subject, name, source):
         return same, False
     make_room(source.stat().st_size)
-    folder = staging(clip.key)
+    folder = staging(key)
     try:
         folder.root.mkdir()
         progress(0, "Copying the video")
         shutil.copyfile(source, folder.original)
-        return adopt(clip, progress)
+        return adopt(Appearance(key=key, subject=subject, name=name, source_name=source.name), progress)
     finally:
         shutil.rmtree(folder.root, ignore_errors=True)
 
 
-def adopt(clip: Clip, progress: Progress = quiet) -> tuple[Clip, bool]:
-    """Save a new clip whose video lies in its staging folder."""
+def adopt(appearance: Appearance, progress: Progress = quiet) -> tuple[Clip, bool]:
+    """Save a new appearance whose video lies in its staging folder, with a clip of the whole."""
     from annotation.media.preparing import index_clip
 
-    folder = staging(clip.key)
-    if same := _already_there(clip, folder.original):
+    folder, subject = staging(appearance.key), appearance.subject
+    if same := _already_there(subject, appearance.name, folder.original):
         return same, False
     with ThreadPoolExecutor() as meanwhile:
-        sha256 = meanwhile.submit(_secured_digest, folder.original)
+        digest = meanwhile.submit(_secured_digest, folder.original)
         facts = index_clip(folder, progress)
-    clip.sha256, clip.duration = sha256.result(), stored.read_clock(folder).duration
-    clip.frame_count, clip.has_sound = facts.frame_count, facts.has_sound
-    clip.width, clip.height = facts.width, facts.height
+    described = {name: getattr(facts, name) for name in ("frame_count", "width", "height", "has_sound")}
+    described |= {"key": appearance.key, "duration": stored.read_clock(folder).duration}
     with transaction.atomic():
-        Subject.everything.select_for_update().filter(pk=clip.subject_id).values("pk").get()
-        if same := _already_there(clip, folder.original):
+        Study.everything.select_for_update().filter(pk=subject.study_id).values("pk").get()
+        if same := _already_there(subject, appearance.name, folder.original):
             return same, False
+        same_video = {"study": subject.study, "sha256": digest.result(), "erased_at": None}
+        recording = Recording.objects.filter(**same_video).first()
+        appearance.recording = recording or Recording.objects.create(**same_video, **described)
+        appearance.save(force_insert=True)
+        clip = clip_of(appearance, appearance.name, key=appearance.key)
         clip.save()
         jobs.enqueue("prepare_clip", clip=clip)
-        clip.folder.root.parent.mkdir(exist_ok=True)
-        folder.root.rename(clip.folder.root)
+        if not recording:
+            clip.folder.root.parent.mkdir(exist_ok=True)
+            folder.root.rename(clip.folder.root)
     return clip, True
 
 
-def _already_there(clip: Clip, video: Path) -> Clip | None:
-    existing = clip.subject.clips.filter(name=clip.name).first()
-    if existing and existing.sha256 != sha256_of(video):
+def clip_of(appearance: Appearance, name: str, excerpt: Excerpt | None = None, **fields: Any) -> Clip:
+    """An unsaved clip of this excerpt, or of the whole."""
+    recording = appearance.recording
+    return Clip(
+        appearance=appearance,
+        recording=recording,
+        study=appearance.subject.study,
+        subject=appearance.subject,
+        name=name,
+        is_excerpt=excerpt is not None,
+        **(excerpt or Excerpt(0, recording.frame_count, 0, recording.duration))._asdict(),
+        **fields,
+    )
+
+
+def _already_there(subject: Subject, name: str, video: Path) -> Clip | None:
+    existing = subject.clips.filter(name=name).first()
+    if existing and (existing.is_excerpt or existing.recording.sha256 != sha256_of(video)):
         raise Conflict(f"There is already a clip {existing} with a different video. Rename one of the two.")
     return existing
+
+
+def with_video(clip: Clip) -> ClipFolder:
+    """The clip's folder, or the reason why it has no pictures."""
+    if stored.exists(folder := clip.folder):
+        return folder
+    raise NotFound(
+        ERASED if clip.recording.erased_at else "The clip's video is missing from the data folder."
+    )
 
 
 def _secured_digest(path: Path) -> str:
@@ -121,24 +155,26 @@ def prepare(clip: Clip, progress: Progress = quiet, *, track_again: bool = False
     from annotation.media.tracking import track
     from annotation.media.tracking.searching import FaceBox
 
-    this = Clip.everything.filter(pk=clip.pk)
-    with FileLock(clip.folder.root / "preparing.lock"):
+    this, folder = Appearance.objects.filter(pk=clip.appearance_id), with_video(clip).whole
+    with FileLock(folder.root / "preparing.lock"):
         try:
             box = this.values_list("face_box", flat=True).get()
-            if track_again or (box and not stored.is_tracked(clip.folder)):
-                track(clip.folder, progress, FaceBox(**box) if box else None)
-            finish_clip(clip.folder, progress)
+            if track_again or (box and not stored.is_tracked(folder)):
+                track(folder, progress, FaceBox(**box) if box else None)
+            finish_clip(folder, progress)
         except UserError as error:
             this.update(problem=str(error))
             raise
-        this.update(problem=NO_FACE if read_poses(clip.folder) is None else "")
-    jobs.after("clip_analysed", clip=clip)
+        this.update(problem=NO_FACE if read_poses(folder) is None else "")
+    for analysed in Clip.objects.filter(appearance=clip.appearance_id):
+        jobs.after("clip_analysed", clip=analysed)
 
 
 def prepare_later(user: Actor, clip: Clip) -> None:
     """Try again, after a failure or a cancelled job."""
     permissions.require(user, clip.study, permissions.CODERS)
-    Clip.everything.filter(pk=clip.pk).update(problem="")
+    with_video(clip)
+    Appearance.objects.filter(pk=clip.appearance_id).update(problem="")
     jobs.enqueue("prepare_clip", clip=clip)
 
 
@@ -146,7 +182,7 @@ def finish_ingest(clips: Iterable[Clip], progress: Progress = quiet) -> None:
     """Prepare these clips here and now. A damaged one is passed over; missing weights stop them all."""
     from annotation.media.tracking.weights import NoWeights
 
-    waiting = [clip for clip in clips if clip.sha256 and not is_prepared(clip)]
+    waiting = [clip for clip in {c.appearance_id: c for c in clips}.values() if not is_prepared(clip)]
     for done, clip in enumerate(waiting):
         try:
             prepare(clip, part(progress, done / len(waiting), (done + 1) / len(waiting)))

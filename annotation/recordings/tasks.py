@@ -1,13 +1,13 @@
 from annotation.domain.progress import Progress
 from annotation.jobs import jobs
-from annotation.models import Clip, Job
+from annotation.models import Appearance, Job
 from annotation.recordings import ingest
 
 
 def _clean_up_prepare_clip(job: Job) -> None:
     if job.clip:
         problem = job.message or "Preparing playback and tracking the face was cancelled."
-        Clip.everything.filter(pk=job.clip.pk).update(problem=problem)
+        Appearance.objects.filter(pk=job.clip.appearance_id).update(problem=problem)
 
 
 @jobs.Task("prepare_clip", "Preparing a clip", jobs.MEDIA, clean_up=_clean_up_prepare_clip)

@@ -15,6 +15,7 @@ from annotation.exports.selection import Selection, select
 from annotation.jobs import jobs
 from annotation.media.files import sha256_of
 from annotation.models import Coding, Release, ReleasedClip, Study, Subject
+from annotation.releases.using import not_sharing
 
 
 def consents(study: Study) -> tuple[list[Subject], list[Subject]]:
@@ -86,6 +87,11 @@ def build(user: Actor, release: Release, progress: Progress) -> None:
     # Nobody is shown its labels until they download it.
     selection = select(None, study, "curated", clips)
     _freeze(release, selection)
+    if codes := ", ".join(not_sharing(release)[:20]):
+        raise UserError(
+            f"The videos also show subjects who have not consented to sharing: {codes}. "
+            "Make the release without videos and pictures."
+        )
     folders.remove(release.path)
     with folders.written_folder(release.path, f"{study.name}-{release.name}") as folder:
         facts = dataset.write(user, selection, folder, release, progress)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotation.core import permissions
@@ -10,7 +11,7 @@ from annotation.core.permissions import Actor
 from annotation.domain.errors import Conflict, NotAllowed, NotFound
 from annotation.exports import folders
 from annotation.jobs import jobs
-from annotation.models import Clip, Release, Study
+from annotation.models import Appearance, Clip, Release, Study, Subject
 
 
 def release_in(user: Actor, study: Study, release_id: int) -> Release:
@@ -22,9 +23,18 @@ def pass_gate(user: Actor, release: Release) -> None:
     permissions.whole_view(user, release.study, Clip.objects.filter(pk__in=release.clips.values("clip")))
 
 
+def people_in(release: Release) -> QuerySet[Subject]:
+    """Its subjects, and anyone else whom its videos or pictures can show."""
+    held = Q(pk__in=release.held_subjects.values("pk"))
+    if release.with_clips or release.with_faces:
+        filmed = Appearance.objects.filter(recording__in=release.clips.values("clip__recording"))
+        held |= Q(pk__in=filmed.values("subject"))
+    return Subject.everything.filter(held)
+
+
 def not_sharing(release: Release) -> list[str]:
     """The codes of the subjects in it who no longer consent to sharing."""
-    return list(release.held_subjects.filter(allows_sharing=False).values_list("code", flat=True))
+    return list(people_in(release).filter(allows_sharing=False).values_list("code", flat=True))
 
 
 def require_usable(release: Release) -> None:

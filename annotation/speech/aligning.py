@@ -13,16 +13,17 @@ from annotation.core import permissions
 from annotation.core.permissions import Actor
 from annotation.domain.errors import Conflict, UserError
 from annotation.domain.progress import Progress, part, quiet
+from annotation.domain.speech import MAX_TRANSCRIPT_LENGTH
 from annotation.jobs import jobs
 from annotation.media.stored import read_sound
 from annotation.models import Clip, Job, Study
 from annotation.models.jobs import ACTIVE_STATES
-from annotation.models.speech import ClipSpeech, Source
-from annotation.speech.store import changing, replace
+from annotation.models.speech import Source, StoredSpeech
+from annotation.recordings import ingest
+from annotation.speech.store import changing, history, is_replaceable, is_touched_by, replace, state_of
 
-MAX_TRANSCRIPT_LENGTH = 500_000
-
-MISSING = Q(has_sound=True) & (Q(speech=None) | Q(speech__wanted_at__isnull=False))
+HAS_SOUND = Q(recording__has_sound=True, recording__erased_at=None)
+MISSING = HAS_SOUND & (Q(appearance__speech=None) | Q(appearance__speech__wanted_at__isnull=False))
 
 
 def clean_transcript(text: str) -> str:
@@ -33,36 +34,40 @@ def clean_transcript(text: str) -> str:
     return "\n".join(text.strip().splitlines())
 
 
-def put_transcript(state: ClipSpeech, text: str) -> None:
-    """Within `changing`. The clip is to be aligned again, unless that would lose someone's work."""
-    state.clip.transcript = text
-    changed = Clip.objects.filter(pk=state.pk).exclude(transcript=text).update(transcript=text)
-    if changed and state.is_replaceable and not state.is_asking:
+def put_transcript(clip: Clip, state: StoredSpeech, text: str) -> None:
+    """Within `changing`. A whole clip is to be aligned again, unless that would lose someone's work."""
+    clip.transcript = text
+    clip.save(update_fields=["transcript"])
+    if clip.is_excerpt or text == state.transcript:
+        return
+    state.transcript = text
+    if state.is_replaceable and not state.is_asking:
         state.wanted_at = timezone.now()
 
 
 def set_transcript(user: Actor, clip: Clip, text: str) -> None:
     permissions.require(user, clip.study, permissions.CODERS)
     with changing(clip) as state:
-        put_transcript(state, clean_transcript(text))
-    if clip.has_sound and state.wanted_at:
+        put_transcript(clip, state, clean_transcript(text))
+    if clip.recording.has_sound and (is_replaceable(clip, state) if clip.is_excerpt else state.wanted_at):
         jobs.enqueue("align", clip=clip, user=user)
 
 
 def align_again(user: Actor, clip: Clip, transcript: str | None = None, overwrite: bool = False) -> Job:
     """Queue one clip. Edits, or phones from a file, are replaced only with `overwrite`."""
     permissions.require(user, clip.study, permissions.CODERS)
-    if not clip.has_sound:
+    if not Clip.objects.filter(HAS_SOUND, pk=clip.pk).exists():
         raise UserError(f"{clip} has no sound to align.")
     with changing(clip) as state:
-        if not (state.is_replaceable or overwrite):
+        if not (is_replaceable(clip, state) or overwrite):
             whose = "have been edited by hand" if state.edited else "were not made by the built-in aligner"
             raise Conflict(f"The words and phones of {clip} {whose}. Say that they may be replaced.")
         if transcript is not None:
-            put_transcript(state, clean_transcript(transcript))
-        if state.is_asking:
-            state.question, state.readings = "", {}
-        state.wanted_at = timezone.now()
+            put_transcript(clip, state, clean_transcript(transcript))
+        if not clip.is_excerpt:
+            state.wanted_at = timezone.now()
+            if state.is_asking:
+                state.question, state.readings = "", {}
     return jobs.enqueue("align", clip=clip, user=user)
 
 
@@ -73,11 +78,12 @@ def job_for(user: User, study: Study, clip: Clip | None = None) -> Job | None:
     return seen.filter(state__in=ACTIVE_STATES).last() or seen.first()
 
 
-def want_again(states: QuerySet[ClipSpeech]) -> None:
+def want_again(states: QuerySet[StoredSpeech]) -> None:
     """Those that only the aligner has touched are to be aligned again."""
     states.filter(edited=False, source__in=[Source.ALIGNED, Source.GUESSED]).update(wanted_at=timezone.now())
 
 
+@jobs.one_run()
 def align_later(study: Study, user: Actor = None) -> list[Job]:
     """Queue what is missing, as one job a core. The jobs share out the clips as they go."""
     hands = study.clips.filter(MISSING)[: settings.JOB_PROCESSES].count()
@@ -87,7 +93,7 @@ def align_later(study: Study, user: Actor = None) -> list[Job]:
 def align_study(user: Actor, study: Study, again: bool = False) -> list[Job]:
     permissions.require(user, study, permissions.LEADS)
     if again:
-        want_again(ClipSpeech.objects.filter(clip__study=study))
+        want_again(StoredSpeech.objects.filter(appearance__subject__study=study))
     return align_later(study, user)
 
 
@@ -96,7 +102,7 @@ def align_missing(clips: Iterable[Clip], progress: Progress = quiet) -> None:
     clips = list(clips)
     studies = {clip.study_id for clip in clips}
     missing = set(Clip.objects.filter(MISSING, study__in=studies).values_list("pk", flat=True))
-    waiting = [clip for clip in clips if clip.pk in missing and clip.folder.root.exists()]
+    waiting = list({clip.appearance_id: clip for clip in clips if clip.pk in missing}.values())
     busy = []
     for done, clip in enumerate(waiting):
         try:
@@ -115,32 +121,49 @@ class _Outdated(Exception):
 
 
 def _align(clip: Clip, progress: Progress, wait: float) -> None:
-    with FileLock(clip.folder.root / "aligning.lock", timeout=wait):
+    with FileLock(clip.folder.track / "aligning.lock", timeout=wait):
         while Clip.objects.filter(MISSING, pk=clip.pk).exists():
             with suppress(_Outdated):
                 _align_once(clip, progress)
 
 
 def _align_once(clip: Clip, progress: Progress) -> None:
-    from annotation.media.alignment.aligner import align
-
+    whole = ingest.clip_of(clip.appearance, clip.appearance.name)
     with changing(clip) as state:
-        as_asked = ClipSpeech.objects.filter(clip=clip, wanted_at=state.wanted_at, wanted_at__isnull=False)
-        clip.refresh_from_db(fields=["transcript"])
+        as_asked = StoredSpeech.objects.filter(
+            pk=state.pk, wanted_at=state.wanted_at, wanted_at__isnull=False
+        )
 
     def report(done: float, step: str) -> None:
         if not as_asked.exists():
             raise _Outdated
-        progress(done, f"{step}: {clip}")
+        progress(done, f"{step}: {whole}")
+
+    _align_with(whole, state.transcript, report)
+
+
+def align_excerpt(clip: Clip, progress: Progress) -> None:
+    """Align only the clip's stretch of the recording."""
+    transcript = clip.transcript
+    align_missing([clip], part(progress, 0, 0.5))
+    revision = state_of(clip).revision
+
+    def report(done: float, step: str) -> None:
+        if is_touched_by(clip, history(clip).filter(revision__gt=revision)):
+            raise Conflict(f"The words and phones of {clip} were changed meanwhile, so they were kept.")
+        progress(0.5 + done / 2, step)
+
+    _align_with(clip, transcript, report)
+
+
+def _align_with(clip: Clip, transcript: str, progress: Progress) -> None:
+    from annotation.media.alignment.aligner import align
 
     if (sound := read_sound(clip.folder)) is None:
         raise UserError(f"The sound of {clip} is missing from the data folder.")
-    found = align(
-        sound, clip.transcript, dict(clip.study.pronunciations.values_list("word", "phones")), report
-    )
+    found = align(sound, transcript, dict(clip.study.pronunciations.values_list("word", "phones")), progress)
+    source, summary = (Source.GUESSED, "Recognised") if found.guessed else (Source.ALIGNED, "Aligned")
+    flags = {"aligned_text": found.transcript, "misfit": found.misfit, "unknown_words": found.unknown_words}
     with changing(clip) as state:
-        report(1, "Saving")
-        source = Source.GUESSED if found.guessed else Source.ALIGNED
-        replace(state, found.speech, source, None, "Recognised" if found.guessed else "Aligned")
-        state.aligned_text, state.misfit = found.transcript, found.misfit
-        state.unknown_words = found.unknown_words
+        progress(1, "Saving")
+        replace(clip, state, found.speech, source, None, summary, **flags)

@@ -1,30 +1,33 @@
-"""Cutting a long recording into clips. The recording itself stays as it is."""
+"""Cutting a long recording into clips. Each is a range of its frames, so nothing is copied."""
 
-import shutil
 import uuid
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
 
 from annotation.core import permissions
 from annotation.core.permissions import Actor
 from annotation.domain import cuts as planning
 from annotation.domain.cuts import Cut
 from annotation.domain.errors import Conflict, UserError
+from annotation.domain.excerpts import Excerpt
 from annotation.domain.names import clean_name
 from annotation.domain.phones import spoken
-from annotation.domain.progress import Progress
 from annotation.domain.speech import Speech
-from annotation.jobs import jobs
+from annotation.jobs import jobs, runner
 from annotation.media.stored import read_clock
 from annotation.models import Clip, Job
-from annotation.models.speech import ClipSpeech, Source
-from annotation.recordings import faces, ingest
-from annotation.speech.aligning import align_later
-from annotation.speech.store import changing, replace, speech_of, state_of
+from annotation.models.speech import Source
+from annotation.recordings import ingest
+from annotation.speech.store import speech_of, state_of
 
 MAX_CUTS = 2000
 PLACES = ("pauses", "words")
 PAUSE, MARGIN = 0.5, 0.3
+PAUSE_LIMITS: dict[str, Any] = {"min_value": 0.01, "max_value": 600}
+MARGIN_LIMITS: dict[str, Any] = PAUSE_LIMITS | {"min_value": 0}
 
 
 def propose(clip: Clip, at: str = "pauses", pause: float = PAUSE, margin: float = MARGIN) -> list[Cut]:
@@ -60,52 +63,26 @@ def cut_later(user: Actor, clip: Clip, cuts: Sequence[Cut]) -> Job:
     names = Counter([*clip.subject.clips.values_list("name", flat=True), *(cut.name for cut in cuts)])
     if taken := [name for name, count in names.items() if count > 1]:
         raise Conflict(f"{clip.subject.code} would have two clips called “{taken[0]}”. Choose another name.")
-    return jobs.enqueue("cut", clip=clip, user=user, cuts=[list(cut) for cut in cuts])
+    job = jobs.enqueue("cut", clip=clip, user=user, cuts=[list(cut) for cut in cuts])
+    runner.run(job)  # It only adds rows, so nobody need wait for a worker.
+    job.refresh_from_db()
+    return job
 
 
-def cut_now(clip: Clip, cuts: Sequence[Cut], order: int, progress: Progress) -> list[Clip]:
-    """Running the same `order` again finishes what it began."""
-    clock, whole, tags = read_clock(clip.folder), state_of(clip), list(clip.tags.all())
-    speech = whole.speech
+@transaction.atomic
+def cut_now(clip: Clip, cuts: Sequence[Cut], order: int) -> list[Clip]:
+    """Running the same `order` again makes nothing twice."""
+    clock, state, tags = read_clock(clip.folder.whole), state_of(clip), list(clip.tags.all())
+    words = () if state.source == Source.GUESSED else state.speech.words
     pieces = []
-    for done, cut in enumerate(cuts):
-        progress(done / len(cuts), f"Cutting {cut.name}")
-        key = uuid.uuid5(clip.key, f"{order}/{done}")
-        piece = Clip.everything.filter(key=key).first() or _make(clip, cut, key)
-        piece.tags.add(*tags)
-        if whole.source != Source.NONE:
-            _hand_down(whole, speech, piece, *clock.seconds_of(cut.first, cut.last))
+    for number, (name, first, last) in enumerate(cuts):
+        key = uuid.uuid5(clip.key, f"{order}/{number}")
+        if not (piece := Clip.everything.filter(key=key).first()):
+            excerpt = Excerpt.of(clock, clip.first_frame + first, clip.first_frame + last)
+            said = planning.said_between(words, excerpt.start, excerpt.end)
+            piece = ingest.clip_of(clip.appearance, name, excerpt, key=key, transcript=said)
+            piece.save()
+            piece.tags.add(*tags)
+            jobs.after("clip_analysed", clip=piece)
         pieces.append(piece)
-    align_later(clip.study)
     return pieces
-
-
-def _make(clip: Clip, cut: Cut, key: uuid.UUID) -> Clip:
-    from annotation.media.cutting import cut_video
-
-    piece = Clip(study=clip.study, subject=clip.subject, name=cut.name, key=key)
-    piece.source_name = f"{clip.name}, frames {cut.first}-{cut.last}"
-    piece.face_box = faces.chosen_face_between(clip, cut.first, cut.last)
-    staging = ingest.staging(key)
-    shutil.rmtree(piece.folder.root, ignore_errors=True)  # left by a process that died before saving the row
-    try:
-        staging.root.mkdir(parents=True, exist_ok=True)
-        cut_video(clip.folder, cut.first, cut.last, video := staging.root / "cut.mp4")
-        video.replace(staging.original)
-        return ingest.adopt(piece)[0]
-    finally:
-        shutil.rmtree(staging.root, ignore_errors=True)
-
-
-def _hand_down(whole: ClipSpeech, speech: Speech, piece: Clip, start: float, end: float) -> None:
-    said = planning.said_between(speech.words, start, end)
-    with changing(piece) as state:
-        if state.edited:
-            return
-        part = planning.speech_between(speech, start, end)
-        replace(state, part, whole.source, None, f"Cut from {piece.source_name}")
-        state.edited = whole.edited
-        state.aligned_text = said if whole.aligned_text else ""
-        state.unknown_words = {w: guess for w, guess in whole.unknown_words.items() if w in said.split()}
-        if whole.source != Source.GUESSED:
-            Clip.objects.filter(pk=piece.pk).update(transcript=said)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import Min
 
 from annotation.core import permissions
 from annotation.core.permissions import Actor
@@ -10,7 +11,7 @@ from annotation.domain.errors import UserError
 from annotation.domain.phones import parse_pronunciation
 from annotation.media.alignment.transcript import words_of
 from annotation.models import Study
-from annotation.models.speech import ClipSpeech, Pronunciation
+from annotation.models.speech import Pronunciation, StoredSpeech
 from annotation.speech.aligning import align_later, want_again
 
 
@@ -25,9 +26,10 @@ class UnknownWord(NamedTuple):
 def unknown_words(study: Study) -> list[UnknownWord]:
     """The most used first."""
     known = set(study.pronunciations.values_list("word", flat=True))
-    states = ClipSpeech.objects.filter(clip__in=study.clips.all()).exclude(unknown_words={})
+    states = StoredSpeech.objects.filter(appearance__clips__in=study.clips.all()).exclude(unknown_words={})
     found: dict[str, UnknownWord] = {}
-    for clip_id, guesses in states.order_by("pk").values_list("pk", "unknown_words"):
+    firsts = states.annotate(first=Min("appearance__clips")).order_by("first")
+    for clip_id, guesses in firsts.values_list("first", "unknown_words"):
         for word in guesses.keys() - known:
             seen = found.get(word) or UnknownWord(word, guesses[word], 0, clip_id)
             found[word] = seen._replace(clips=seen.clips + 1)
@@ -58,7 +60,7 @@ def forget(user: Actor, study: Study, word: str) -> None:
 
 
 def _align_clips_with(user: Actor, study: Study, word: str) -> None:
-    states = ClipSpeech.objects.filter(clip__study=study)
+    states = StoredSpeech.objects.filter(appearance__subject__study=study)
     texts = states.exclude(aligned_text="").values_list("pk", "aligned_text")
     want_again(states.filter(pk__in=[pk for pk, text in texts.iterator() if word in words_of(text)]))
     align_later(study, user)

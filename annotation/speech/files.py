@@ -11,13 +11,14 @@ from annotation.core import permissions
 from annotation.core.permissions import Actor
 from annotation.domain.errors import Conflict, UserError
 from annotation.domain.phones import spoken
-from annotation.domain.speech import Speech
+from annotation.domain.speech import MAX_TRANSCRIPT_LENGTH, Speech
 from annotation.domain.tiers import speech_from, tiers_json
 from annotation.formats.text import check_size, naming, read_text
 from annotation.models import Clip, Study
-from annotation.models.speech import ClipSpeech, Source
-from annotation.speech.aligning import MAX_TRANSCRIPT_LENGTH, align_later, clean_transcript, put_transcript
-from annotation.speech.store import changing, replace
+from annotation.models.speech import Source, StoredSpeech
+from annotation.recordings import ingest
+from annotation.speech.aligning import align_later, clean_transcript, put_transcript
+from annotation.speech.store import changing, history, is_touched_by, replace
 
 SPEECH_SUFFIXES = (".textgrid", ".mlf")
 TRANSCRIPT_SUFFIXES = (".txt", ".lab")
@@ -87,6 +88,8 @@ def _store_readings(
     answer: str,
     overwrite: bool,
 ) -> str:
+    if clip.is_excerpt:
+        return _splice(clip, name, question, readings, user, answer, overwrite)
     digest = _digest(repr(readings))
     with changing(clip) as state:
         differs = state.edited or state.source != Source.FILE
@@ -97,9 +100,31 @@ def _store_readings(
         state.file_digest, state.question, state.answer, state.wanted_at = digest, question, "", None
         state.readings = {key: tiers_json(speech) for key, speech in readings.items()} if question else {}
         if not question:
-            _use(state, next(iter(readings.values())), user, f"Read from {name}")
+            _use(clip, state, next(iter(readings.values())), user, f"Read from {name}")
         elif answer:
-            _answer(state, answer, user)
+            _answer(clip, state, answer, user)
+    return ""
+
+
+def _splice(
+    clip: Clip,
+    name: str,
+    question: str,
+    readings: dict[str, Speech],
+    user: Actor,
+    answer: str,
+    overwrite: bool,
+) -> str:
+    """Into an excerpt. Only a whole recording can hold a question open."""
+    if question and answer not in readings:
+        raise UserError(
+            f"{question} Give one of {', '.join(readings)}, or use the file on the whole recording."
+        )
+    with changing(clip) as state:
+        if not overwrite and is_touched_by(clip, history(clip).exclude(user=None)):
+            return f"{name} was not used, because it would overwrite edits to the words and phones."
+        speech = readings.get(answer) or next(iter(readings.values()))
+        replace(clip, state, speech, Source.FILE, user, f"Read from {name}")
     return ""
 
 
@@ -110,13 +135,16 @@ def _digest(text: str) -> str:
 def _store_transcript(clip: Clip, text: str, overwrite: bool) -> str:
     with changing(clip) as state:
         clip.refresh_from_db(fields=["transcript"])
+        if clip.is_excerpt:
+            put_transcript(clip, state, text)
+            return ""
         if _digest(text) == state.transcript_digest and not overwrite:
             return ""
         typed = clip.transcript not in ("", text) and _digest(clip.transcript) != state.transcript_digest
         if typed and not overwrite:
             return "The transcript file was not used, because it would overwrite an edited transcript."
         state.transcript_digest = _digest(text)
-        put_transcript(state, text)
+        put_transcript(clip, state, text)
     return ""
 
 
@@ -139,7 +167,7 @@ def _read_mlf(clip: Clip, path: Path) -> tuple[str, dict[str, Speech]]:
     return WHICH_RATE, readings
 
 
-def answers_with_hints(state: ClipSpeech) -> dict[str, str]:
+def answers_with_hints(state: StoredSpeech) -> dict[str, str]:
     """A speaker is easier to know by their first words than by the name of a tier."""
     if state.question == WHICH_RATE:
         return {
@@ -149,21 +177,21 @@ def answers_with_hints(state: ClipSpeech) -> dict[str, str]:
     return {name: " ".join(word.label for word in words) for name, words in said.items()}
 
 
-def _use(state: ClipSpeech, speech: Speech, user: Actor, summary: str) -> None:
-    replace(state, speech, Source.FILE, user, summary)
+def _use(clip: Clip, state: StoredSpeech, speech: Speech, user: Actor, summary: str) -> None:
+    """For the clip's whole recording."""
+    whole, misfit = ingest.clip_of(clip.appearance, clip.name), ""
     end = max((segment.end for segment in spoken((*speech.words, *speech.phones))), default=0)
-    if end > state.clip.duration + 1:
-        state.misfit = (
-            f"The file has speech up to {end:.1f} s, but the clip lasts {state.clip.duration:.1f} s."
-        )
-    elif state.clip.has_sound and not speech.phones:
-        state.misfit = "The file has words but no phones. Align the clip to get them."
+    if end > whole.duration + 1:
+        misfit = f"The file has speech up to {end:.1f} s, but the clip lasts {whole.duration:.1f} s."
+    elif whole.recording.has_sound and not speech.phones:
+        misfit = "The file has words but no phones. Align the clip to get them."
+    replace(whole, state, speech, Source.FILE, user, summary, misfit=misfit)
 
 
-def _answer(state: ClipSpeech, answer: str, user: Actor) -> None:
+def _answer(clip: Clip, state: StoredSpeech, answer: str, user: Actor) -> None:
     if answer not in state.readings:
         raise UserError(f"The answer must be one of: {state.choices}.")
-    _use(state, speech_from(state.readings[answer]), user, f"Read from a file, choosing {answer}")
+    _use(clip, state, speech_from(state.readings[answer]), user, f"Read from a file, choosing {answer}")
     state.answer = answer
 
 
@@ -175,15 +203,17 @@ def answer_clip(user: Actor, clip: Clip, answer: str, overwrite: bool = False) -
             raise UserError(f"Nothing is being asked about {clip}.")
         if state.edited and not overwrite:
             raise Conflict(f"The words and phones of {clip} have been edited. Say that they may be replaced.")
-        _answer(state, answer, user)
+        _answer(clip, state, answer, user)
 
 
 def answer_study(user: Actor, study: Study, answer: str) -> int:
     """Give this answer for every unedited clip that waits for one and allows it. Returns how many."""
     permissions.require(user, study, permissions.LEADS)
-    asking = study.clips.filter(speech__answer="", speech__edited=False).exclude(speech__question="")
-    pairs = asking.values_list("pk", "speech__readings")
+    asking = study.clips.filter(appearance__speech__answer="", appearance__speech__edited=False).exclude(
+        appearance__speech__question=""
+    )
+    pairs = asking.values_list("pk", "appearance__speech__readings")
     fitting = [pk for pk, readings in pairs.iterator(100) if answer in readings]
-    for clip in study.clips.in_bulk(fitting).values():
+    for clip in {clip.appearance_id: clip for clip in study.clips.in_bulk(fitting).values()}.values():
         answer_clip(user, clip, answer)
     return len(fitting)

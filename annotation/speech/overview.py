@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from django.db.models import Case, Count, F, Q, QuerySet, Value, When
+from django.db.models import Case, Count, F, Q, QuerySet, TextField, Value, When
 
 from annotation.models import Clip, Study
 from annotation.models.speech import Source
@@ -10,22 +10,22 @@ from annotation.speech.aligning import MISSING
 from annotation.speech.dictionary import unknown_words
 from annotation.speech.store import state_of
 
-_FLAGGED = Q(speech__misfit__gt="") | Q(speech__mapping_problem__gt="")
-_TRANSCRIPT_CHANGED = Q(speech__aligned_text__gt="", transcript__gt="") & ~Q(
-    speech__aligned_text=F("transcript")
+_FLAGGED = Q(appearance__speech__misfit__gt="") | Q(appearance__speech__mapping_problem__gt="")
+_TRANSCRIPT_CHANGED = Q(appearance__speech__aligned_text__gt="", appearance__speech__transcript__gt="") & ~Q(
+    appearance__speech__aligned_text=F("appearance__speech__transcript")
 )
 # A clip is in the first state that fits it.
 _STATES = {
-    "needs an answer": Q(speech__question__gt="", speech__answer=""),
+    "needs an answer": Q(appearance__speech__question__gt="", appearance__speech__answer=""),
     "waiting": MISSING,
-    "no sound": Q(speech=None) | Q(speech__source=Source.NONE),
+    "no sound": Q(appearance__speech=None) | Q(appearance__speech__source=Source.NONE),
     "flagged": _FLAGGED | _TRANSCRIPT_CHANGED,
-    "edited": Q(speech__edited=True),
-    "no speech": Q(speech__source=Source.GUESSED, speech__aligned_text=""),
-    "a guess": Q(speech__source=Source.GUESSED),
-    "aligned": Q(speech__source=Source.ALIGNED),
-    "from a file": Q(speech__source=Source.FILE),
-    "synthetic": Q(speech__source=Source.SYNTHETIC),
+    "edited": Q(appearance__speech__edited=True),
+    "no speech": Q(appearance__speech__source=Source.GUESSED, appearance__speech__aligned_text=""),
+    "a guess": Q(appearance__speech__source=Source.GUESSED),
+    "aligned": Q(appearance__speech__source=Source.ALIGNED),
+    "from a file": Q(appearance__speech__source=Source.FILE),
+    "synthetic": Q(appearance__speech__source=Source.SYNTHETIC),
 }
 STATES = tuple(_STATES)
 TRANSCRIPT_CHANGED = "The transcript has changed since, and the edited words and phones were kept."
@@ -33,13 +33,13 @@ TRANSCRIPT_CHANGED = "The transcript has changed since, and the edited words and
 
 def with_state(clips: QuerySet[Clip]) -> QuerySet[Clip]:
     note = Case(
-        When(_STATES["needs an answer"], then="speech__question"),
+        When(_STATES["needs an answer"], then="appearance__speech__question"),
         When(MISSING, then=Value("")),
-        When(speech__misfit__gt="", then="speech__misfit"),
-        When(speech__mapping_problem__gt="", then="speech__mapping_problem"),
+        When(appearance__speech__misfit__gt="", then="appearance__speech__misfit"),
+        When(appearance__speech__mapping_problem__gt="", then="appearance__speech__mapping_problem"),
         When(_TRANSCRIPT_CHANGED, then=Value(TRANSCRIPT_CHANGED)),
         default=Value(""),
-        output_field=Clip._meta.get_field("problem"),
+        output_field=TextField(),
     )
     return clips.annotate(state=Case(*(When(q, then=Value(name)) for name, q in _STATES.items())), note=note)
 
@@ -68,7 +68,7 @@ def counts(study: Study) -> dict[str, int]:
 
 def problems(study: Study) -> Iterator[str]:
     """A line for each thing that someone should look at."""
-    for clip in clips_in_state(study).exclude(Q(note="")):
+    for clip in clips_in_state(study).exclude(Q(note="")).filter(is_excerpt=False):
         yield f"{clip}: {advice(clip)}"
     for word, guess, *_ in unknown_words(study):
         yield f"“{word}” is in no dictionary, so it was taken for {guess or 'any sound'}."

@@ -5,12 +5,11 @@ from typing import Any
 
 from rest_framework import serializers
 
-from annotation.domain.speech import Segment, Speech
+from annotation.domain.speech import MAX_TRANSCRIPT_LENGTH, Segment, Speech
 from annotation.domain.tiers import TIERS
 from annotation.models import Clip
 from annotation.models.speech import Pronunciation, Source, SpeechEdit
 from annotation.speech import cutting, overview
-from annotation.speech.aligning import MAX_TRANSCRIPT_LENGTH
 
 
 class SecondsField(serializers.FloatField):
@@ -135,8 +134,8 @@ class UnknownWordSerializer(serializers.Serializer):
 
 class CutPlanSerializer(serializers.Serializer):
     at = serializers.ChoiceField(cutting.PLACES, default="pauses")
-    pause = SecondsField(min_value=0.01, max_value=600, default=cutting.PAUSE)
-    margin = SecondsField(min_value=0, max_value=600, default=cutting.MARGIN)
+    pause = SecondsField(**cutting.PAUSE_LIMITS, default=cutting.PAUSE)
+    margin = SecondsField(**cutting.MARGIN_LIMITS, default=cutting.MARGIN)
 
 
 class CutSerializer(serializers.Serializer):

@@ -53,4 +53,8 @@ def find_clips(
 def described(user: Actor, study: Study, clip_ids: Iterable[int]) -> list[Clip]:
     """One page of results with their stage, subject and tags. Only these few are worth that cost."""
     clips = study.clips.filter(pk__in=list(clip_ids)).order_by("subject__code", "name")
-    return list(with_stage(user, study, clips).select_related("subject").prefetch_related("tags"))
+    return list(
+        with_stage(user, study, clips)
+        .select_related("subject", "recording", "appearance")
+        .prefetch_related("tags")
+    )

@@ -7,23 +7,36 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation.accounts import accounts
+from annotation.codebook import codebook
 from annotation.core import permissions
 from annotation.core.permissions import Actor
 from annotation.domain import facs
 from annotation.domain.errors import UserError
 from annotation.domain.names import clean_name
-from annotation.models import Clip, Coding, Membership, Protocol, Role, StoredInterval, Study, Subject, Tag
+from annotation.models import (
+    Appearance,
+    Clip,
+    Coding,
+    Membership,
+    Role,
+    Study,
+    Subject,
+    Tag,
+    Withdrawal,
+)
 
 MAX_ATTRIBUTES = 100
 MAX_ATTRIBUTE_LENGTH = 1000
 MAX_TAGS = 50
+CONSENTS = ("allows_coding", "allows_training", "allows_sharing")
 
 
 @transaction.atomic
 def create_study(user: Actor, name: str, aus: Iterable[str] = facs.SPEECH_AUS, **fields: Any) -> Study:
     """Its maker leads it. The first account leads a study that a command makes."""
     study = Study()
-    _save_study(study, {"name": name, "aus": aus, **fields})
+    _save_study(study, {"name": name, **fields})
+    codebook.set_codes(study, aus)
     if lead := user or accounts.first_account():
         Membership.objects.create(study=study, user=lead, role=Role.LEAD)
     return study
@@ -32,12 +45,10 @@ def create_study(user: Actor, name: str, aus: Iterable[str] = facs.SPEECH_AUS, *
 @transaction.atomic
 def change_study(user: Actor, study: Study, **fields: Any) -> Study:
     permissions.require(user, study, permissions.LEADS)
-    aus, protocol = set(study.aus), study.protocol
+    aus, protocol = fields.pop("aus", study.aus), study.protocol
     _save_study(study, fields)
+    codebook.set_codes(study, aus)
     codings = Coding.objects.filter(clip__study=study)
-    marked = StoredInterval.objects.filter(coding__in=codings.exclude(status=Coding.Status.NOT_STARTED))
-    if in_use := marked.filter(au__in=aus - set(study.aus)).values_list("au", flat=True).first():
-        raise UserError(f"AU{in_use} has labels in this study, so it cannot be taken out.")
     if study.protocol != protocol and codings.filter(imported=False, submitted_at__isnull=False).exists():
         raise UserError("Codings have been submitted under this study's protocol, so it cannot be changed.")
     return study
@@ -48,31 +59,48 @@ def _save_study(study: Study, fields: Mapping[str, Any]) -> None:
     study.name = clean_name(study.name, "study")
     if Study.objects.filter(name__iexact=study.name).exclude(pk=study.pk).exists():
         raise UserError(f"There is already a study called “{study.name}”.")
-    aus = [facs.parse_score(au).au for au in study.aus]
-    if not aus:
-        raise UserError("A study needs at least one AU.")
-    study.aus = facs.in_order([*aus, facs.SPEECH] if study.protocol == Protocol.STANDARD else aus)
     study.save()
 
 
 def subject_called(study: Study, code: str) -> Subject:
     """The subject with this code, made if it is new."""
-    return study.subjects.get_or_create(code=clean_name(code, "subject"))[0]
+    refuse_withdrawn(study, code := clean_name(code, "subject"))
+    return study.subjects.get_or_create(code=code)[0]
 
 
+def refuse_withdrawn(study: Study, code: str) -> None:
+    if withdrawal := study.withdrawals.filter(digest=Withdrawal.digest_of(study, code)).first():
+        raise UserError(
+            f"Subject {code} withdrew from this study on {withdrawal.at:%Y-%m-%d}, so nothing can be added "
+            "under that code. If they have consented again, or this is someone else, use another code."
+        )
+
+
+@transaction.atomic
 def save_subject(user: Actor, subject: Subject, **fields: Any) -> Subject:
+    """Only these fields are changed, so that a consent which was taken back meanwhile stays so."""
     permissions.require(user, subject.study, permissions.LEADS)
+    stored = Subject.everything.select_for_update().filter(pk=subject.pk).first()
+    if stored and fields:
+        subject.refresh_from_db()
     vars(subject).update(fields)
     subject.code = clean_name(subject.code, "subject")
+    if not stored or stored.code != subject.code:
+        refuse_withdrawn(subject.study, subject.code)
     if subject.study.subjects.filter(code=subject.code).exclude(pk=subject.pk).exists():
         raise UserError(f"There is already a subject “{subject.code}”.")
     if len(subject.attributes) > MAX_ATTRIBUTES:
         raise UserError(f"A subject can have at most {MAX_ATTRIBUTES} attributes.")
     if any(len(f"{name}{value}") > MAX_ATTRIBUTE_LENGTH for name, value in subject.attributes.items()):
         raise UserError(f"An attribute can have at most {MAX_ATTRIBUTE_LENGTH} characters.")
-    if subject.withdrawn_at and (subject.allows_coding or subject.allows_training or subject.allows_sharing):
+    if subject.withdrawn_at and any(getattr(subject, name) for name in CONSENTS):
         raise UserError(f"Subject {subject} has withdrawn, and so consents to nothing.")
     subject.save()
+    if stored and (
+        revoked := {name: False for name in CONSENTS if getattr(stored, name) > getattr(subject, name)}
+    ):
+        # A namesake in the bin is the same person, and a release may hold them.
+        Subject.everything.filter(study=subject.study, code=stored.code).update(**revoked)
     return subject
 
 
@@ -84,6 +112,8 @@ def change_clip(user: Actor, clip: Clip, name: str | None = None, tags: Iterable
         if clip.subject.clips.filter(name=clip.name).exclude(pk=clip.pk).exists():
             raise UserError(f"There is already a clip {clip}.")
         clip.save(update_fields=["name"])
+        if not clip.is_excerpt:
+            Appearance.objects.filter(pk=clip.appearance_id).update(name=clip.name)
     if tags is not None:
         clip.tags.set(tags_called(clip.study, tags))
     return clip
@@ -108,8 +138,15 @@ def tags_in_use(study: Study) -> QuerySet[Tag]:
     return study.tags.filter(Exists(Clip.objects.filter(tags=OuterRef("pk"))))
 
 
-def find_subjects(study: Study, text: str = "") -> QuerySet[Subject]:
-    subjects = study.subjects.all()
+def sees_attributes(user: Actor, study: Study) -> bool:
+    """An attribute can be a diagnosis or a condition, which coders must not know."""
+    return permissions.role_of(user, study) in permissions.READERS
+
+
+def find_subjects(user: Actor, study: Study, text: str = "") -> QuerySet[Subject]:
+    subjects, in_attributes = study.subjects.all(), sees_attributes(user, study)
     for word in text.split()[:10]:
-        subjects = subjects.filter(Q(code__icontains=word) | Q(attributes__icontains=word))
+        subjects = subjects.filter(
+            Q(code__icontains=word) | (Q(attributes__icontains=word) if in_attributes else Q())
+        )
     return subjects

@@ -16,7 +16,8 @@ from annotation.domain.errors import Conflict, UserError
 from annotation.domain.names import clean_name
 from annotation.domain.progress import Progress
 from annotation.jobs import jobs, runner
-from annotation.models import Clip, Job, Study, Upload
+from annotation.models import Appearance, Clip, Job, Study, Upload
+from annotation.models.clips import folder_of
 from annotation.recordings import ingest
 from annotation.speech import files, overview
 from annotation.studies import studies
@@ -52,6 +53,7 @@ def start(user: User, study: Study, subject: str, name: str, size: int, modified
     same = {"user": user, "subject": clean_name(subject, "subject"), "name": name, "size": size}
     upload = Upload(study=study, modified=modified, **same)
     _check(upload)
+    studies.refuse_withdrawn(study, upload.subject)
     if earlier := study.uploads.filter(modified=modified, **same).first():
         if _is_under_way_or_done(earlier) and modified:
             return earlier
@@ -119,16 +121,17 @@ def finish(upload: Upload, progress: Progress) -> dict[str, Any]:
 def _add_video(upload: Upload, progress: Progress) -> tuple[Clip, str]:
     if added := Clip.everything.filter(key=upload.key).first():
         return added, ""
-    clip = Clip(study=upload.study, name=upload.clip_name, key=upload.key, source_name=upload.name)
-    if clip.folder.root.exists():  # the process died between moving the folder and saving the row
-        clip.folder.root.rename(ingest.staging(upload.key).root)
+    moved = folder_of(upload.key, upload.key).root
+    if moved.exists():  # the process died between moving the folder and saving the row
+        moved.rename(ingest.staging(upload.key).root)
     is_new_subject = not upload.study.subjects.filter(code=upload.subject).exists()
-    clip.subject = studies.subject_called(upload.study, upload.subject)
+    subject = studies.subject_called(upload.study, upload.subject)
+    appearance = Appearance(key=upload.key, subject=subject, name=upload.clip_name, source_name=upload.name)
     try:
-        clip, is_new = ingest.adopt(clip, progress)
+        clip, is_new = ingest.adopt(appearance, progress)
     finally:
-        if is_new_subject and not Clip.everything.filter(subject=clip.subject).exists():
-            clip.subject.delete()
+        if is_new_subject and not subject.appearances.exists():
+            subject.delete()
     return clip, "" if is_new else "This clip was already in the study."
 
 

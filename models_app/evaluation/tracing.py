@@ -34,7 +34,7 @@ class Trace:
 
 
 def traceable(study: Study) -> QuerySet[Clip]:
-    return study.clips.filter(subject__allows_coding=True).exclude(sha256="")
+    return study.clips.filter(subject__allows_coding=True).filter(recording__erased_at=None)
 
 
 def held_out_trace(user: Actor, made: Evaluation, clip: Clip) -> Trace | None:

@@ -10,6 +10,7 @@ from annotation.core import hooks, permissions
 from annotation.domain.errors import NotFound
 from annotation.media.stored import is_tracked, read_points
 from annotation.models import Clip, Coding
+from annotation.recordings import faces
 from models_app.ml.methods.rules.explanations import Reason, reasons
 from models_app.ml.methods.rules.model import Rules
 from models_app.ml.methods.rules.neutral import neutral_frame
@@ -74,7 +75,7 @@ def resting_face(clip: Clip) -> dict[str, Any]:
     recordings = datasets.clip_data_of([clip]) if is_tracked(clip.folder) else []
     if not (neutral := recordings and neutral_frame(recordings[0])):
         return {"neutral": None, "renewing": renewing}
-    owner = Clip.everything.get(key=neutral.folder.root.name)
+    owner = faces.clip_in(neutral.folder)
     chosen = neutral == recordings[0].neutral
     found = {"clip": owner.pk, "clip_name": owner.name, "frame": neutral.frame, "chosen": chosen}
     return {"neutral": found, "renewing": renewing}

@@ -43,7 +43,7 @@ def open_clips(study: Study) -> QuerySet[Clip]:
     """Those with no submitted coding. Suggestions that were imported from another tool are not replaced."""
     settled = Q(status=Coding.Status.SUBMITTED) & ~Q(kind=Coding.Kind.PRACTICE)
     imported = Q(kind=Coding.Kind.SUGGESTION, imported=True)
-    clips = study.clips.filter(subject__allows_coding=True).exclude(sha256="")
+    clips = study.clips.filter(subject__allows_coding=True, recording__erased_at=None)
     return clips.filter(~Exists(Coding.objects.filter(settled | imported, clip=OuterRef("pk"))))
 
 

@@ -1,7 +1,6 @@
 """The probabilities behind a clip's suggestions, kept for the editor."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,17 +18,13 @@ STEPS, UNKNOWN = 16, -128
 LEFT = "left_to_coder"
 
 
-def _path(clip: Clip) -> Path:
-    return clip.folder.root / "suggested.npz"
-
-
 def keep(clip: Clip, probabilities: Mapping[str, np.ndarray], left_to_coder: Sequence[str]) -> None:
     arrays = {LEFT: np.array(left_to_coder, str)}
     for au, values in probabilities.items():
         with np.errstate(divide="ignore"):
             steps = np.clip(np.round(STEPS * np.log(values / (1 - values))), -127, 127)
         arrays[au] = np.nan_to_num(steps, nan=UNKNOWN).astype(np.int8)
-    write_arrays(_path(clip), arrays)
+    write_arrays(clip.folder.suggested, arrays)
 
 
 def shown(user: User, clip: Clip) -> tuple[dict[str, np.ndarray], list[str]]:
@@ -37,13 +32,13 @@ def shown(user: User, clip: Clip) -> tuple[dict[str, np.ndarray], list[str]]:
     if not _may_see(user, clip):
         raise NotFound("There are no probabilities for this clip.")
     permissions.record_shown(user, [clip.pk])
-    arrays = read_arrays(_path(clip))
+    arrays = read_arrays(clip.folder.suggested)
     return arrays, arrays.pop(LEFT).tolist()
 
 
 def _may_see(user: User, clip: Clip) -> bool:
     ours = permissions.visible_codings(user).filter(clip=clip, kind=Coding.Kind.SUGGESTION, imported=False)
-    return ours.exists() and _path(clip).exists()
+    return ours.exists() and clip.folder.suggested.exists()
 
 
 @hooks.register("editor_extension", "doubt")

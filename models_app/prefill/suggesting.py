@@ -42,14 +42,18 @@ def outdated_by(study: Study, clip_ids: list[int]) -> list[Clip]:
     wanted = Q(pk__in=clip_ids) | Q(subject__in={c.subject_id for c in first if c.pk in set(clip_ids)})
     if teachers(study).filter(pk__in=clip_ids).exists():
         wanted |= Q(pk__in=_without_speech_lane(study))
-    preparing = Job.objects.filter(clip=OuterRef("pk"), kind="prepare_clip", state__in=ACTIVE_STATES)
+    preparing = Job.objects.filter(
+        clip__appearance=OuterRef("appearance"), kind="prepare_clip", state__in=ACTIVE_STATES
+    )
     clips = prefill.open_clips(study).filter(wanted).annotate(preparing=Exists(preparing))
     return [clip for clip in clips if not clip.preparing or is_tracked(clip.folder)]
 
 
 def _without_speech_lane(study: Study) -> QuerySet:
     """Silent clips that were suggested before the study had phonemes to learn from."""
-    silent = Coding.objects.filter(clip__study=study, clip__has_sound=False, clip__problem="")
+    silent = Coding.objects.filter(
+        clip__study=study, clip__recording__has_sound=False, clip__appearance__problem=""
+    )
     suggested = silent.filter(kind=Coding.Kind.SUGGESTION)
     return suggested.exclude(coded_aus__icontains=f'"{facs.SPEECH}"').values("clip")
 

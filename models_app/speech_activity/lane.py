@@ -67,8 +67,10 @@ class SpeechLane(Model):
 
 def teachers(study: Study) -> QuerySet[Clip]:
     """The clips with words or phones that fit their sound, of subjects who allow training."""
-    clips = study.clips.filter(subject__allows_training=True, speech__misfit="", problem="")
-    return clips.exclude(speech__source=Source.NONE).exclude(sha256="")
+    clips = study.clips.filter(
+        subject__allows_training=True, appearance__speech__misfit="", appearance__problem=""
+    )
+    return clips.exclude(appearance__speech__source=Source.NONE)
 
 
 def teaching_clips(study: Study) -> Sequence[Clip]:

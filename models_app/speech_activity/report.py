@@ -102,7 +102,9 @@ def _fingerprint(study: Study) -> dict[str, Any]:
     codings = Coding.objects.filter(clip__study=study, clip__binned_at=None, status__in=settled)
     labels = codings.aggregate(count=Count("pk"), newest=Max("pk"), revisions=Sum("revision"))
     return (
-        labels | SpeechEdit.objects.filter(clip__study=study).aggregate(speech=Max("pk")) | {"aus": study.aus}
+        labels
+        | SpeechEdit.objects.filter(appearance__subject__study=study).aggregate(speech=Max("pk"))
+        | {"aus": study.aus}
     )
 
 

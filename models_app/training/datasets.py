@@ -101,7 +101,7 @@ class Labelled(NamedTuple):
 
 
 def _trainable_clips(study: Study) -> QuerySet[Clip]:
-    return study.clips.filter(subject__allows_training=True).exclude(sha256="")
+    return study.clips.filter(subject__allows_training=True, recording__erased_at=None)
 
 
 def trainable(study: Study) -> QuerySet[Submission]:
@@ -175,7 +175,7 @@ def clip_data_of(clips: Sequence[Clip]) -> list[ClipData]:
 
 
 def first_clips(subject_ids: Iterable[int]) -> QuerySet[Clip]:
-    clips = Clip.objects.filter(subject__in=list(subject_ids)).exclude(sha256="")
+    clips = Clip.objects.filter(subject__in=list(subject_ids), recording__erased_at=None)
     place = Window(RowNumber(), partition_by=F("subject"), order_by="pk")
     return clips.annotate(place=place).filter(place__lte=CLIPS_FOR_RANGE).order_by("pk")
 

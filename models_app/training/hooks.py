@@ -1,5 +1,7 @@
 """What withdrawal and erasure need to know of models."""
 
+from django.db.models import QuerySet
+
 from annotation.consent.subject_data import SubjectData, size_of
 from annotation.core import hooks
 from annotation.models import Study, Subject
@@ -8,8 +10,10 @@ from models_app.training import registry
 
 
 @hooks.register("list_subject_data", "models")
-def subject_data_of(subject: Subject) -> list[SubjectData]:
-    models, evaluations = (kind.objects.filter(subjects=subject) for kind in (TrainedModel, Evaluation))
+def subject_data_of(subjects: QuerySet[Subject]) -> list[SubjectData]:
+    models, evaluations = (
+        kind.objects.filter(subjects__in=subjects).distinct() for kind in (TrainedModel, Evaluation)
+    )
     return [
         SubjectData.of("Models", models, size_of(model.path for model in models)),
         SubjectData.of("Evaluations", (e.method for e in evaluations), size_of(e.path for e in evaluations)),

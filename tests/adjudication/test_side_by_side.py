@@ -7,8 +7,7 @@ from annotation.demo.synthetic.script import make_take
 from annotation.models import Coding
 from tests.browsing import log_in
 from tests.coding.editor.browser import open_editor, press, shown_frame, until, wait_saved
-from tests.coding.editor.conftest import clip_with
-from tests.factories import submitted
+from tests.factories import clip_with, submitted
 from tests.media import samples
 
 pytestmark = pytest.mark.browser

@@ -15,7 +15,7 @@ from annotation.demo.synthetic.writing import write_clip
 from annotation.domain.labels import Interval, Labels
 from annotation.jobs import jobs
 from annotation.models import Clip, Coding, Job, Membership
-from annotation.models.speech import ClipSpeech, Source
+from annotation.models.speech import Source, StoredSpeech
 from annotation.recordings import ingest
 from annotation.studies import studies
 from tests.processes import PASSWORD
@@ -110,7 +110,7 @@ def _copies(model, subject, count, take):
         for number in range(count)
     )
     spoken = {"words": take.speech.words, "phones": take.speech.phones, "source": Source.SYNTHETIC}
-    ClipSpeech.objects.bulk_create(ClipSpeech(clip=clip, wanted_at=None, **spoken) for clip in clips)
+    StoredSpeech.objects.bulk_create(StoredSpeech(clip=clip, wanted_at=None, **spoken) for clip in clips)
     for clip in clips:
         clip.folder.root.symlink_to(model.folder.root, target_is_directory=True)
     return clips

@@ -33,7 +33,7 @@ def make_study(clip_count, table):
     from annotation.domain.clock import FrameClock
     from annotation.media import stored
     from annotation.models import Clip
-    from annotation.models.speech import ClipSpeech, Source
+    from annotation.models.speech import Source, StoredSpeech
     from annotation.studies import studies
 
     study = studies.create_study(None, "large", AUS)
@@ -51,8 +51,8 @@ def make_study(clip_count, table):
         return [(phone, n / 8, (n + 1) / 8) for n, phone in enumerate(random.choice(PHONES, 120).tolist())]
 
     words = [("word", n / 2, (n + 1) / 2) for n in range(30)]
-    speeches = (ClipSpeech(clip=clip, source=Source.FILE, words=words, phones=phones()) for clip in clips)
-    ClipSpeech.objects.bulk_create(speeches, batch_size=500)
+    speeches = (StoredSpeech(clip=clip, source=Source.FILE, words=words, phones=phones()) for clip in clips)
+    StoredSpeech.objects.bulk_create(speeches, batch_size=500)
     with table.open("w") as file:
         file.write("subject,clip,coder,au,onset,offset\n")
         for clip in clips:

@@ -4,6 +4,10 @@ from hypothesis import strategies as st
 
 from annotation.domain import facs
 from annotation.domain.errors import UserError
+from annotation.domain.labels import Interval, Labels
+from annotation.domain.protocol import apply_protocol
+from annotation.models import Study
+from annotation.studies import studies
 
 
 @pytest.mark.parametrize(
@@ -37,3 +41,23 @@ def test_what_is_not_a_code_is_refused(text):
 
 def test_a_list_of_codes_comes_in_numerical_order():
     assert facs.parse_aus("25, AU 4; M55+55 au04") == ["4", "25", "55", "M55"]
+
+
+@pytest.mark.parametrize("hiding", ["72", "73", "74"])
+def test_a_hidden_lower_face_makes_the_other_actions_in_it_unscorable(hiding):
+    labels = Labels(4, (Interval(hiding, 1, 2),), frozenset(facs.CODES))
+    masked = apply_protocol(labels, facs.CODES, standard=False)
+    for au in ("12", "19", "29", "32", "37"):
+        assert masked.frames(au).tolist() == [0, -2, -2, 0]
+    assert masked.frames("4").tolist() == ([0] * 4 if hiding == "72" else [0, -2, -2, 0])
+    assert not masked.frames("51").any()
+
+
+def test_a_study_keeps_its_codes_as_rows(study):
+    studies.change_study(None, study, aus=["69", "AU04", "25"])
+    rows = Study.objects.get().codes.values_list("code", "name", "group")
+    assert list(rows)[::2] == [
+        ("4", "brow lowerer", "Upper face"),
+        ("69", "looking at the other person", "Eyes"),
+    ]
+    assert {("61", "65"), ("61", "66"), ("62", "65"), ("62", "66")} <= set(facs.EXCLUSIONS)

@@ -14,6 +14,7 @@ from annotation.studies import studies
 from models_app.ml.base import ClipData, Example
 from models_app.ml.cross_validation import prepare
 from models_app.ml.methods.methods import FUSION
+from tests.factories import clip_with
 from tests.media.samples import prepared
 
 SENTENCES = ("bob sees two", "move my map")
@@ -73,16 +74,7 @@ def clips(study, examples):
     made = []
     for example in examples:
         recording = example.recording
-        clip = Clip.objects.create(
-            study=study,
-            subject=studies.subject_called(study, recording.subject),
-            name=recording.name,
-            sha256="0" * 64,
-            frame_count=recording.clock.frame_count,
-            duration=recording.clock.duration,
-            has_sound=True,
-        )
-        shutil.copytree(recording.folder.root, clip.folder.root)
+        clip = clip_with(study, recording.folder, recording.name, recording.subject)
         speech.store_speech(clip, recording.speech, speech.Source.SYNTHETIC)
         made.append(clip)
     return made

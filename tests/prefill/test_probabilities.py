@@ -5,6 +5,7 @@ import pytest
 
 from annotation.coding import editing
 from annotation.domain.labels import SUGGESTED, Interval, Labels
+from annotation.studies import studies
 from models_app.prefill import probabilities
 from tests.coding.editor.browser import go_to, press, shown_frame
 from tests.coding.editor.conftest import Desk
@@ -27,7 +28,7 @@ def painted_share(page, lane, frame):
 def test_a_coder_sees_probabilities_visits_doubts_rejects_and_grows_an_apex(
     live_server, study, coder, clips, page, settings
 ):
-    study.aus = ["24", "25", "26"]
+    studies.change_study(None, study, aus=["24", "25", "26"])
     study.save()
     clip = clips[0]
     clip.width, clip.height = 480, 360

@@ -25,14 +25,14 @@ def video(tmp_path):
 def test_a_clip_can_be_coded_at_once_and_its_proxy_follows(subject, video):
     content = video.read_bytes()
     clip, is_new = ingest.add_clip(subject, "c1", video)
-    assert (is_new, clip.frame_count, clip.width, clip.has_sound) == (True, 6, 320, False)
+    assert (is_new, clip.frame_count, clip.recording.width, clip.recording.has_sound) == (True, 6, 320, False)
     assert not stored.has_proxy(clip.folder)
     runner.drain(kind="prepare_clip")
     clip.refresh_from_db()
     assert ingest.is_prepared(clip)
-    assert clip.problem == ingest.NO_FACE
+    assert clip.appearance.problem == ingest.NO_FACE
     assert video.read_bytes() == clip.folder.original.read_bytes() == content
-    assert clip.sha256 == hashlib.sha256(content).hexdigest()
+    assert clip.recording.sha256 == hashlib.sha256(content).hexdigest()
 
 
 def test_the_same_video_again_changes_nothing_and_another_never_replaces_it(subject, video, tmp_path):

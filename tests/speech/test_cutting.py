@@ -8,7 +8,6 @@ from annotation.domain.clock import FrameClock
 from annotation.domain.cuts import Cut, cuts_around, speech_between, typed_cuts
 from annotation.domain.errors import UserError
 from annotation.domain.phones import frame_phones
-from annotation.domain.progress import quiet
 from annotation.domain.speech import Speech
 from annotation.jobs import runner
 from annotation.media import stored
@@ -22,6 +21,14 @@ from tests.numbered import read_number, write_numbered
 from tests.speech.examples import TAKE, tiers
 
 PAGE = "/studies/speech/phonemes/s1/c1/cut/"
+
+
+def rows(*cuts):
+    fields = ("name", "first", "last", "keep")
+    sent = {
+        f"form-{n}-{f}": value for n, cut in enumerate(cuts) for f, value in zip(fields, cut, strict=True)
+    }
+    return sent | {"form-TOTAL_FORMS": len(cuts), "form-INITIAL_FORMS": 0}
 
 
 @given(tiers(), st.sampled_from([0, 0.013, 0.3]))
@@ -62,9 +69,7 @@ def test_a_silent_recording_is_cut_by_hand_on_the_page(study, lead, tmp_path):
     client = client_of(lead)
     assert "has no words yet" in client.get(PAGE).text
     assert 'value="middle"' in client.get(PAGE, {"at": "hand", "typed": "11-14 middle"}).text
-    rows = {"name": ["unticked", "middle"], "first": [0, 11], "last": [5, 14], "keep": [1]}
-    watching = client.post(PAGE, rows).url
-    runner.drain(kind="cut")
+    watching = client.post(PAGE, rows(("unticked", 0, 5, ""), ("middle", 11, 14, "on"))).url
     assert "Made 1 clip." in client.get(watching).text
     assert [read_number(p) for p in read_frames(study.clips.get(name="middle").folder)] == [11, 12, 13, 14]
 
@@ -74,16 +79,20 @@ def test_a_silent_recording_is_cut_by_hand_on_the_page(study, lead, tmp_path):
     [("c1", 5, "two clips called “c1”"), ("a", 66, "frames 0-65"), ("a/b", 5, "slash")],
 )
 def test_a_faulty_cut_is_refused_before_any_is_made(clip, lead, name, last, cause):
-    rows = {"name": ["fine", name], "first": [0, 0], "last": [5, last], "keep": [0, 1]}
-    answer = client_of(lead).post(PAGE, rows).text
-    assert (cause in answer, 'value="fine"' in answer) == (True, True)
+    answer = (
+        client_of(lead)
+        .post(PAGE, rows(("fine", 0, 5, "on"), ("later", 7, 8, ""), (name, 0, last, "on")))
+        .text
+    )
+    assert all(text in answer for text in (cause, 'value="fine"', 'value="later"', '0-keep" checked'))
+    assert '1-keep" checked' not in answer
     assert not clip.jobs.filter(kind="cut").exists()
 
 
 def test_a_cut_that_is_run_again_makes_each_clip_once(spoken_clip):
     cuts = [Cut("a", 0, 3), Cut("b", 9, 12)]
-    begun = cutting.cut_now(spoken_clip, cuts[:1], 7, quiet)
-    assert cutting.cut_now(spoken_clip, cuts, 7, quiet)[:1] == begun
+    begun = cutting.cut_now(spoken_clip, cuts[:1], 7)
+    assert cutting.cut_now(spoken_clip, cuts, 7)[:1] == begun
     assert spoken_clip.study.clips.count() == 3
 
 
@@ -92,6 +101,5 @@ def test_a_piece_keeps_to_the_chosen_person(study, tmp_path):
     whole, _ = ingest.add_clip(studies.subject_called(study, "s1"), "c1", video)
     faces.choose_face(None, whole, {"frame": 0, "x": 400, "y": 20, "width": 128, "height": 150})
     runner.drain(kind="track_face")
-    (piece,) = cutting.cut_now(whole, [Cut("a", 2, 4)], 1, quiet)
-    runner.drain(kind="prepare_clip", clip=piece)
+    (piece,) = cutting.cut_now(whole, [Cut("a", 2, 4)], 1)
     assert stored.read_points(piece.folder)[:, NOSE, 0] == pytest.approx(464, abs=8)

@@ -31,7 +31,7 @@ PAGE = "/studies/speech/models/"
 
 @pytest.fixture(autouse=True)
 def _two_aus(study):
-    study.aus = ["24", "25"]
+    studies.change_study(None, study, aus=["24", "25"])
     study.save()
 
 

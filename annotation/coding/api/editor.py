@@ -59,7 +59,7 @@ class OpenEditor(media.MediaEndpoint):
             "user": user.username,
             "clip": {"id": clip.pk, "key": clip.key, "name": clip.name, "study": clip.study.name},
             "media": described,
-            "aus": [editor_context.describe_au(code) for code in clip.study.aus],
+            "aus": [editor_context.describe_code(code) for code in clip.study.codes.all()],
             "rules": editor_context.rules_of(clip.study),
             "coding": coding and LabelledCodingSerializer(coding, context={"request": request}).data,
             "codings": CodingSerializer(editor_context.labelled_codings(user, clip), many=True).data,

@@ -6,6 +6,7 @@ from annotation.core import permissions
 from annotation.domain.errors import UserError
 from annotation.management.base import FacslabCommand
 from annotation.media.files import atomic_write
+from annotation.recordings import ingest
 
 
 class Command(FacslabCommand):
@@ -23,8 +24,7 @@ class Command(FacslabCommand):
         subject, slash, name = clip.partition("/")
         if not slash:
             raise UserError(f"Give the clip with its subject, as in s1/{clip}.")
-        picture = read_frame(
-            permissions.clip_in(permissions.study_for(None, study), subject, name).folder, number
-        )
+        found = permissions.clip_in(permissions.study_for(None, study), subject, name)
+        picture = read_frame(ingest.with_video(found), number)
         with atomic_write(out) as partial:
             partial.write_bytes(to_png(picture))

@@ -28,7 +28,7 @@ def _following(folder: ClipFolder) -> Iterator[Callable[[], Follower]]:
     """Yield a maker of followers that write to one table. A mapped one would fill the memory."""
     facts, clock = stored.read_facts(folder), stored.read_clock(folder)
     poses = np.full((facts.frame_count, 4), np.nan)
-    with atomic_write(folder.root / stored.POINTS) as partial, partial.open("wb") as file:
+    with atomic_write(folder.track / stored.POINTS) as partial, partial.open("wb") as file:
         header = {"descr": "<f4", "fortran_order": False, "shape": (facts.frame_count, *_NO_FACE.shape)}
         np.lib.format.write_array_header_1_0(file, header)
         start = file.tell()
@@ -41,9 +41,9 @@ def _following(folder: ClipFolder) -> Iterator[Callable[[], Follower]]:
 
         yield lambda: Follower(facts, clock, found)
         if not np.isnan(poses).all():
-            stored.save_array(folder.root / stored.POSES, steadied(poses, clock.rate))
+            stored.save_array(folder.track / stored.POSES, steadied(poses, clock.rate))
         else:
-            (folder.root / stored.POSES).unlink(missing_ok=True)
+            (folder.track / stored.POSES).unlink(missing_ok=True)
     shutil.rmtree(folder.features, ignore_errors=True)
 
 

@@ -11,7 +11,6 @@ from rest_framework.response import Response
 
 from annotation.core import permissions
 from annotation.core.api import Endpoint
-from annotation.domain.errors import NotFound
 from annotation.media import stored
 from annotation.media.crops import VIEWS
 from annotation.models import Clip
@@ -58,17 +57,21 @@ class MediaSerializer(serializers.Serializer):
 
 
 def describe(clip: Clip) -> dict[str, Any]:
-    folder, subject = clip.folder, clip.subject
+    folder, subject, box = clip.folder, clip.subject, clip.appearance.face_box
+    facts = stored.read_facts(ingest.with_video(clip))
     has_neutral = subject.neutral_clip_id and subject.clips.filter(pk=subject.neutral_clip_id).exists()
     return {
-        **{name: getattr(clip, name) for name in ("width", "height", "frame_count", "has_sound", "problem")},
+        **{
+            name: getattr(facts, name)
+            for name in ("width", "height", "frame_count", "has_sound", "proxy_lead")
+        },
+        "problem": clip.appearance.problem,
         "sample_rate": stored.SAMPLE_RATE,
         "proxy": stored.has_proxy(folder),
-        "proxy_lead": stored.read_facts(folder).proxy_lead,
         "tracked": stored.is_tracked(folder) and not faces.is_being_tracked_again(clip),
         "has_face": stored.has_face(folder),
         "version": stored.tracking_version(folder),
-        "face_box": clip.face_box,
+        "face_box": box and {**box, "frame": box["frame"] - clip.first_frame},
         "views": {name: view._asdict() for name, view in VIEWS.items()},
         "neutral": {"clip": subject.neutral_clip_id, "frame": subject.neutral_frame} if has_neutral else None,
     }
@@ -80,8 +83,7 @@ class MediaEndpoint(Endpoint):
     @property
     def clip(self) -> Clip:
         clip = permissions.clip_for(self.user, self.kwargs["clip_id"])
-        if not (clip.folder.root / stored.FACTS).exists():
-            raise NotFound("The clip's video is missing from the data folder.")
+        ingest.with_video(clip)
         return clip
 
     def described(self) -> Response:

@@ -78,9 +78,9 @@ class MediaFile(MediaEndpoint):
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         return super().perform_content_negotiation(request, force=True)
 
-    def folder(self, needed: str = "", missing: str = "") -> ClipFolder:
+    def folder(self, has: Callable[[ClipFolder], bool] | None = None, missing: str = "") -> ClipFolder:
         clip = self.clip
-        if needed and not (clip.folder.root / needed).exists():
+        if has and not has(clip.folder):
             raise NotFound(missing)
         address, what = self.request.META.get("REMOTE_ADDR", "-"), type(self).__name__.lower()
         _log_once(int(time.time() / 60), self.user.username, address, clip.pk, what)
@@ -131,14 +131,19 @@ class Png(MediaFile):
 class Thumbnail(MediaFile):
     @gives("image/jpeg")
     def get(self, request: Request, clip_id: int) -> HttpResponse:
-        return self.send((self.folder().root / stored.THUMBNAIL).read_bytes(), "image/jpeg")
+        if not (folder := self.folder()).excerpt:
+            return self.send((folder.root / stored.THUMBNAIL).read_bytes(), "image/jpeg")
+        from annotation.media.stills import stills
+
+        (jpeg,) = stills(folder, 0, 1, settings.FRAME_CACHE_BYTES, width=stored.THUMBNAIL_SIDE)
+        return self.send(jpeg, "image/jpeg")
 
 
 class Proxy(MediaFile):
     @gives("video/mp4")
     def get(self, request: Request, clip_id: int) -> HttpResponseBase:
         """The copy for playback. Its times are the clip's plus `proxy_lead`. Honours Range."""
-        folder = self.folder(stored.PROXY_INDEX, "The copy for playback has not been made yet.")
+        folder = self.folder(stored.has_proxy, "The copy for playback has not been made yet.")
         response = ranged_response(folder.root / stored.PROXY, "video/mp4", request.headers.get("Range", ""))
         response["Cache-Control"] = "private, no-store"
         return response
@@ -175,7 +180,7 @@ class Poses(MediaFile):
     @gives(BYTES)
     def get(self, request: Request, clip_id: int) -> HttpResponse:
         """float32 for each frame: x and y of the point between the eyes, their distance and their slope."""
-        poses = read_poses(self.folder(stored.POSES, "No face has been found."))
+        poses = read_poses(self.folder(stored.has_face, "No face has been found."))
         assert poses is not None
         return self.send(poses.astype("<f4").tobytes())
 
@@ -184,7 +189,7 @@ class Points(MediaFile):
     @gives(BYTES, PointsQuery)
     def get(self, request: Request, clip_id: int) -> HttpResponse:
         """float32 x and y of 468 points for each frame; NaN where there is no face."""
-        points = stored.read_points(self.folder(stored.POINTS, "The face has not been tracked yet."))
+        points = stored.read_points(self.folder(stored.is_tracked, "The face has not been tracked yet."))
         assert points is not None
         asked = self.query(PointsQuery)
         return self.send(points[asked["first"] : asked["first"] + asked["count"], :, :2].tobytes())

@@ -25,18 +25,21 @@ class OfClip(Endpoint):
 
     def speech(self) -> Response:
         """Made by hand, since a serializer takes a second over an hour's phones."""
-        state = store.state_of(self.clip)
+        state = store.state_of(clip := self.clip)
+        speech = store.seen_in(clip, state.speech)
         tiers = {
-            tier: [{"label": label, "start": start, "end": end} for label, start, end in getattr(state, tier)]
+            tier: [
+                {"label": label, "start": start, "end": end} for label, start, end in getattr(speech, tier)
+            ]
             for tier in TIERS
         }
         facts = {name: getattr(state, name) for name in ("revision", "source", "edited", "unknown_words")}
         more = {
-            "replaceable": state.is_replaceable,
-            "transcript": state.text,
+            "replaceable": store.is_replaceable(clip, state),
+            "transcript": store.text_of(clip, state),
             "answers": list(state.readings),
         }
-        return Response(tiers | facts | more | overview.standing(state.clip))
+        return Response(tiers | facts | more | overview.standing(clip))
 
 
 class ClipSpeech(OfClip):
@@ -59,7 +62,7 @@ class Edits(OfClip):
         body = self.body(shapes.SpeechChangeSerializer)
         change = SpeechChange(shapes.speech_in(body["remove"]), shapes.speech_in(body["add"]))
         state = store.edit(self.user, self.clip, body["revision"], change)
-        return Response({"revision": state.revision, **overview.standing(state.clip)})
+        return Response({"revision": state.revision, **overview.standing(self.clip)})
 
 
 class Restore(OfClip):

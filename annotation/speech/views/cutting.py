@@ -1,7 +1,7 @@
 from typing import Any
 
 from django import forms
-from django.http import HttpResponse, QueryDict
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
 
@@ -15,14 +15,14 @@ from annotation.models import Clip
 from annotation.speech import cutting, store
 
 
-class PlanForm(forms.Form):
+class CutPlanForm(forms.Form):
     at = forms.ChoiceField(
         label="Where to cut",
         choices=[("pauses", "At pauses"), ("words", "Around each word"), ("hand", "By hand")],
         widget=forms.RadioSelect,
     )
-    pause = forms.FloatField(label="Shortest pause, in seconds", min_value=0.01, max_value=600)
-    margin = forms.FloatField(label="Keep before and after, in seconds", min_value=0, max_value=600)
+    pause = forms.FloatField(label="Shortest pause, in seconds", **cutting.PAUSE_LIMITS)
+    margin = forms.FloatField(label="Keep before and after, in seconds", **cutting.MARGIN_LIMITS)
     typed = forms.CharField(
         label="Frames",
         required=False,
@@ -38,14 +38,35 @@ class PlanForm(forms.Form):
         return cutting.checked(clip, typed_cuts(typed, clip.name)) if typed else []
 
 
+class CutForm(forms.Form):
+    keep = forms.BooleanField(required=False)
+    name = forms.CharField(required=False)
+    first = forms.IntegerField(required=False)
+    last = forms.IntegerField(required=False)
+
+    def cut(self) -> Cut:
+        """An empty frame becomes one that is refused by its row's name."""
+        first, last = (self.cleaned_data.get(end) for end in ("first", "last"))
+        return Cut(
+            self.cleaned_data.get("name", ""), -1 if first is None else first, -1 if last is None else last
+        )
+
+
+CutFormSet = forms.formset_factory(CutForm, max_num=cutting.MAX_CUTS, absolute_max=cutting.MAX_CUTS)
+
+
 def cut_clip(request: Request, study: str, subject: str, clip: str) -> HttpResponse:
     found = permissions.clip_in(permissions.study_for(request.user, study, permissions.LEADS), subject, clip)
-    form = PlanForm({"at": "pauses", "pause": cutting.PAUSE, "margin": cutting.MARGIN, **request.GET.dict()})
-    cuts, problem = [], ""
+    form = CutPlanForm(
+        {"at": "pauses", "pause": cutting.PAUSE, "margin": cutting.MARGIN, **request.GET.dict()}
+    )
+    cuts, unticked, problem = [], set(), ""
     try:
         if request.method == "POST":
-            cuts = _ticked(request.POST)
-            job = cutting.cut_later(request.user, found, cuts)
+            (rows := CutFormSet(request.POST, initial=[])).is_valid()
+            cuts = [row.cut() for row in rows]
+            unticked = {n for n, row in enumerate(rows) if not row.cleaned_data.get("keep")}
+            job = cutting.cut_later(request.user, found, [c for n, c in enumerate(cuts) if n not in unticked])
             return redirect(reverse("cut-job", args=[study, job.pk]))
         cuts = form.cuts(found) if form.is_valid() else []
     except UserError as error:
@@ -55,18 +76,10 @@ def cut_clip(request: Request, study: str, subject: str, clip: str) -> HttpRespo
         "clip": found,
         "form": form,
         "rows": _rows(found, cuts),
+        "unticked": unticked,
         "problem": problem,
     }
     return render(request, "speech/cut.html", context)
-
-
-def _ticked(sent: QueryDict) -> list[Cut]:
-    rows = zip(sent.getlist("name"), sent.getlist("first"), sent.getlist("last"), strict=False)
-    ticked = set(sent.getlist("keep"))
-    try:
-        return [Cut(name, int(a), int(b)) for n, (name, a, b) in enumerate(rows) if str(n) in ticked]
-    except ValueError:
-        raise UserError("Each first and last frame must be a whole number.") from None
 
 
 def _rows(clip: Clip, cuts: list[Cut]) -> list[dict[str, Any]]:

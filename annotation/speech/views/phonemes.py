@@ -11,7 +11,7 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from annotation.core import permissions
-from annotation.core.views import Request, page_of
+from annotation.core.views import Request, cleaned, page_of
 from annotation.domain.cuts import speech_between
 from annotation.domain.errors import UserError
 from annotation.domain.phones import PHONES, spoken
@@ -24,6 +24,22 @@ SECONDS_SHOWN = 4
 
 class PlaceForm(forms.Form):
     at = forms.FloatField(min_value=0, max_value=1e6)
+
+
+class StudyActionForm(forms.Form):
+    forget = forms.CharField(required=False)
+    word = forms.CharField(required=False)
+    phones = forms.CharField(required=False)
+
+
+class ClipActionForm(forms.Form):
+    restore = forms.IntegerField(required=False, max_value=10**9)
+    answer = forms.CharField(required=False)
+    everywhere = forms.BooleanField(required=False)
+    file = forms.FileField(required=False)
+    align = forms.BooleanField(required=False)
+    transcript = forms.CharField(required=False)
+    overwrite = forms.BooleanField(required=False)
 
 
 @contextmanager
@@ -56,11 +72,11 @@ def study_speech(request: Request, study: str) -> HttpResponse:
 
 
 def _act_on_study(request: Request, study: Study) -> None:
-    user, sent = request.user, request.POST
-    if "forget" in sent:
+    user, sent = request.user, cleaned(StudyActionForm(request.POST))
+    if sent["forget"]:
         dictionary.forget(user, study, sent["forget"])
-    elif "word" in sent:
-        entry = dictionary.pronounce(user, study, sent["word"], sent.get("phones", ""))
+    elif sent["word"]:
+        entry = dictionary.pronounce(user, study, sent["word"], sent["phones"])
         messages.success(request, f"“{entry.word}” is now {entry.phones}.")
     else:
         aligning.align_study(user, study)
@@ -68,40 +84,43 @@ def _act_on_study(request: Request, study: Study) -> None:
 
 def clip_speech(request: Request, study: str, subject: str, clip: str) -> HttpResponse:
     found = permissions.clip_in(permissions.study_for(request.user, study), subject, clip)
+    actions = ClipActionForm(request.POST, request.FILES)
     if request.method == "POST":
         with _refusals_shown(request):
-            _act_on_clip(request, found)
+            _act_on_clip(request, found, **cleaned(actions))
             return redirect(request.path)
     state = store.state_of(found)
     context = {
         "study": found.study,
         "clip": found,
         "speech": state,
-        "transcript": request.POST.get("transcript", state.text),
+        "transcript": actions.data.get("transcript", store.text_of(found, state)),
+        "replaceable": store.is_replaceable(found, state),
         "answers": files.answers_with_hints(state),
-        "strip": _strip(found, state.speech, PlaceForm(request.GET)),
+        "strip": _strip(found, store.seen_in(found, state.speech), PlaceForm(request.GET)),
         "page": page_of(request, store.history(found).defer("change"), 10),
-        "job": aligning.job_for(request.user, found.study, found) if state.wanted_at else None,
+        "job": aligning.job_for(request.user, found.study, found)
+        if state.wanted_at or found.is_excerpt
+        else None,
         **overview.standing(found),
     }
     return render(request, "speech/clip.html", context)
 
 
-def _act_on_clip(request: Request, clip: Clip) -> None:
-    user, sent = request.user, request.POST
-    overwrite = "overwrite" in sent
-    if sent.get("restore", "").isdecimal():
-        store.restore(user, clip, int(sent["restore"][:9]))
-    elif "answer" in sent:
+def _act_on_clip(request: Request, clip: Clip, overwrite: bool, **sent: Any) -> None:
+    user = request.user
+    if sent["restore"]:
+        store.restore(user, clip, sent["restore"])
+    elif sent["answer"]:
         files.answer_clip(user, clip, sent["answer"], overwrite)
-        if "everywhere" in sent and (count := files.answer_study(user, clip.study, sent["answer"])):
+        if sent["everywhere"] and (count := files.answer_study(user, clip.study, sent["answer"])):
             messages.success(request, f"The same answer was given for {count:,} more.")
-    elif "file" in request.FILES:
-        if note := files.store_upload(user, clip, request.FILES.getlist("file")[0], overwrite=overwrite):
+    elif sent["file"]:
+        if note := files.store_upload(user, clip, sent["file"], overwrite=overwrite):
             messages.warning(request, note)
-    elif "align" in sent:
-        aligning.align_again(user, clip, sent.get("transcript"), overwrite)
-    elif "transcript" in sent:
+    elif sent["align"]:
+        aligning.align_again(user, clip, sent["transcript"], overwrite)
+    else:
         aligning.set_transcript(user, clip, sent["transcript"])
         messages.success(request, "The transcript is saved.")
 

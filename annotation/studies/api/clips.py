@@ -16,11 +16,20 @@ class ClipSerializer(serializers.ModelSerializer):
     tags: serializers.Field = serializers.SlugRelatedField("name", many=True, read_only=True)
     stage = serializers.ChoiceField(clip_search.STAGES)
 
+    width = serializers.IntegerField(source="recording.width")
+    height = serializers.IntegerField(source="recording.height")
+    has_sound = serializers.BooleanField(source="recording.has_sound")
+    problem = serializers.CharField(source="appearance.problem")
+    recording = serializers.CharField(
+        source="appearance.name", help_text="The recording that it is a range of"
+    )
+
     class Meta:
         model = Clip
         fields = [
             *("id", "subject", "name", "transcript", "tags", "stage"),
             *("frame_count", "duration", "width", "height", "has_sound", "problem"),
+            *("recording", "first_frame"),
         ]
 
 

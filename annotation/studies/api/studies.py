@@ -1,3 +1,6 @@
+from functools import cached_property
+from typing import Any
+
 from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
@@ -21,11 +24,21 @@ class StudySerializer(serializers.ModelSerializer):
 
 
 class SubjectSerializer(serializers.ModelSerializer):
-    attributes = serializers.DictField(child=serializers.CharField(allow_blank=True), required=False)
+    attributes = serializers.DictField(
+        child=serializers.CharField(allow_blank=True), required=False, help_text="Empty for coders"
+    )
 
     class Meta:
         model = Subject
         fields = ["code", "attributes", "allows_coding", "allows_training", "allows_sharing", "withdrawn_at"]
+
+    def to_representation(self, instance: Subject) -> dict[str, Any]:
+        return super().to_representation(instance) | ({} if self._shows_attributes else {"attributes": {}})
+
+    @cached_property
+    def _shows_attributes(self) -> bool:
+        view = self.context["view"]
+        return studies.sees_attributes(view.user, view.study())
 
 
 class Studies(Endpoint):
@@ -69,7 +82,7 @@ class Subjects(Endpoint):
         responses=SubjectSerializer(many=True),
     )
     def get(self, request: Request, study: str) -> Response:
-        return self.page_of(studies.find_subjects(self.study(), request.query_params.get("q", "")))
+        return self.page_of(studies.find_subjects(self.user, self.study(), request.query_params.get("q", "")))
 
     @extend_schema(responses={201: SubjectSerializer})
     def post(self, request: Request, study: str) -> Response:

@@ -6,17 +6,24 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
 from annotation.core import permissions
-from annotation.core.views import Request, errors_on, page_of
+from annotation.core.views import Request, cleaned, errors_on, field_of, page_of
 from annotation.domain.errors import UserError
+from annotation.models import Clip
 from annotation.studies import clip_search, studies
 
 
 class ClipForm(forms.Form):
-    name = forms.CharField(max_length=120)
+    name = field_of(Clip, "name")
     tags = forms.CharField(required=False, help_text="Separated by commas, such as “clean, session 2”.")
 
     def clean_tags(self) -> list[str]:
         return [tag for tag in self.cleaned_data["tags"].split(",") if tag.strip()]
+
+
+class TagForm(forms.Form):
+    name = forms.CharField(required=False)
+    remove = forms.BooleanField(required=False)
+    clip = forms.ModelMultipleChoiceField(Clip.objects.all(), required=False)
 
 
 def _filters(query: QueryDict) -> dict[str, str]:
@@ -44,10 +51,9 @@ def tag_clips(request: Request, study: str) -> HttpResponse:
     """Tags the ticked clips, or all that the filters match when none is ticked."""
     found = permissions.study_for(request.user, study, permissions.LEADS)
     chosen = clip_search.find_clips(request.user, found, **_filters(request.GET))
-    if ticked := [pk for pk in request.POST.getlist("clip") if pk.isdecimal()]:
-        chosen = found.clips.filter(pk__in=ticked)
     try:
-        studies.tag_clips(request.user, found, chosen, request.POST.get("name", ""), "remove" in request.POST)
+        sent = cleaned(TagForm(request.POST))
+        studies.tag_clips(request.user, found, sent["clip"] or chosen, sent["name"], sent["remove"])
     except UserError as error:
         messages.error(request, str(error))
     return redirect(reverse("clips", args=[found.name], query=request.GET))

@@ -1,20 +1,20 @@
 from django import forms
 from django.contrib import messages
-from django.db.models import Count, Min, Q
+from django.db.models import Count, Min
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
 from annotation.core import permissions
-from annotation.core.views import Request, errors_on
+from annotation.core.views import Request, errors_on, field_of
 from annotation.domain import facs
 from annotation.models import Clip, Coding, Protocol, Study
 from annotation.studies import studies
 
 
 class StudyForm(forms.Form):
-    name = forms.CharField(max_length=120)
-    description = forms.CharField(required=False, max_length=5000, widget=forms.Textarea({"rows": 2}))
+    name = field_of(Study, "name")
+    description = field_of(Study, "description", widget=forms.Textarea({"rows": 2}))
     protocol = forms.ChoiceField(
         choices=Protocol.choices, widget=forms.RadioSelect, initial=Protocol.ARTICULATORY
     )
@@ -34,9 +34,9 @@ class SettingsForm(StudyForm):
 def home(request: Request) -> HttpResponse:
     listed = list(permissions.visible_studies(request.user))
     clips = Clip.objects.filter(study__in=listed).values("study").annotate(count=Count("pk"), cover=Min("pk"))
-    submitted = Q(kind=Coding.Kind.PRIMARY, status=Coding.Status.SUBMITTED, clip__binned_at=None)
     coded = (
-        Coding.objects.filter(submitted, clip__study__in=listed)
+        Coding.objects.filter(clip__study__in=listed)
+        .curated()
         .values_list("clip__study")
         .annotate(Count("pk"))
     )
@@ -55,7 +55,7 @@ def new_study(request: Request) -> HttpResponse:
 
 def study_settings(request: Request, study: str) -> HttpResponse:
     found = permissions.study_for(request.user, study, permissions.LEADS)
-    form = SettingsForm(request.POST or None, initial=vars(found))
+    form = SettingsForm(request.POST or None, initial={**vars(found), "aus": found.aus})
     if form.is_valid():
         with errors_on(form):
             # A copy, so that the page keeps the stored name when the change is refused.

@@ -10,6 +10,7 @@ from annotation.studies import studies
 from tests import factories
 from tests.coding.editor.browser import chromium_program, open_editor, wait_saved
 from tests.coding.editor.firefox import FirefoxPage
+from tests.factories import clip_with
 from tests.media import samples
 from tests.numbered import KINDS, write_numbered
 
@@ -30,18 +31,6 @@ def numbered(tmp_path_factory):
         folders[kind] = samples.indexed(root, write_numbered(root / "video.mp4", kind, frames=120))
         finish_clip(folders[kind])
     return folders
-
-
-def clip_with(study, folder, name):
-    facts = stored.read_facts(folder)
-    clip = Clip.objects.create(
-        study=study,
-        subject=studies.subject_called(study, "s1"),
-        name=name,
-        **{field: getattr(facts, field) for field in ("frame_count", "width", "height", "has_sound")},
-    )
-    shutil.copytree(folder.root, clip.folder.root)
-    return clip
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from annotation.models import Coding, Submission
 from annotation.studies import studies
 from tests import factories
 from tests.coding.editor.browser import drag, go_to, lane_point, press, shown_frame, until, wait_saved
-from tests.coding.editor.conftest import clip_with
+from tests.factories import clip_with
 
 pytestmark = pytest.mark.browser
 RIGHT, SELECT_ON = "ArrowRight", "Shift+ArrowRight"

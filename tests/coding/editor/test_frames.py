@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tests.coding.editor.browser import claimed_and_drawn, go_to, press, until
-from tests.coding.editor.conftest import clip_with
+from tests.factories import clip_with
 from tests.numbered import KINDS
 
 pytestmark = pytest.mark.browser

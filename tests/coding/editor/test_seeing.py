@@ -5,7 +5,7 @@ from axe_playwright_python.sync_playwright import Axe
 from annotation.jobs import runner
 from annotation.media import stored
 from tests.coding.editor.browser import drag, go_to, lane_point, press, until
-from tests.coding.editor.conftest import clip_with
+from tests.factories import clip_with
 
 pytestmark = pytest.mark.browser
 UPPER_LIP, LEFT_EYE_CORNER, RIGHT_EYE_CORNER = 13, 33, 263
@@ -68,7 +68,7 @@ def test_a_box_on_the_picture_picks_the_face(desk, clip):
     page.wait_for_selector("#tracking")
     clip.refresh_from_db()
     expected = {"frame": 4, "x": 0.1 * clip.width, "y": 0.1 * clip.height, "width": 0.8 * clip.width}
-    assert {name: clip.face_box[name] for name in expected} == pytest.approx(expected, abs=2)
+    assert {name: clip.appearance.face_box[name] for name in expected} == pytest.approx(expected, abs=2)
 
     runner.drain()
     until(page, "() => !editor.footage.tracking && editor.footage.poses")

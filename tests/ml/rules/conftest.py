@@ -9,6 +9,7 @@ from annotation.demo.synthetic.script import make_take
 from annotation.media import stored
 from annotation.models import Clip
 from annotation.studies import studies
+from tests.factories import clip_with
 from tests.media.samples import prepared
 from tests.ml.rules.posing import Poser
 
@@ -34,17 +35,7 @@ def add_take(study, takes):
 
     def add(number, silent=False):
         take, folder = takes[number]
-        facts = stored.read_facts(folder)
-        clip = Clip.objects.create(
-            study=study,
-            subject=studies.subject_called(study, f"s{take.subject}"),
-            name=f"c{next(numbers)}",
-            sha256="0" * 64,
-            duration=take.clock.duration,
-            has_sound=not silent,
-            **{field: getattr(facts, field) for field in ("frame_count", "width", "height")},
-        )
-        shutil.copytree(folder.root, clip.folder.root)
+        clip = clip_with(study, folder, f"c{next(numbers)}", f"s{take.subject}", has_sound=not silent)
         if not silent:
             speech.store_speech(clip, take.speech, speech.Source.SYNTHETIC)
         return clip
