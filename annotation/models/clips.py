@@ -39,6 +39,8 @@ class Clip(Binnable):
     # What is said in these frames. `speech.store` keeps it in step with the appearance's words.
     transcript = models.TextField(blank=True, max_length=MAX_TRANSCRIPT_LENGTH)
     tags = models.ManyToManyField(Tag, related_name="clips", blank=True)
+    # Text by name, such as a trial's condition. It would unblind coders, so it is never shown to them.
+    attributes = models.JSONField(default=dict, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     # An excerpt counts frames from `first_frame` of the recording, and seconds from `start`.
