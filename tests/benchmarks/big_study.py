@@ -18,6 +18,7 @@ from annotation.models import Clip, Coding, Job, Membership
 from annotation.models.speech import Source, StoredSpeech
 from annotation.recordings import ingest
 from annotation.studies import studies
+from tests.benchmarks.generated import bulk_clips
 from tests.processes import PASSWORD
 
 CLIPS_A_SUBJECT, EVENTS_A_CLIP, CODERS = 100, 100, 50
@@ -98,19 +99,12 @@ def build(name, subjects, clips_each=CLIPS_A_SUBJECT):
 
 
 def _copies(model, subject, count, take):
-    same = ("sha256", "frame_count", "duration", "width", "height", "has_sound")
-    clips = Clip.objects.bulk_create(
-        Clip(
-            study=subject.study,
-            subject=subject,
-            name=f"take{number}",
-            transcript=take.transcript,
-            **{field: getattr(model, field) for field in same},
-        )
-        for number in range(count)
-    )
+    named = [(subject, f"take{number}") for number in range(count)]
+    clips = bulk_clips(named, model.frame_count, model.duration, True, take.transcript)
     spoken = {"words": take.speech.words, "phones": take.speech.phones, "source": Source.SYNTHETIC}
-    StoredSpeech.objects.bulk_create(StoredSpeech(clip=clip, wanted_at=None, **spoken) for clip in clips)
+    StoredSpeech.objects.bulk_create(
+        StoredSpeech(pk=clip.appearance_id, wanted_at=None, **spoken) for clip in clips
+    )
     for clip in clips:
         clip.folder.root.symlink_to(model.folder.root, target_is_directory=True)
     return clips

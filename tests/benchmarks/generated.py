@@ -45,23 +45,37 @@ def versions(random, frames, count=2):
         yield rows[random.random(len(slot)) < 0.9].tobytes()
 
 
+def bulk_clips(named, frame_count, duration, has_sound=False, transcript=""):
+    """A recording, an appearance and a clip for each (subject, name), without files."""
+    from annotation.models import Appearance, Clip, Recording
+    from annotation.recordings import ingest
+
+    facts = {
+        "frame_count": frame_count,
+        "duration": duration,
+        "width": 480,
+        "height": 360,
+        "has_sound": has_sound,
+    }
+    recordings = Recording.objects.bulk_create(
+        Recording(study=subject.study, **facts) for subject, _ in named
+    )
+    appearances = Appearance.objects.bulk_create(
+        Appearance(key=recording.key, recording=recording, subject=subject, name=name)
+        for recording, (subject, name) in zip(recordings, named, strict=True)
+    )
+    return Clip.objects.bulk_create(
+        ingest.clip_of(one, one.name, transcript=transcript) for one in appearances
+    )
+
+
 def make_study(name, subject_count, clip_count, frames):
-    from annotation.models import Clip
     from annotation.studies import studies
     from tests.factories import member
 
     study = studies.create_study(None, name, AUS)
     subjects = [studies.subject_called(study, f"s{n}") for n in range(subject_count)]
-    Clip.objects.bulk_create(
-        Clip(
-            study=study,
-            subject=subjects[n % subject_count],
-            name=f"c{n}",
-            frame_count=frames,
-            duration=frames / RATE,
-        )
-        for n in range(clip_count)
-    )
+    bulk_clips([(subjects[n % subject_count], f"c{n}") for n in range(clip_count)], frames, frames / RATE)
     member(study, "lead", "lead")
     return study
 

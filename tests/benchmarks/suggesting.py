@@ -39,14 +39,13 @@ def timed(title):
 
 def add_clips(study, take, folder, count, subjects):
     from annotation import speech
-    from annotation.studies import studies
+    from tests.factories import bare_clip
 
     clips = []
     for number in range(count):
-        subject = studies.subject_called(study, f"s{number % subjects}")
-        size = {"frame_count": take.clock.frame_count, "duration": take.clock.duration}
+        media = {"duration": take.clock.duration, "has_sound": True}
         clips.append(
-            study.clips.create(subject=subject, name=f"c{number}", sha256="0", has_sound=True, **size)
+            bare_clip(study, f"s{number % subjects}", f"c{number}", take.clock.frame_count, media=media)
         )
         shutil.copytree(folder.root, clips[-1].folder.root, copy_function=os.link)
         speech.store_speech(clips[-1], take.speech, speech.Source.SYNTHETIC)

@@ -32,18 +32,13 @@ PAGES = [
 def make_study(clip_count, table):
     from annotation.domain.clock import FrameClock
     from annotation.media import stored
-    from annotation.models import Clip
     from annotation.models.speech import Source, StoredSpeech
     from annotation.studies import studies
+    from tests.benchmarks.generated import bulk_clips
 
     study = studies.create_study(None, "large", AUS)
     subjects = [studies.subject_called(study, f"s{n}") for n in range(max(clip_count // 100, 1))]
-    clips = Clip.objects.bulk_create(
-        Clip(
-            study=study, subject=subjects[n % len(subjects)], name=f"c{n}", frame_count=FRAMES, duration=16.7
-        )
-        for n in range(clip_count)
-    )
+    clips = bulk_clips([(subjects[n % len(subjects)], f"c{n}") for n in range(clip_count)], FRAMES, 16.7)
     studies.tag_clips(None, study, study.clips.filter(name__endswith="7"), "challenging")
     random = np.random.default_rng(0)
 
@@ -51,7 +46,10 @@ def make_study(clip_count, table):
         return [(phone, n / 8, (n + 1) / 8) for n, phone in enumerate(random.choice(PHONES, 120).tolist())]
 
     words = [("word", n / 2, (n + 1) / 2) for n in range(30)]
-    speeches = (StoredSpeech(clip=clip, source=Source.FILE, words=words, phones=phones()) for clip in clips)
+    speeches = (
+        StoredSpeech(pk=clip.appearance_id, source=Source.FILE, words=words, phones=phones())
+        for clip in clips
+    )
     StoredSpeech.objects.bulk_create(speeches, batch_size=500)
     with table.open("w") as file:
         file.write("subject,clip,coder,au,onset,offset\n")
