@@ -57,6 +57,26 @@ def test_a_figure_opens_its_frames_and_keys_settle_them(live_server, page, lead,
     assert first.labels().events("24") == [(30, 34)]
 
 
+def test_after_a_reload_the_keys_settle_the_disagreement_on_screen(live_server, page, study, lead, folder):
+    clip = clip_with(study, folder, "c1")
+    submitted(clip, "ana", [("25", 10, 20), ("18", 30, 34), ("24", 30, 36)])
+    submitted(clip, "ben", [], "second")
+    log_in(page, live_server.url, "lead")
+    open_editor(page, f"{live_server.url}/studies/speech/adjudication/{clip.pk}/")
+    press(page, "z", "z")
+    page.wait_for_url(lambda url: "frame=30" in url)
+    page.reload()
+    shown(page, "#disagreement", "3 of 3")
+    press(page, "j")
+    shown(page, "#still-open", "2 still open")
+    wait_saved(page)
+    consensus = clip.codings.get(kind="consensus")
+    assert [i[:3] for i in consensus.labels().intervals] == [("24", 30, 36)]
+    press(page, "Control+Shift+Enter")
+    page.get_by_text("2 disagreements are still open").wait_for()
+    assert Coding.objects.curated().get().coder == "ana"
+
+
 def test_a_trainee_submits_and_then_sees_the_score_and_each_miss(
     live_server, page, study, lead, coder, first
 ):

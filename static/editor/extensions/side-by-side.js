@@ -7,6 +7,7 @@
  * @property {string} url of the comparison
  * @property {Record<string, string>} links by their text
  * @property {string} decisions
+ * @property {boolean} outdated whether a coder has submitted again since the consensus was submitted
  * @property {{id: number, url: string} | null} next
  * @property {number} pass_mark
  */
@@ -51,6 +52,7 @@ async function show(editor, setup, move) {
   if (setup.mode === "practice") panel.append(scoreLine(answer.score, setup.pass_mark));
   if (answer.first.model_labelled || answer.second.model_labelled)
     panel.append(h("p", {}, h("span", { class: "badge" }, "model-labelled")));
+  if (setup.outdated) panel.append(outdatedLine(editor));
   comparison.addControls(panel);
   addLanes(editor, comparison);
   if (setup.mode === "adjudication") {
@@ -60,6 +62,14 @@ async function show(editor, setup, move) {
   panel.append(...Object.entries(setup.links).map(([text, href]) => h("a", { href }, text)));
   editor.emit("keys");
   await comparison.start(move);
+}
+
+/** @param {Editor} editor */
+function outdatedLine(editor) {
+  const badge = h("span", { class: "badge bad" }, "outdated");
+  const line = h("p", {}, badge, " A coder has submitted again. Reopen the consensus and settle what has changed.");
+  editor.on("submitted", () => line.remove());
+  return line;
 }
 
 /** @param {number | null} score @param {number} passMark */

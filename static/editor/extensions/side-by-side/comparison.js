@@ -10,6 +10,11 @@ import { UNSCORABLE, within } from "../../labels/intervals.js";
 import { Labels } from "../../labels/labels.js";
 import { scoreText } from "../../labels/score.js";
 
+const LAST_SEEN = "disagreement";
+
+/** @param {Disagreement} item */
+const placeOf = ({ au, onset, offset, kind }) => [location.pathname, au, onset, offset, kind].join(" ");
+
 /** @param {Version} version @returns {Side} */
 const sideOf = ({ coder, coded, intervals }) => ({ name: coder, labels: new Labels(intervals, coded) });
 
@@ -30,20 +35,37 @@ export class Comparison {
     return this.all[this.index];
   }
 
-  /** @param {boolean} move whether to go to the first that is open */
+  /** @param {boolean} move whether to go to the first that is open, or stay on the frame that is shown */
   start(move) {
     const open = this.all.findIndex((item) => !this.settled.has(item));
-    if (this.current && move) return this.goTo(Math.max(0, open));
+    if (!this.current) return this.editor.emit("disagreement");
+    if (move) return this.goTo(Math.max(0, open));
+    this.choose(this.nearest());
+  }
+
+  /** The one nearest the frame. Several lanes can disagree there, so the one last looked at wins a tie. */
+  nearest() {
+    const { frame } = this.editor;
+    const distances = this.all.map(({ onset, offset }) => Math.max(0, onset - frame, frame - offset));
+    const least = distances.reduce((one, other) => Math.min(one, other));
+    const last = this.all.findIndex((item) => placeOf(item) === sessionStorage.getItem(LAST_SEEN));
+    return distances[last] === least ? last : distances.indexOf(least);
+  }
+
+  /** @param {number} index */
+  choose(index) {
+    this.index = index;
+    const item = this.all[index];
+    sessionStorage.setItem(LAST_SEEN, placeOf(item));
+    document.querySelector(`[data-lane="compared-${item.au}"]`)?.scrollIntoView({ block: "nearest" });
+    this.editor.focusLane(item.au);
     this.editor.emit("disagreement");
   }
 
   /** @param {number} index wraps round */
   async goTo(index) {
-    this.index = (index + this.all.length) % this.all.length;
-    const { au, onset, offset } = this.all[this.index];
-    document.querySelector(`[data-lane="compared-${au}"]`)?.scrollIntoView({ block: "nearest" });
-    this.editor.focusLane(au);
-    this.editor.emit("disagreement");
+    this.choose((index + this.all.length) % this.all.length);
+    const { onset, offset } = this.all[this.index];
     await this.editor.reveal(onset, offset);
   }
 
