@@ -7,7 +7,7 @@ from typing import TypeVar
 from django.contrib.auth.models import User
 from django.db.models import Model, OuterRef, Q, QuerySet
 
-from annotation.core.prepared import prepared
+from annotation.core.prepared import MAX_ID, prepared
 from annotation.domain.errors import NotAllowed, NotFound
 from annotation.models import Clip, Coding, Exposure, Job, Membership, Role, Study, Subject
 from annotation.models.codings import OPEN_STATUSES, OWN_KINDS, CodingQuerySet
@@ -20,8 +20,6 @@ CODERS = (Role.LEAD, Role.CODER)
 READERS = (Role.LEAD, Role.VIEWER)
 MEMBERS = tuple(Role)
 
-# No database takes a larger number.
-MAX_ID = 2**63 - 1
 
 M = TypeVar("M", bound=Model)
 
@@ -80,7 +78,7 @@ def visible_clips(user: Actor) -> QuerySet[Clip]:
 
 
 def clip_for(user: Actor, clip_id: int, roles: tuple[Role, ...] = MEMBERS) -> Clip:
-    found = user and clip_id <= MAX_ID and _visible_clip(user.pk, clip_id)
+    found = user and 0 < clip_id <= MAX_ID and _visible_clip(user.pk, clip_id)
     clip = found[0] if found else get_or_404(visible_clips(user), "such clip", pk=clip_id)
     if roles != MEMBERS:
         require(user, clip.study, roles)
@@ -128,7 +126,7 @@ def visible_codings(user: Actor) -> CodingQuerySet:
 
 
 def coding_for(user: Actor, coding_id: int) -> Coding:
-    found = user and coding_id <= MAX_ID and _visible_coding(user.pk, coding_id)
+    found = user and 0 < coding_id <= MAX_ID and _visible_coding(user.pk, coding_id)
     coding = found[0] if found else get_or_404(visible_codings(user), "such coding", pk=coding_id)
     (coding.clip,) = _clip_with_owners(coding.clip_id)
     return coding
@@ -187,12 +185,6 @@ def show_coding(user: Actor, coding_id: int) -> Coding:
     if user and not (coding.user_id == user.pk and coding.kind in OWN_KINDS):
         show(user, [coding.clip_id])
     return coding
-
-
-def show_suggestions(user: Actor, clip: Clip) -> None:
-    """For what lies behind a clip's suggestions, which is for those who may see the suggestions."""
-    get_or_404(visible_codings(user), "suggestion for this clip", clip=clip, kind=Coding.Kind.SUGGESTION)
-    show(user, [clip.pk])
 
 
 def record_shown(user: Actor, clip_ids: Iterable[int]) -> None:

@@ -1,23 +1,26 @@
 """Django's SQLite backend, with the writing threads of one process taking turns.
 
-SQLite makes a blocked writer sleep and try again. With many coders, most of the time then goes to sleeping
-while the database is free.
+SQLite makes a blocked writer sleep and try again. With many coders, some then sleep for over a second while
+the database is mostly free. SQLite's own lock, not the turn, is what keeps the data right.
 """
 
 import threading
 from typing import Any
 
+from django.db import OperationalError
 from django.db.backends.sqlite3 import base
 
-_turn = threading.Lock()
+_turns: dict[str, threading.Lock] = {}
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
-    has_turn = False
+    turn: "threading.Lock | None" = None
 
     def _start_transaction_under_autocommit(self) -> None:
-        # Without its turn a thread still waits for SQLite's own lock, which is what keeps the data right.
-        self.has_turn = _turn.acquire(timeout=self.settings_dict["OPTIONS"]["timeout"])
+        turn = _turns.setdefault(str(self.settings_dict["NAME"]), threading.Lock())
+        if not turn.acquire(timeout=self.settings_dict["OPTIONS"]["timeout"]):
+            raise OperationalError("database is locked")
+        self.turn = turn
         try:
             super()._start_transaction_under_autocommit()  # type: ignore[misc]
         except BaseException:
@@ -35,6 +38,6 @@ class DatabaseWrapper(base.DatabaseWrapper):
         super()._close()  # type: ignore[misc]
 
     def _pass_turn(self) -> None:
-        if self.has_turn:
-            self.has_turn = False
-            _turn.release()
+        if turn := self.turn:
+            self.turn = None
+            turn.release()
