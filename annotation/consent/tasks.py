@@ -3,7 +3,7 @@ from annotation.jobs import jobs
 from annotation.models import Job
 
 
-@jobs.Task("erase", "Erasing", jobs.MEDIA, priority=20)
+@jobs.Task("erase", "Erasing", jobs.MEDIA, priority=20, quick=True)
 def run_erase(job: Job, progress: Progress) -> None:
     from annotation.consent import bin, erasure
 

@@ -8,6 +8,6 @@ def _clean_up_export(job: Job) -> None:
     downloads.discard(job)
 
 
-@jobs.Task("export", "Exporting", jobs.MEDIA, priority=5, clean_up=_clean_up_export)
+@jobs.Task("export", "Exporting", jobs.MEDIA, priority=5, quick=True, clean_up=_clean_up_export)
 def run_export(job: Job, progress: Progress) -> dict[str, object]:
     return downloads.write(job, progress)

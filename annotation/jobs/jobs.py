@@ -19,6 +19,8 @@ from annotation.models import Clip, Job, Study
 from annotation.models.jobs import ACTIVE_STATES
 
 MEDIA, LEARNING = QUEUES = ("media", "learning")
+# A worker for this takes only the quick jobs of the media queue, so that they never wait for long ones.
+QUICK = "quick"
 _wakes_workers = ContextVar("wakes_workers", default=True)
 _run: ContextVar[UUID | None] = ContextVar("run", default=None)
 
@@ -37,6 +39,7 @@ class Task:
     title: str
     queue: str
     priority: int = 0
+    quick: bool = False
     delay: float = 0
     after: str = ""
     clean_up: Callable[[Job], object] | None = None
@@ -44,6 +47,10 @@ class Task:
     def __call__(self, run: Run) -> Run:
         hooks.register("task", self.kind)(self)
         return hooks.register("run_job", self.kind)(run)
+
+
+def quick_kinds() -> list[str]:
+    return [kind for kind, task in hooks.get("task").items() if task.quick]
 
 
 def enqueue(
@@ -76,14 +83,15 @@ def enqueue(
         **same,
     )
     if _wakes_workers.get() and not delay:
-        transaction.on_commit(partial(_wake, job.queue), robust=True)
+        transaction.on_commit(partial(_wake, job.queue, *[QUICK] * task.quick), robust=True)
     return job
 
 
-def _wake(queue: str) -> None:
+def _wake(*queues: str) -> None:
     from annotation.jobs.broker import wake
 
-    wake(queue)
+    for queue in queues:
+        wake(queue)
 
 
 def after(event: str, *, study: Study | None = None, clip: Clip | None = None) -> None:

@@ -68,8 +68,20 @@ class _Heartbeat(threading.Thread):
 
 
 def due(queues: Sequence[str], **filters: Any) -> QuerySet[Job]:
-    waiting = Job.objects.filter(state=Job.State.WAITING, queue__in=queues, due_at__lte=timezone.now())
+    ours = Q(queue__in=queues) | (
+        Q(queue=jobs.MEDIA, kind__in=jobs.quick_kinds()) if jobs.QUICK in queues else Q()
+    )
+    waiting = Job.objects.filter(ours, state=Job.State.WAITING, due_at__lte=timezone.now())
     return waiting.filter(**filters).order_by("-priority", "pk")
+
+
+def workers_for(queue: str) -> int:
+    """How many workers this queue could keep busy. Quick jobs count while their own worker is taken."""
+    running = Job.objects.filter(queue=queue, state=Job.State.RUNNING)
+    waiting = due([queue])
+    if not running.filter(kind__in=jobs.quick_kinds()).exists():
+        waiting = waiting.exclude(kind__in=jobs.quick_kinds())
+    return (count := waiting[:8].count()) and count + running.count()
 
 
 def run(job: Job, watcher: Progress = quiet) -> None:
@@ -135,10 +147,13 @@ def _claim_and_run(job: Job, watcher: Progress) -> None:
         heartbeat.finished.set()
 
 
-def drain(queues: Sequence[str] = jobs.QUEUES, **filters: Any) -> None:
-    """Run jobs, the most urgent first, until none is due."""
+def drain(queues: Sequence[str] = jobs.QUEUES, **filters: Any) -> bool:
+    """Run jobs, the most urgent first, until none is due. Returns whether there was any."""
+    found = False
     while job := due(queues, **filters).first():
         run(job)
+        found = True
+    return found
 
 
 def requeue_stale() -> None:

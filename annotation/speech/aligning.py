@@ -97,8 +97,8 @@ def align_study(user: Actor, study: Study, again: bool = False) -> list[Job]:
     return align_later(study, user)
 
 
-def align_missing(clips: Iterable[Clip], progress: Progress = quiet) -> None:
-    """Align here and now. A clip that another process has in hand is put off, and then waited for."""
+def align_missing(clips: Iterable[Clip], progress: Progress = quiet, wait: bool = True) -> None:
+    """Align here and now. A clip that another process has in hand is put off, and with `wait` waited for."""
     clips = list(clips)
     studies = {clip.study_id for clip in clips}
     missing = set(Clip.objects.filter(MISSING, study__in=studies).values_list("pk", flat=True))
@@ -109,7 +109,7 @@ def align_missing(clips: Iterable[Clip], progress: Progress = quiet) -> None:
             _align(clip, part(progress, done / len(waiting), (done + 1) / len(waiting)), wait=0)
         except Timeout:
             busy.append(clip)
-    while busy:
+    while busy and wait:
         progress(1, f"Waiting for {busy[-1]}")
         with suppress(Timeout):
             _align(busy[-1], part(progress, 1, 1), wait=1)

@@ -15,7 +15,7 @@ def run_align(job: Job, progress: Progress) -> None:
     elif job.clip:
         speech.align_missing([job.clip], progress)
     elif job.study:
-        speech.align_missing(job.study.clips.defer("transcript").order_by("duration"), progress)
+        speech.align_missing(job.study.clips.defer("transcript").order_by("duration"), progress, wait=False)
 
 
 @jobs.Task("cut", "Cutting a recording into clips", jobs.MEDIA, priority=2)

@@ -56,7 +56,7 @@ def run_share_folds(job: Job, progress: Progress) -> dict[str, int]:
 
 
 # Someone is waiting for it, and the other queue may be busy evaluating for minutes.
-@jobs.Task("trace", "Running a model on a clip", jobs.MEDIA, priority=3)
+@jobs.Task("trace", "Running a model on a clip", jobs.MEDIA, priority=3, quick=True)
 def run_trace(job: Job, progress: Progress) -> None:
     if job.clip:
         tracing.run(TrainedModel.objects.get(pk=job.arguments["model"]), job.clip, progress)

@@ -40,7 +40,7 @@ def run_retrain(job: Job, progress: Progress) -> dict[str, object]:
 
 # Ahead of further tracking, and not behind training, which can take hours.
 # Clips that arrive within this many seconds share one job.
-@jobs.Task("suggest", "Suggesting labels", jobs.MEDIA, priority=2, delay=2, after="clip_analysed")
+@jobs.Task("suggest", "Suggesting labels", jobs.MEDIA, priority=2, quick=True, delay=2, after="clip_analysed")
 def run_suggest(job: Job, progress: Progress) -> dict[str, object]:
     assert job.study
     clips = suggesting.outdated_by(job.study, suggesting.take_over_waiting(job))

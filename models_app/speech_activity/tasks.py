@@ -12,7 +12,7 @@ def run_check_lips(job: Job, progress: Progress) -> dict[str, float]:
 
 
 # Someone is waiting.
-@jobs.Task("count_speech", "Counting AUs in speech and silence", jobs.MEDIA, priority=3)
+@jobs.Task("count_speech", "Counting AUs in speech and silence", jobs.MEDIA, priority=3, quick=True)
 def run_count_speech(job: Job, progress: Progress) -> None:
     assert job.study
     count_and_keep(job.study, job.arguments["source"], progress)

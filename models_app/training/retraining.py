@@ -16,8 +16,9 @@ from models_app.training import datasets, registry, training
 from models_app.training.datasets import EVERYTHING, DataSelection
 
 FOLDS = 4
-# On a large study a trial takes minutes, and fewer new codings than this share could not show in it.
-MIN_NEW_SHARE = 0.01
+# A trial costs in proportion to all the codings. Waiting for this share of new ones keeps the cost of each
+# coding the same as the study grows.
+MIN_NEW_SHARE = 0.2
 
 
 class Verdict(NamedTuple):
@@ -41,6 +42,8 @@ def retrain(study: Study, progress: Progress) -> Verdict:
             return Verdict(f"{active} has learned from every coding already.")
         if min(len(changed), _untried(study)) < MIN_NEW_SHARE * len(active.submissions):
             return Verdict(f"Too few codings are new to improve on {active}, so it stays.")
+    elif (untried := _untried(study)) < MIN_NEW_SHARE * (selection.both(study).count() - untried):
+        return Verdict("Too few codings are new since the last trial.")
     data = datasets.labelled(selection.both(study), part(progress, 0, 0.1))
     if not (folds := inner_folds(data.examples, FOLDS)):
         return Verdict("Two coded clips are needed to tell whether a model helps.")

@@ -99,3 +99,14 @@ def test_a_job_that_slept_with_the_laptop_is_not_started_again(task):
         awake.set()
     assert list(Job.objects.values_list("state", "attempt")) == [("done", 1)]
     assert not (settings.HOME / "locks" / f"job-{Job.objects.get().key.hex}").exists()
+
+
+def test_a_quick_job_does_not_wait_for_long_ones(task, monkeypatch):
+    monkeypatch.setitem(hooks.get("task"), "brief", jobs.Task("brief", "Brief", jobs.MEDIA, quick=True))
+    monkeypatch.setitem(hooks.get("run_job"), "brief", lambda job, progress: None)
+    jobs.enqueue("brief")
+    assert runner.workers_for(jobs.MEDIA) == 0
+    jobs.enqueue("test")
+    assert runner.workers_for(jobs.MEDIA) == 1
+    runner.drain([jobs.QUICK])
+    assert dict(Job.objects.values_list("kind", "state")) == {"brief": "done", "test": "waiting"}

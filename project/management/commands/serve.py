@@ -1,7 +1,4 @@
-import subprocess
-import sys
 import threading
-import time
 import webbrowser
 from argparse import ArgumentParser
 from importlib import import_module
@@ -15,20 +12,11 @@ from django.urls import get_resolver
 from annotation.accounts import accounts
 from annotation.backups.upkeep import keep_up
 from annotation.domain.errors import UserError
-from annotation.jobs import jobs
 from annotation.management.base import FacslabCommand, only_server
+from project.workers import keep_workers
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 MAX_REQUEST_BYTES = 2**30
-# A process group of its own keeps Ctrl+C from a worker. In a session of its own, Linux would give it a
-# full share of the processor however nice it is.
-OWN_GROUP: dict[str, Any]
-if sys.platform == "win32":
-    OWN_GROUP = {
-        "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.BELOW_NORMAL_PRIORITY_CLASS
-    }
-else:
-    OWN_GROUP = {"process_group": 0}
 
 
 class Command(FacslabCommand):
@@ -46,7 +34,7 @@ class Command(FacslabCommand):
             server = _listen(host, port)
             self._announce(host, port, no_browser)
             if not no_workers:
-                _start_workers()
+                threading.Thread(target=keep_workers, daemon=True).start()
             threading.Thread(target=keep_up, daemon=True).start()
             # After the first page can be served, and before the first clip is opened.
             threading.Thread(target=import_module, args=["annotation.media.stills"], daemon=True).start()
@@ -89,18 +77,3 @@ def _listen(host: str, port: int) -> Any:
         )
     except (OSError, ValueError, OverflowError) as error:
         raise UserError(f"Cannot listen on {host}, port {port}: {error}. Try another --port.") from error
-
-
-def _start_workers() -> None:
-    # Training has a worker of its own, so that it never holds up an import.
-    for queue in [jobs.MEDIA] * min(settings.JOB_PROCESSES, 4) + [jobs.LEARNING]:
-        threading.Thread(target=_keep_worker_running, args=[queue], daemon=True).start()
-
-
-def _keep_worker_running(queue: str) -> None:
-    command = [sys.executable, "-m", "project", "worker", "--child", "--queue", queue]
-    while True:
-        # It ends when the pipe closes.
-        with subprocess.Popen(command, stdin=subprocess.PIPE, cwd=settings.BASE_DIR, **OWN_GROUP) as worker:
-            worker.wait()
-        time.sleep(1)

@@ -6,7 +6,7 @@ from argparse import SUPPRESS, ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from annotation.jobs.jobs import QUEUES
+from annotation.jobs.jobs import MEDIA, QUEUES, QUICK
 from annotation.management.base import FacslabCommand
 
 
@@ -15,7 +15,9 @@ class Command(FacslabCommand):
     runs_own_jobs = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--queue", action="append", choices=QUEUES, help="only these jobs (default: all)")
+        parser.add_argument(
+            "--queue", action="append", choices=[*QUEUES, QUICK], help="only these jobs (default: all)"
+        )
         parser.add_argument("--child", action="store_true", help=SUPPRESS)
 
     def handle(self, *, queue: list[str] | None, child: bool, **options: Any) -> None:
@@ -27,7 +29,9 @@ class Command(FacslabCommand):
             # A coder's key press comes before background work.
             os.nice(10)
         warnings.filterwarnings("ignore", message="You're running the worker with superuser privileges")
-        work(queue or QUEUES)
+        queues = queue or [*QUEUES]
+        # Or the calls to a quick worker would pile up on a server that has none.
+        work([*queues, QUICK] if MEDIA in queues and not child else queues, ends_when_idle=child)
 
 
 def _take_stdin() -> int:
