@@ -1,7 +1,12 @@
-"""FACS codes: their names, face regions and exclusions."""
+"""FACS codes, with their names, face regions and exclusions, and how any code is written and read.
+
+A code is a FACS number, such as `12`, or one of a study's own, such as `EAD101`, which is kept as written.
+"""
 
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Collection, Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from annotation.domain.errors import UserError
@@ -102,25 +107,101 @@ _SCORE = re.compile(
 )
 
 
+MAX_CODE_LENGTH = 40
+# Bare numbers below 100 are left to FACS.
+_ANY_CODE = re.compile(rf"(?![0-9][0-9]?$)[^\W_][\w-]{{0,{MAX_CODE_LENGTH - 1}}}")
+_NUMBERED = re.compile(r"(?:A[UD]|M)?([0-9]{1,3})")
+
+
+WHOLE_FACE = "Whole face"
+OWN_REGIONS = (WHOLE_FACE, "Upper face", "Eyes", "Lower face", "Head")
+
+
+class OwnCode(str):
+    """A study's own code, which takes its face region along to the models and the crops."""
+
+    region = WHOLE_FACE
+
+
+def placed(code: str, region: str) -> str:
+    """The code, with the region in which it shows. FACS has settled that for its own."""
+    if code in CODES:
+        return code
+    own = OwnCode(code)
+    own.region = region if region in OWN_REGIONS else WHOLE_FACE
+    return own
+
+
+def region_of(code: str) -> str:
+    """Pass a code from `study.aus` or `model.aus`: plain text counts as the whole face."""
+    return CODES[code].region if code in CODES else getattr(code, "region", WHOLE_FACE)
+
+
+def is_code(text: object) -> bool:
+    """Whether it has the form of a code. Only a study knows which of these it uses."""
+    return isinstance(text, str) and (text in CODES or bool(_ANY_CODE.fullmatch(text)))
+
+
+def label(code: str) -> str:
+    """As pages, columns and tiers name it: `AU12`, `EAD101`, `gaze_away`."""
+    return f"AU{code}" if code in CODES else code
+
+
+def listed(codes: Iterable[str]) -> str:
+    """For a sentence: `AU 6, 12`, or `AU6, AU12, gaze_away`."""
+    codes = list(codes)
+    return f"AU {', '.join(codes)}" if CODES.keys() >= set(codes) else ", ".join(map(label, codes))
+
+
 class Score(NamedTuple):
     au: str
     side: str = ""
     intensity: str = ""
 
 
-def parse_score(text: str) -> Score:
-    """Read one code as people write it: `12`, `AU12`, `au 12`, `AU01`, `L12B` or `M55`."""
-    match = _SCORE.fullmatch(text.strip().upper())
-    code = match and (match["movement"] or "") + match["number"]
-    if not match or code not in CODES:
-        raise UserError(f"“{text.strip()[:40]}” is not a FACS code.")
-    return Score(code, match["side"] or "", match["intensity"] or "")
+def parse_score(text: str, codes: Collection[str] = ()) -> Score:
+    """Read one code as people write it: `12`, `AU12`, `au 12`, `AU01`, `L12B` or `M55`.
+
+    With a study's `codes`, also its own, in any case: `gaze_away`, `ead101` or `LEAD101B`.
+    """
+    text = text.strip()
+    if text in codes:
+        return Score(text)
+    match = _SCORE.fullmatch(text.upper())
+    if match and (code := (match["movement"] or "") + match["number"]) in CODES:
+        return Score(code, match["side"] or "", match["intensity"] or "")
+    own = [code for code in codes if code not in CODES]
+    if score := own_score(text, own):
+        return score
+    raise UserError(f"“{text[:40]}” is not a FACS code{' or a code of this study' * bool(own)}.")
 
 
-def parse_aus(text: str) -> list[str]:
+def own_score(text: str, own: Collection[str]) -> Score | None:
+    """One of these codes, perhaps with a side before it and an intensity after it."""
+    text = unicodedata.normalize("NFC", text)
+    readings = [
+        Score(code, side, intensity)
+        for side, rest in (("", text), (text[:1].upper(), text[1:].lstrip(" _-")))
+        for code, intensity in ((rest, ""), (rest[:-1].rstrip(" _-"), rest[-1:].upper()))
+        if side in ("", *SIDES) and intensity in ("", *INTENSITIES)
+    ]
+    # The exact spelling comes first, so that `Rear` is the right `ear`, and `rear` is `rear`.
+    for fold in (str, _loosely):
+        known = {fold(code): code for code in own}
+        for reading in readings:
+            if code := known.get(fold(reading.au)):
+                return reading._replace(au=code)
+    return None
+
+
+def _loosely(code: str) -> str:
+    return re.sub(r"^au ?(?=[0-9])", "", code.casefold())
+
+
+def parse_aus(text: str, codes: Collection[str] = ()) -> list[str]:
     """Read a list of codes such as `1, 2, AU 4` or `1+2+4`."""
     joined = re.sub(r"(?i)\b(A[UD]) +", r"\1", text)
-    return in_order(parse_score(part).au for part in re.split(r"[\s,;+]+", joined) if part)
+    return in_order(parse_score(part, codes).au for part in re.split(r"[\s,;+]+", joined) if part)
 
 
 def view_of(code: str) -> str:
@@ -128,13 +209,16 @@ def view_of(code: str) -> str:
     # These also show in the cheeks, the nose or the forehead.
     if code in ("1", "2", "6", "9", "11", "12", "13"):
         return "face"
-    if code in (*_in_region("Head"), "21", "82", "84", "85"):
+    if region_of(code) == "Head" or code in ("21", "82", "84", "85"):
         return "frame"
-    return {"Upper face": "eyes", "Eyes": "eyes", "Lower face": "mouth"}.get(CODES[code].region, "face")
+    return {"Upper face": "eyes", "Eyes": "eyes", "Lower face": "mouth"}.get(region_of(code), "face")
 
 
+@lru_cache(1024)
 def sort_key(code: str) -> tuple[int, str]:
-    return int(code.lstrip("M")), code
+    """By number, which puts `AU18i` after 18. Codes that have none come last."""
+    numbered = _NUMBERED.match(code)
+    return int(numbered[1]) if numbered else 1000, code
 
 
 def in_order(codes: Iterable[str]) -> list[str]:

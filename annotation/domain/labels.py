@@ -40,7 +40,7 @@ class Interval(NamedTuple):
     provenance: str = DRAWN
 
     def __str__(self) -> str:
-        return f"AU{self.au} at frames {self.onset}-{self.offset}"
+        return f"{facs.label(self.au)} at frames {self.onset}-{self.offset}"
 
     def cut(self, first: int, last: int) -> "Interval":
         """The part that lies within `first` to `last`, which must overlap it."""
@@ -49,8 +49,8 @@ class Interval(NamedTuple):
         return self._replace(onset=onset, offset=offset, apex=apex)
 
     def check(self, frame_count: int) -> None:
-        if self.au not in facs.CODES:
-            raise UserError(f"“{self.au[:40]}” is not a FACS code.")
+        if self.au not in facs.CODES and not facs.is_code(self.au):
+            raise UserError(f"“{self.au[:40]}” is not a FACS code, nor can it be a study's own.")
         if self.offset < self.onset:
             raise UserError(f"{self} ends before it starts.")
         if self.onset < 0 or self.offset >= frame_count:

@@ -1,9 +1,15 @@
 """Labels as one array of fixed-size rows, so that reports and exports read millions of events at once.
 
 These bytes are stored. The layout and the order of STATES, PROVENANCES and SIDES must not change.
+
+A snapshot of FACS codes is just its rows. One that holds a study's own code starts with the byte 255, its
+codes in UTF-8 with spaces between them, and a zero byte; the `au` of a row is then a place in that list.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from hashlib import blake2b
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,23 +28,35 @@ ROW = np.dtype(
         ("apex", "<i4"),  # -1 for none
     ]
 )
+# Only in memory, where it has room for the number of any code. numpy joins it with ROW.
+_WIDE_ROW = np.dtype([("au", "<i8"), *ROW.descr[1:]])
 INTENSITY_NAMES = ("", *facs.INTENSITIES)
 SIDE_NAMES = ("", *facs.SIDES)
+_NAMED = b"\xff"
+
+Packed = bytes | memoryview
+
+# A code's number, plus 100 for a movement code.
+_FACS_NUMBERS = {code: int(code.lstrip("M")) + 100 * code.startswith("M") for code in facs.CODES}
+AU_CODES = {number: code for code, number in _FACS_NUMBERS.items()}
+"""The code of every number that `au_number` or `rows` has given."""
 
 
 def au_number(code: str) -> int:
-    """The code's number, plus 100 for a movement code."""
-    return int(code[1:]) + 100 if code.startswith("M") else int(code)
-
-
-AU_CODES = {au_number(code): code for code in facs.CODES}
+    """What stands for the code in `rows`. A study's own has a digest, which is the same everywhere."""
+    if code in _FACS_NUMBERS:
+        return _FACS_NUMBERS[code]
+    number = 256 + int.from_bytes(blake2b(code.encode(), digest_size=7).digest(), "little")
+    AU_CODES[number] = code
+    return number
 
 
 def pack(labels: Labels) -> bytes:
-    """Rows in the order of AU number, then onset."""
+    """Rows in the order of their `au`, then onset."""
+    header, numbers = _numbering({i.au for i in labels.intervals})
     values = [
         (
-            au_number(i.au),
+            numbers[i.au],
             STATES.index(i.state),
             INTENSITY_NAMES.index(i.intensity),
             SIDE_NAMES.index(i.side),
@@ -49,14 +67,74 @@ def pack(labels: Labels) -> bytes:
         )
         for i in labels.intervals
     ]
-    return np.array(sorted(values, key=lambda row: row[0]), ROW).tobytes()
+    return header + np.array(sorted(values, key=lambda row: row[0]), ROW).tobytes()
 
 
-def rows(packed: bytes | memoryview) -> np.ndarray:
-    return np.frombuffer(packed, ROW)
+def _numbering(codes: set[str]) -> tuple[bytes, dict[str, int]]:
+    if codes <= _FACS_NUMBERS.keys():
+        return b"", _FACS_NUMBERS
+    named = sorted(codes)
+    return _NAMED + " ".join(named).encode() + b"\0", {code: n for n, code in enumerate(named)}
 
 
-def unpack(packed: bytes | memoryview, frame_count: int, coded: Iterable[str]) -> Labels:
+def _split(packed: Packed) -> tuple[bytes, Packed]:
+    """The list of codes, which may be empty, and the rows."""
+    if packed[:1] != _NAMED:
+        return b"", packed
+    names, _, body = bytes(packed)[1:].partition(b"\0")
+    return names, body
+
+
+@lru_cache(4096)
+def _numbers(names: bytes) -> np.ndarray:
+    return np.array([au_number(code) for code in names.decode().split(" ")])
+
+
+def rows(packed: Packed) -> np.ndarray:
+    """One snapshot's rows, whose `au` is the `au_number`. To read many, use `joined`."""
+    names, body = _split(packed)
+    if not names:
+        return np.frombuffer(body, ROW)
+    wide = np.frombuffer(body, ROW).astype(_WIDE_ROW)
+    wide["au"] = _numbers(names)[wide["au"]]
+    return wide
+
+
+def repack(read: np.ndarray) -> bytes:
+    """The opposite of `rows`."""
+    return read.tobytes() if read.dtype == ROW else pack(_labels(read, read["offset"].max() + 1, ()))
+
+
+class Joined(NamedTuple):
+    rows: np.ndarray
+    sizes: list[int]
+    """How many rows each snapshot has."""
+    columns: np.ndarray
+    """For each row, the place of its code among those asked for, or -1. Its own `au` means nothing."""
+
+
+def joined(snapshots: Sequence[Packed], aus: Sequence[str]) -> Joined:
+    """The rows of many snapshots, one after the other."""
+    parts = [_split(packed) for packed in snapshots]
+    found = np.frombuffer(b"".join(body for _, body in parts), ROW)
+    sizes = [len(body) // ROW.itemsize for _, body in parts]
+    places = {au: n for n, au in enumerate(aus)}
+    lists = {names: n for n, names in enumerate(dict.fromkeys([b"", *(names for names, _ in parts)]))}
+    column_of = np.full((len(lists), 256), -1, np.int16)
+    for names, n in lists.items():
+        numbers = _numbering(set(names.decode().split()))[1]
+        column_of[n, list(numbers.values())] = [places.get(code, -1) for code in numbers]
+    if len(lists) == 1:
+        return Joined(found, sizes, column_of[0].astype(int).take(found["au"]))
+    which = np.repeat([lists[names] for names, _ in parts], sizes)
+    return Joined(found, sizes, column_of[which, found["au"]].astype(int))
+
+
+def unpack(packed: Packed, frame_count: int, coded: Iterable[str]) -> Labels:
+    return _labels(rows(packed), frame_count, coded)
+
+
+def _labels(read: np.ndarray, frame_count: int, coded: Iterable[str]) -> Labels:
     intervals = tuple(
         Interval(
             AU_CODES[au],
@@ -68,6 +146,6 @@ def unpack(packed: bytes | memoryview, frame_count: int, coded: Iterable[str]) -
             None if apex < 0 else apex,
             PROVENANCES[provenance],
         )
-        for au, state, intensity, side, provenance, onset, offset, apex in rows(packed).tolist()
+        for au, state, intensity, side, provenance, onset, offset, apex in read.tolist()
     )
     return Labels(frame_count, intervals, frozenset(coded))

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from annotation.core import permissions
 from annotation.core.permissions import Actor
+from annotation.domain import packing
 from annotation.domain.errors import Conflict, UserError
 from annotation.domain.names import clean_name
 from annotation.domain.progress import Progress
@@ -128,7 +129,7 @@ def _freeze(release: Release, selection: Selection) -> None:
             fold=folds[coding.subject],
             frame_count=coding.frame_count,
             coded_aus=coding.coded,
-            rows=coding.rows.tobytes(),
+            rows=packing.repack(coding.rows),
         )
         for clip, (coding,) in selection.clips
     )

@@ -1,10 +1,13 @@
 """Tags and filters that every template can use."""
 
+from collections.abc import Iterable
+
 from django import template
 from django.template import RequestContext
 from django.urls import reverse
 from django.utils.html import format_html
 
+from annotation.codebook import codebook
 from annotation.core import permissions
 from annotation.domain import facs
 from annotation.models import Study
@@ -43,5 +46,15 @@ def percent(share: float | None) -> str:
 
 
 @register.filter
-def au_name(code: str) -> str:
-    return facs.CODES[code].name
+def au_label(code: str) -> str:
+    return facs.label(code)
+
+
+@register.filter
+def au_list(codes: Iterable[str]) -> str:
+    return facs.listed(codes)
+
+
+@register.filter
+def au_name(code: str, study: Study | None = None) -> str:
+    return codebook.name_of(study, code)

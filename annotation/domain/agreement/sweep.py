@@ -116,11 +116,7 @@ def _boundaries(
         return bytes(ABSENT if au in coded else _NOT_CODED for au in aus)
 
     rest = np.frombuffer(b"".join(resting(tuple(version.coded)) for version in versions), np.uint8) << shift
-    rows = packing.rows(b"".join(version.packed for version in versions))
-    sizes = [len(version.packed) // packing.ROW.itemsize for version in versions]
-    column_of = np.full(256, -1)
-    column_of[[packing.au_number(au) for au in aus]] = range(len(aus))
-    columns = column_of.take(rows["au"])
+    rows, sizes, columns = packing.joined([version.packed for version in versions], aus)
     lanes = np.repeat(np.arange(len(versions)) * len(aus), sizes) + columns
     if not (compared := columns >= 0).all():
         rows, lanes = rows[compared], lanes[compared]
