@@ -1,11 +1,11 @@
 """The one gate: who sees which studies, clips and labels."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import TypeVar
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
 from django.contrib.auth.models import User
-from django.db.models import Model, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, Model, OuterRef, Q, QuerySet
 
 from annotation.core.prepared import MAX_ID, prepared
 from annotation.domain.errors import NotAllowed, NotFound
@@ -95,10 +95,24 @@ def clip_in(study: Study, subject: str, name: str) -> Clip:
     return get_or_404(clips, f"clip “{subject}/{name}” in {study}", subject__code=subject, name=name)
 
 
+def _shares_frames(other: Callable[[str], Any]) -> Q:
+    """True of a clip or exposure that has a frame in common with the one whose fields `other` gives."""
+    return Q(
+        appearance=other("appearance_id"),
+        first_frame__lt=other("first_frame") + other("frame_count"),
+        first_frame__gt=other("first_frame") - F("frame_count"),
+    )
+
+
 def blind_clip_ids(user: User) -> QuerySet:
-    """The clips on which this person has a blind coding still to submit. Reopening it hides nothing again."""
-    unsubmitted = Coding.objects.filter(user=user, blind=True, status__in=OPEN_STATUSES, submitted_at=None)
-    return unsubmitted.values("clip")
+    """The clips that share frames with a blind coding which this person has never submitted."""
+    unsubmitted = Coding.objects.filter(
+        user=user, blind=True, status__in=OPEN_STATUSES, submitted_at=None, clip__binned_at=None
+    )
+    near = Clip.everything.filter(appearance__in=unsubmitted.values("clip__appearance"))
+    # From the clips' side, which are few for an appearance, while a coder may have thousands of codings.
+    blind = Clip.everything.filter(_shares_frames(OuterRef), Exists(unsubmitted.filter(clip=OuterRef("pk"))))
+    return near.filter(Exists(blind)).values(clip=F("pk"))
 
 
 def is_blind_on(user: User, clip: Clip) -> bool:
@@ -109,8 +123,8 @@ def visible_codings(user: Actor) -> CodingQuerySet:
     """Everyone sees their own codings, and leads and viewers the others' too.
 
     A coder sees suggestions only where their own coding was filled with them, and a gold coding once they
-    have submitted their practice on it. Someone with an unsubmitted blind coding sees nothing else on that
-    clip, even a lead.
+    have submitted their practice on it. Someone with an unsubmitted blind coding sees nobody else's
+    labels of its frames, in any clip, even a lead.
     """
     codings = Coding.objects.filter(clip__binned_at=None)
     if user is None:
@@ -166,7 +180,7 @@ def whole_view(
 def _refuse_if_any(hidden: QuerySet | set[int]) -> None:
     if names := sorted(Clip.everything.filter(pk__in=hidden).values_list("subject__code", "name")):
         listed = ", ".join("/".join(name) for name in names[:20]) + (" and more" if len(names) > 20 else "")
-        raise NotAllowed(f"This would show you labels of clips that you are still coding blind: {listed}.")
+        raise NotAllowed(f"This would show you labels of frames that you are still coding blind: {listed}.")
 
 
 def show(user: Actor, clip_ids: Iterable[int]) -> None:
@@ -193,22 +207,35 @@ def record_shown(user: Actor, clip_ids: Iterable[int]) -> None:
         # A range, since SQLite takes only so many parameters.
         known = Exposure.objects.filter(user=user, clip__gte=min(clips), clip__lte=max(clips))
         clips -= set(known.values_list("clip", flat=True))
-        Exposure.objects.bulk_create((Exposure(user=user, clip_id=pk) for pk in clips), ignore_conflicts=True)
+        new = Clip.everything.only("appearance", "first_frame", "frame_count").in_bulk(clips).values()
+        exposures = (
+            Exposure(
+                user=user,
+                clip=c,
+                appearance_id=c.appearance_id,
+                first_frame=c.first_frame,
+                frame_count=c.frame_count,
+            )
+            for c in new
+        )
+        Exposure.objects.bulk_create(exposures, ignore_conflicts=True)
 
 
 def exposures_of(clip: str) -> QuerySet[Exposure]:
-    """For a subquery: who was shown labels of the clip that the outer query reaches by the path `clip`."""
-    return Exposure.objects.filter(clip=OuterRef(clip))
+    """For a subquery: who was shown labels of any frame of the outer query's clip at the path `clip`."""
+    return Exposure.objects.filter(_shares_frames(lambda field: OuterRef(f"{clip}__{field}")))
 
 
 def has_been_shown(user: User, clip: Clip) -> bool:
-    return Exposure.objects.filter(user=user, clip=clip).exists()
+    return Exposure.objects.filter(_shares_frames(lambda field: getattr(clip, field)), user=user).exists()
 
 
 def who_was_shown(clips: QuerySet[Clip]) -> defaultdict[int, set[int]]:
     """`has_been_shown` for many clips: the ids of the users, by clip."""
+    overlapping = _shares_frames(lambda field: F(f"appearance__clips__{field}"))
+    exposures = Exposure.objects.filter(overlapping, appearance__clips__in=clips)
     shown = defaultdict(set)
-    for clip, user in Exposure.objects.filter(clip__in=clips).values_list("clip", "user"):
+    for clip, user in exposures.values_list("appearance__clips", "user"):
         shown[clip].add(user)
     return shown
 

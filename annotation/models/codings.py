@@ -6,6 +6,7 @@ from django.utils import timezone
 from annotation.domain import packing
 from annotation.domain.labels import Interval, Labels
 from annotation.models.clips import Clip
+from annotation.models.recordings import Appearance
 
 
 class CodingQuerySet(models.QuerySet["Coding"]):
@@ -191,9 +192,13 @@ class Submission(models.Model):
 
 
 class Exposure(models.Model):
-    """Someone has been shown labels or suggestions for a clip, and can no longer code it blind."""
+    """Someone has been shown labels or suggestions for some frames, and can no longer code them blind."""
 
-    clip = models.ForeignKey(Clip, models.CASCADE, related_name="exposures")
+    appearance = models.ForeignKey(Appearance, models.CASCADE, related_name="exposures")
+    first_frame = models.IntegerField()
+    frame_count = models.IntegerField()
+    # The clip in which they were shown. Erasing it does not make them unseen.
+    clip = models.ForeignKey(Clip, models.SET_NULL, null=True, related_name="exposures")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="exposures")
     at = models.DateTimeField(default=timezone.now)
 
