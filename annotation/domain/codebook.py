@@ -11,7 +11,7 @@ from annotation.domain.errors import UserError
 # Columns of the tables that also have a column for each code, and the words of scores and searches.
 _RESERVED = re.compile(
     r"(?i)subject|clip|coder|recording|trial|frame|time|word|phoneme|origin|protocol|fold|about|during_speech"
-    r"|recording_frame|recording_time|0+|au0+|neutral|pspi|without|during|at|or|and|not|more|na|nan|none|null"
+    r"|recording_frame|recording_time|0+|au0+|neutral|pspi|with|without|during|at|or|and|not|more|na|nan|none|null"
     r"|.*_(intensity|side|state|provenance)"
 )
 _KEY = re.compile(r"(?i)((?:(?:alt|shift) *[+-] *)*)([a-z0-9])")

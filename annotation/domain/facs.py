@@ -75,6 +75,22 @@ HIDDEN_BY = {
     "74": (*_WHOLE_FACE, "21"),
 }
 
+_OWN_HIDDEN_BY = {
+    "71": ("Eyes",),
+    "72": ("Lower face",),
+    **dict.fromkeys(("73", "74"), ("Whole face", "Upper face", "Eyes", "Lower face")),
+}
+
+
+def hidden_by(codes: Iterable[str]) -> dict[str, tuple[str, ...]]:
+    """HIDDEN_BY, with a study's own codes added by their regions."""
+    own = [code for code in codes if code not in CODES]
+    return {
+        hiding: (*hidden, *(code for code in own if region_of(code) in _OWN_HIDDEN_BY.get(hiding, ())))
+        for hiding, hidden in HIDDEN_BY.items()
+    }
+
+
 PRESETS = {
     "Speech": SPEECH_AUS,
     "Emotion": (

@@ -10,7 +10,7 @@ def apply_protocol(labels: Labels, aus: Collection[str], standard: bool) -> Labe
     """Speech leaves 25, 26 and 27 not coded under the standard protocol; 70-74 make a region unscorable."""
     if standard:
         labels = _masked(labels, aus, {facs.SPEECH: facs.MASKED_BY_SPEECH}, NOT_CODED)
-    return _masked(labels, aus, facs.HIDDEN_BY, UNSCORABLE)
+    return _masked(labels, aus, facs.hidden_by(aus), UNSCORABLE)
 
 
 def _masked(labels: Labels, aus: Collection[str], masks: Mapping[str, tuple[str, ...]], state: str) -> Labels:
