@@ -4,18 +4,22 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from annotation.domain import facs
 from annotation.domain.errors import UserError
-from annotation.formats import cells, lanes
-from annotation.formats.drafts import ParsedFile, Source, Whose
-from annotation.formats.table import Table, column_name
+from annotation.domain.facs import Score
+from annotation.formats import cells, frames, lanes
+from annotation.formats.account import SKIP, Line
+from annotation.formats.drafts import PRESENCE, ParsedFile, Whose
+from annotation.formats.source import Source
+from annotation.formats.table import Table
+
+NAME = "BP4D"
 
 
 def recognises(row: Sequence[str], source: Source) -> bool:
     """The first heading is 0 or empty, and the others are rising AU numbers."""
     first, *rest = [cell.strip() for cell in row] or [""]
     filled = [cell for cell in rest if cell]
-    heads_frames = cells.frame(first) == 0 if cells.is_whole(first) else column_name(first) in ("", "frame")
+    heads_frames = cells.frame(first) == 0 if cells.is_whole(first) else not first
     if len(filled) < 2 or not heads_frames or not all(map(cells.is_whole, filled)):
         return False
     numbers = [cells.frame(cell) for cell in filled]
@@ -23,20 +27,22 @@ def recognises(row: Sequence[str], source: Source) -> bool:
 
 
 def read(header: Sequence[str], rows: Iterator[list[str]], number: int, source: Source) -> ParsedFile:
-    table = Table(["frame", *header[1:]], rows, number + 1, keep=bool)
-    values, strangers = {}, []
-    for index, heading in enumerate(table.header[1:], 1):
-        if heading and ((lane := table.values(index, lanes.level, np.int8)) != lanes.UNCODED).any():
-            code = str(cells.frame(heading))
-            if code in facs.CODES:
-                values[code] = lane
-            elif (lane > lanes.OFF).any():
-                strangers.append(code)
+    table = Table(["frame", *header[1:]], rows, number + 1, source)
+    values, unused = {}, []
+    for index, heading in filter(lambda pair: pair[1], list(enumerate(table.header))[1:]):
+        lane, code = table.values(index, lanes.level, np.int8), str(cells.frame(heading))
+        if (lane == lanes.UNCODED).all():
+            unused.append(code)
+            continue
+        known = [source.codes.heading_of(Score(code))] * (code in source.codes)
+        if source.decide("column", code, [*known, SKIP][0], [*known, SKIP]) not in ("", SKIP):
+            values[code] = lane
+    if unused:
+        source.account.enter(Line("column", f"{len(unused)} columns that hold only 9", SKIP))
     if not values:
         raise UserError("No AU is coded in it: every value is 9.")
     first_frame = source.choices.counting_from(1)
-    frames = lanes.frame_numbers(table, 0, first_frame)
-    whose = Whose.chosen(source.choices, coder="BP4D")
-    drafts = lanes.drafts_of(table, frames, lanes.as_presence(values), whose)
-    notes = [f"Left out, as they are not FACS codes: columns {', '.join(strangers)}."] if strangers else []
-    return ParsedFile("BP4D", drafts, frozenset(values), "frames", first_frame, notes=notes)
+    numbers = frames.frame_numbers(table, 0, first_frame)
+    whose, used = Whose.chosen(source.choices, NAME), np.flatnonzero(table.used)
+    found = [frames.draft_of(table, numbers, lanes.as_presence(values), used, whose)] if len(used) else []
+    return ParsedFile(NAME, found, frozenset(values), "frames", first_frame, needs_clock=False, half=PRESENCE)

@@ -1,7 +1,8 @@
 """What a cell may say: frames, times, scores and states, as people and other programs write them."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
 
 from annotation.domain import facs
 from annotation.domain.errors import UserError
@@ -13,8 +14,10 @@ HUMAN, MODEL, SUGGESTION = ORIGINS = ("human", "model", "suggestion")
 # Three zeros are left out, since 1.000 is a thousand in much of the world.
 _WHOLE = re.compile(r"(-?[0-9]{1,9})(?:[.,](?!000$)0+)?")
 _NUMBER = re.compile(r"[+-]?(?:[0-9]{1,12}(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9]{1,2})?")
-_CLOCK = re.compile(r"(?:([0-9]{1,3}):)?([0-9]{1,3}):([0-5][0-9](?:[.,][0-9]+)?)")
-_MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-")
+_CLOCK = re.compile(r"(?:([0-9]{1,3}):)?([0-9]{1,3}):([0-5][0-9](?:[.,][0-9]+|:[0-9]{3})?)")
+_TIMECODE = re.compile(r"([0-9]{1,2}):([0-5][0-9]):([0-5][0-9])([:;])([0-9]{2})")
+_MISSING = {"", "na", "n/a", "#n/a", "null", "none", "-", "–", "/", "\\", "."}
+_MISSING |= {"nan", "-nan", "nan(ind)", "-nan(ind)", "-1.#ind", "1.#qnan"}  # as C libraries print it
 
 
 def quoted(text: str) -> str:
@@ -56,9 +59,11 @@ def number(text: str) -> float:
 
 
 def seconds(text: str) -> float:
-    """`83.5`, `83,5`, `1:23.5` or `00:01:23.500`."""
+    """`83.5`, `83,5`, `1:23.5`, `00:01:23.500` or Datavyu's `00:01:23:500`."""
     if match := _CLOCK.fullmatch(text):
-        return int(match[1] or 0) * 3600 + int(match[2]) * 60 + number(match[3])
+        return int(match[1] or 0) * 3600 + int(match[2]) * 60 + number(match[3].replace(":", "."))
+    if not _NUMBER.fullmatch(text):
+        raise UserError(f"{quoted(text)} is not a time." if text else "the time is missing.")
     return number(text)
 
 
@@ -66,33 +71,34 @@ def milliseconds(text: str) -> float:
     return seconds(text) if ":" in text else number(text) / 1000
 
 
-def position(unit: str, first_frame: int) -> Callable[[str], float]:
-    """A parser that gives seconds, or frames counted from 0."""
-    if unit == "frames":
-        return lambda text: frame(text) - first_frame
-    return seconds if unit == "seconds" else milliseconds
+class Timecode(NamedTuple):
+    """`hh:mm:ss:ff`. Which frame it is depends on the rate."""
+
+    seconds: int
+    frames: int
+    drops_frames: bool
 
 
-def scores(text: str) -> tuple[facs.Score, ...]:
-    """`1C+2C+L12B`. A neutral face, 0, has no scores."""
-    if text.upper().replace(" ", "") in ("0", "AU0", "NEUTRAL"):
-        return ()
-    if not text:
-        raise UserError("the AU is missing.")
-    return tuple(facs.parse_score(part) for part in text.split("+"))
+Position = int | float | Timecode
+"""A frame counted from 0, a time in seconds, or a timecode."""
 
 
-def code_in(heading: str) -> facs.Score | None:
-    """The AU that a column or tier is named for: `AU12`, `L12`, `AU12 left`, `AU 12 lip corner puller`."""
-    named = re.fullmatch(r"(?i)(AU[ _]?M?[0-9]+)[ :_(-]+([a-z -]+)\)?", heading.strip())
-    try:
-        score = facs.parse_score(named[1] if named else heading)
-    except UserError:
-        return None
-    rest = named[2].lower().strip() if named else ""
-    if rest in ("l", "r", "left", "right"):
-        return score._replace(side=rest[0].upper())
-    return score if rest in ("", facs.CODES[score.au].name, *"abcde") else None
+def is_timecode(text: str) -> bool:
+    return bool(_TIMECODE.fullmatch(text))
+
+
+def position(unit: str, first_frame: int) -> Callable[[str], Position]:
+    def parse(text: str) -> Position:
+        if code := _TIMECODE.fullmatch(text):
+            whole = int(code[1]) * 3600 + int(code[2]) * 60 + int(code[3])
+            return Timecode(whole, int(code[5]), code[4] == ";")
+        return frame(text) - first_frame if unit == "frames" else time_in(unit, text)
+
+    return parse
+
+
+def time_in(unit: str, text: str) -> float:
+    return milliseconds(text) if unit == "milliseconds" else seconds(text)
 
 
 def _one_of(what: str, words: Mapping[str, str], shown: tuple[str, ...]) -> Callable[[str], str]:
@@ -112,14 +118,32 @@ STATE_WORDS = {state: state for state in (*STATES, ABSENT)} | {
     "unscoreable": UNSCORABLE,
     "uncoded": NOT_CODED,
     "notcoded": NOT_CODED,
-    **dict.fromkeys(("yes", "true", "x"), PRESENT),
-    **dict.fromkeys(("no", "false"), ABSENT),
+    **dict.fromkeys(("yes", "y", "true", "x", "on", "active"), PRESENT),
+    **dict.fromkeys(("no", "n", "false", "off", "not active", "notactive", "neutral"), ABSENT),
 }
-_LEVELS = {f"{n}{end}": letter for n, letter in enumerate(facs.INTENSITIES, 1) for end in ("", ".0")}
+_LEVELS = {f"{n}{end}": letter for n, letter in enumerate(facs.INTENSITIES, 1) for end in ("", ".0", ",0")}
+_LEVELS |= {"trace": "A", "slight": "B", "marked": "C", "pronounced": "C", "severe": "D", "extreme": "D"}
+_LEVELS |= {"maximum": "E"}
+_FLAGS = {f"{n}{end}": word for n, word in enumerate((ABSENT, PRESENT)) for end in ("", ".0", ",0")}
+_SIDES = {"left": "L", "right": "R", "unilateral": "U", "asymmetric": "A", "top": "T", "bottom": "B"}
+_SIDES |= dict.fromkeys(("both", "bilateral", "symmetric", "symmetrical"), "")
+START, STOP, POINT = "start", "stop", "point"
+_EDGES = dict.fromkeys(("state start", "begin", "onset", "on"), START) | {"state": ""}
+_EDGES |= dict.fromkeys(("state stop", "end", "offset", "off"), STOP) | {"state point": POINT}
 
-state = _one_of("a state", STATE_WORDS, (*STATES, ABSENT))
+state = _one_of("a state", STATE_WORDS | _FLAGS, (*STATES, ABSENT))
 intensity = _one_of("an intensity", _LEVELS, facs.INTENSITIES)
-side = _one_of("a side", {"left": "L", "right": "R", "both": "", "bilateral": ""}, facs.SIDES)
+side = _one_of("a side", _SIDES, facs.SIDES)
+edge = _one_of("a start or a stop", _EDGES, (START, STOP, POINT))
+phase = _one_of("a phase", {"peak": "apex", "hold": "apex"}, ("onset", "apex", "offset"))
 origin = _one_of("an origin", {}, ORIGINS)
 provenance = _one_of("a provenance", {}, PROVENANCES)
 protocol = _one_of("a protocol", {}, ("articulatory", "standard"))
+
+
+def fits(parse: Callable[[str], object], texts: Iterable[str]) -> bool:
+    """Whether there is anything to parse, and all of it can be."""
+    try:
+        return bool([parse(text) for text in texts if not is_missing(text)])
+    except UserError:
+        return False

@@ -1,38 +1,24 @@
 """What a reader parsed of a file, before its clips are looked up and anything is stored."""
 
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from pathlib import PurePath
-from typing import NamedTuple
-
-import numpy as np
+from pathlib import PureWindowsPath
+from typing import Any, NamedTuple
 
 from annotation.domain.clock import FrameClock
 from annotation.domain.errors import UserError
-from annotation.domain.labels import NOT_CODED, PRESENT, Interval, Labels, Span
+from annotation.domain.facs import Score
+from annotation.domain.labels import DRAWN, SUGGESTED, Labels, Span
 from annotation.formats import cells
-from annotation.formats.table import Table, row_error
+from annotation.formats.source import Choices
 
 UNITS = ("frames", "seconds", "milliseconds")
 # Sound often outlasts the picture a little, and a mark may be drawn to the end of the sound.
-_SLACK_SECONDS = 0.5
+SLACK_SECONDS = 0.5
+PRESENCE, GRADES = "presence", "grades"
 
-
-@dataclass(frozen=True)
-class Choices:
-    """What a file may not say for itself. Each is empty where the reader's own assumption stands."""
-
-    first_frame: int | None = None
-    unit: str = ""
-    subject: str = ""
-    clip: str = ""
-    coder: str = ""
-    origin: str = ""
-    threshold: float | None = None
-
-    def counting_from(self, usual: int) -> int:
-        return usual if self.first_frame is None else self.first_frame
+Zero = Callable[[FrameClock, Collection[str]], float]
+"""Where a file's time 0 lies on the clock of the clip that goes by these names."""
 
 
 class Whose(NamedTuple):
@@ -47,13 +33,31 @@ class Whose(NamedTuple):
     def chosen(cls, choices: Choices, coder: str = "", origin: str = cells.HUMAN) -> "Whose":
         return cls(choices.subject, choices.clip, choices.coder or coder, choices.origin or origin)
 
+    @property
+    def provenance(self) -> str:
+        return SUGGESTED if self.origin == cells.SUGGESTION else DRAWN
+
 
 class Draft(NamedTuple):
     """One coder's labels for one clip. They can be made once the clip's clock is known."""
 
     whose: Whose
-    labels: Callable[[FrameClock], Labels]
+    make: Callable[[FrameClock], Labels]
     row: int | None = None
+    hints: tuple[str, ...] = ()
+    """Names that the file gives for the video, which may or may not be the clip's."""
+    zero: Zero | None = None
+
+    def labels(self, clock: FrameClock, names: Collection[str] = ()) -> Labels:
+        return self.make(FrameClock(clock.edges - self.zero(clock, names)) if self.zero else clock)
+
+
+class Picture(NamedTuple):
+    """The scores of one frame, where each frame has a file."""
+
+    sequence: str
+    frame: int
+    scores: tuple[Score, ...]
 
 
 @dataclass
@@ -67,51 +71,30 @@ class ParsedFile:
     protocol: str = ""
     subjects: dict[str, dict[str, str]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    clip_hint: str = ""
-    """What to look for among the clips when the drafts name none and the file's own name will not do."""
+    needs_clock: bool = True
+    """Labels in frames ask only how many frames there are, which spares reading a file for each clip."""
+    half: str = ""
+    """`PRESENCE` or `GRADES`, where the two come in files of their own."""
+    picture: Picture | None = None
+    is_export: bool = False
+    other: Any = None
+    """What one of `Source.other_tables` read."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.drafts or self.subjects or self.picture or self.other)
 
 
-class Source(NamedTuple):
-    """A file's name as the user knows it, and what the user said about it."""
-
-    name: PurePath
-    choices: Choices
-
-
-def codings_in(table: Table, default: Whose) -> Iterator[tuple[Whose, np.ndarray]]:
-    """Each pair of clip and coder, with the positions of its rows. The table's word beats the default."""
-    columns = [table.values(table.find(name), _filled_in(table, name, default)) for name in Whose._fields[:3]]
-    origins = table.values(table.find("origin"), lambda text: cells.origin(text) or default.origin)
-    for (subject, clip, coder), rows in table.groups(columns).items():
-        origin = origins[rows[0]]
-        if len(others := rows[origins[rows] != origin]):
-            problem = f"the origin is {origins[others[0]]}, but {origin} in this coder's earlier rows."
-            raise row_error(table.numbers[others[0]], problem)
-        yield Whose(subject, clip, coder, origin), rows
+def video_name(path: str) -> str:
+    """Windows paths know both kinds of slash. A last part such as `.2` is no file ending."""
+    file = PureWindowsPath(path)
+    return file.stem if file.suffix[1:].isalnum() and not file.suffix[1:].isdigit() else file.name
 
 
-def _filled_in(table: Table, name: str, default: Whose) -> Callable[[str], str]:
-    """`Ana` in one row and `ana` in the next are one coder, who gets the spelling of most rows."""
-    spellings = table.commonest_first(table.find(name)) if name == "coder" else []
-    usual = {_folded(text): text for text in reversed(spellings)}
-
-    def parse(text: str) -> str:
-        if not text and not getattr(default, name) and name in table.names:
-            raise UserError(f"the {name} is missing.")
-        return usual.get(_folded(text), text) or getattr(default, name)
-
-    return parse
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
-
-
-def stated_protocol(table: Table) -> str:
-    stated = set(table.distinct(table.find("protocol"), cells.protocol)) - {""}
-    if len(stated) > 1:
-        raise UserError("The table mixes the two protocols, and a study has one.")
-    return stated.pop() if stated else ""
+def video_hints(path: str) -> tuple[str, ...]:
+    """Its name, and that with its folder, which is often the subject's."""
+    name, folder = video_name(path), PureWindowsPath(path).parent.name
+    return (name, f"{folder}/{name}") if folder else (name,)
 
 
 def frames_between(clock: FrameClock, start: float, end: float) -> Span:
@@ -119,58 +102,9 @@ def frames_between(clock: FrameClock, start: float, end: float) -> Span:
     first, last = float(clock.edges[0]), float(clock.edges[-1])
     if end < start:
         raise UserError(f"it ends at {end:g} s, before its start at {start:g} s.")
-    if start >= last or end < first or end > last + _SLACK_SECONDS:
-        raise UserError(f"{start:g}-{end:g} s lies outside the clip, which ends at {last:.3f} s.")
+    if start >= last or end < first or end > last + SLACK_SECONDS:
+        raise UserError(
+            f"{start:g}-{end:g} s lies outside the clip, which runs from {first:.3f} to {last:.3f} s."
+        )
     only = int(clock.frame_at((start + end) / 2))
     return clock.span_of(start, end) or (only, only)
-
-
-def checked_labels(
-    frame_count: int, intervals: Sequence[Interval], coded: Iterable[str], place: Callable[[int], str]
-) -> Labels:
-    """Labels from a file's intervals, where `place(n)` says where the nth stands in the file.
-
-    An interval may be `absent`, which adds nothing. An AU that is not coded from end to end is stored as
-    one that was never coded.
-    """
-    whole = (0, frame_count - 1, NOT_CODED)
-    try:
-        labels = Labels(frame_count, tuple(i for i in intervals if i.state != cells.ABSENT))
-        for absence in (i for i in intervals if i.state == cells.ABSENT):
-            absence._replace(state=PRESENT).check(frame_count)
-            if any(_clash(absence, other) for other in labels.lane(absence.au)):
-                raise UserError(f"{absence} is both absent and present.")
-    except UserError as error:
-        raise _placed(frame_count, intervals, place) or error from None
-    never = {au for au in labels.aus if labels.lane(au)[0][1:4] == whole}
-    kept = tuple(i for i in labels.intervals if i.au not in never)
-    return Labels(frame_count, kept, frozenset(coded) - never)
-
-
-def _clash(one: Interval, other: Interval) -> bool:
-    states = {one.state, other.state}
-    meet = one.au == other.au and one.onset <= other.offset and other.onset <= one.offset
-    return meet and (cells.ABSENT not in states or PRESENT in states)
-
-
-def _placed(frame_count: int, intervals: Sequence[Interval], place: Callable[[int], str]) -> UserError | None:
-    for n, interval in enumerate(intervals):
-        try:
-            interval._replace(state=PRESENT).check(frame_count)
-        except UserError as error:
-            return UserError(f"{_capital(place(n))}: {error}")
-    reaching: list[int] = []
-    for n in sorted(range(len(intervals)), key=lambda n: intervals[n][:2]):
-        this = intervals[n]
-        reaching = [m for m in reaching if intervals[m].au == this.au and intervals[m].offset >= this.onset]
-        for m in reaching:
-            if _clash(intervals[m], this):
-                first, second = sorted((m, n))
-                one, other = (f"{intervals[k]} ({intervals[k].state})" for k in (first, second))
-                return UserError(f"{_capital(place(second))}: {other} overlaps {one} in {place(first)}.")
-        reaching.append(n)
-    return None
-
-
-def _capital(place: str) -> str:
-    return place[0].upper() + place[1:]

@@ -1,17 +1,13 @@
-"""What the per-frame formats share: a value for each frame of an AU, turned into intervals."""
+"""A value for each frame of an AU, and the intervals that the values make."""
 
 from collections.abc import Mapping
-from functools import partial
 
 import numpy as np
 
 from annotation.domain import packing
-from annotation.domain.clock import FrameClock
 from annotation.domain.errors import UserError
-from annotation.domain.labels import DRAWN, NOT_CODED, PRESENT, SUGGESTED, UNSCORABLE, Interval, Labels
-from annotation.formats import cells, drafts
-from annotation.formats.drafts import Draft, Whose
-from annotation.formats.table import Table, row_error
+from annotation.domain.labels import DRAWN, NOT_CODED, PRESENT, UNSCORABLE, Interval, Labels
+from annotation.formats import cells
 
 # A frame's value is one of these, or ON + its intensity (0-5) + SIDE * the index of its side.
 OFF, ON, SIDE, UNCODED, HIDDEN = 0, 1, 8, -1, -2
@@ -38,57 +34,33 @@ def as_presence(lanes: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     return {au: np.minimum(lane, ON) for au, lane in lanes.items()}
 
 
-def drafts_of(
-    table: Table, positions: np.ndarray, lanes: Mapping[str, np.ndarray], default: Whose
-) -> list[Draft]:
-    """`positions` has each row's frame as an integer, or its time as a float."""
-    return [
-        Draft(whose, partial(_labels, table, positions, lanes, at, whose.origin), int(table.numbers[at[0]]))
-        for whose, at in drafts.codings_in(table, default)
-    ]
+def both_sides(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """On both sides at once, an AU has no side and the higher intensity."""
+    stronger = np.maximum((left - ON) % SIDE, (right - ON) % SIDE) + ON
+    either = np.where(np.maximum(left, right) > OFF, np.maximum(left, right), np.minimum(left, right))
+    return np.where((left > OFF) & (right > OFF), stronger, either).astype(np.int8)
 
 
-def _labels(
-    table: Table,
-    positions: np.ndarray,
-    lanes: Mapping[str, np.ndarray],
-    at: np.ndarray,
-    origin: str,
-    clock: FrameClock,
-) -> Labels:
-    frames = _frames(positions[at], table.numbers[at], clock)
-    provenance = SUGGESTED if origin == cells.SUGGESTION else DRAWN
-    intervals: list[Interval] = []
-    coded = set()
-    for au, lane in lanes.items():
-        values = np.full(clock.frame_count, UNCODED, np.int8)
-        values[frames] = lane[at]
-        if (values != UNCODED).any():
-            coded.add(au)
-            intervals += _intervals(au, values, provenance)
-    return Labels(clock.frame_count, tuple(intervals), frozenset(coded))
+def graded(presence: Labels, grades: Labels) -> Labels:
+    """`presence` with the intensities of `grades`, which also fill the frames that it leaves not coded."""
+    lanes = {}
+    for au in {*presence.aus, *grades.aus}:
+        ours, theirs = _values(presence, au), _values(grades, au)
+        lanes[au] = np.where((ours == UNCODED) | ((ours > OFF) & (theirs > OFF)), theirs, ours)
+    return labels_of(presence.frame_count, lanes, DRAWN)
 
 
-def _frames(positions: np.ndarray, numbers: np.ndarray, clock: FrameClock) -> np.ndarray:
-    frames = positions
-    if positions.dtype.kind == "f":
-        # The time of a frame's start may have been rounded down into the frame before.
-        nudged = positions + np.diff(clock.edges).min() / 4
-        frames = np.where(nudged < clock.edges[-1], clock.frame_at(nudged), clock.frame_count)
-    if len(outside := np.flatnonzero((frames < 0) | (frames >= clock.frame_count))):
-        problem = (
-            f"it lies outside the clip, which has {clock.frame_count} frames and lasts "
-            f"{clock.duration:.3f} s. Do the frames count from 0 or from 1 (--first-frame)?"
-        )
-        raise row_error(numbers[outside[0]], problem)
-    order = np.argsort(frames, kind="stable")
-    if len(twice := np.flatnonzero(np.diff(frames[order]) == 0)):
-        first, second = numbers[order[twice[0] : twice[0] + 2]]
-        raise row_error(second, f"it is the same frame as row {first}. Keep the rows of one face.")
-    return frames
+def _values(labels: Labels, au: str) -> np.ndarray:
+    return labels.frames(au) + labels.intensities(au)
 
 
-def _intervals(au: str, values: np.ndarray, provenance: str) -> list[Interval]:
+def labels_of(frame_count: int, lanes: Mapping[str, np.ndarray], provenance: str) -> Labels:
+    coded = [au for au, values in lanes.items() if (values != UNCODED).any()]
+    intervals = (interval for au in coded for interval in intervals_of(au, lanes[au], provenance))
+    return Labels(frame_count, tuple(intervals), frozenset(coded))
+
+
+def intervals_of(au: str, values: np.ndarray, provenance: str) -> list[Interval]:
     onsets = np.flatnonzero(np.diff(values, prepend=values[0] - 1))
     offsets = np.append(onsets[1:], len(values)) - 1
     intervals = []
@@ -100,9 +72,3 @@ def _intervals(au: str, values: np.ndarray, provenance: str) -> list[Interval]:
             details = packing.INTENSITY_NAMES[intensity], packing.SIDE_NAMES[side]
             intervals.append(Interval(au, onset, offset, PRESENT, *details, provenance=provenance))
     return intervals
-
-
-def frame_numbers(table: Table, index: int | None, first_frame: int) -> np.ndarray:
-    if index is None:
-        raise UserError("The header has no column “frame”.")
-    return table.values(index, cells.position("frames", first_frame), np.int32)

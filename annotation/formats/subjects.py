@@ -2,33 +2,74 @@
 
 from collections.abc import Iterator, Sequence
 
-from annotation.formats.drafts import ParsedFile, Source
-from annotation.formats.table import Table, column_name, row_error
+from annotation.formats.account import SKIP
+from annotation.formats.cells import quoted
+from annotation.formats.columns import by_headings
+from annotation.formats.drafts import ParsedFile
+from annotation.formats.presets import GENERAL
+from annotation.formats.roles import WEAK, role_in
+from annotation.formats.source import Source
+from annotation.formats.table import Table, row_error
 
-# A table with one of these was meant to hold labels, and must not be taken for attributes.
-_OF_LABELS = {"clip", "coder", "aus", "onset", "offset", "frame"}
+ATTRIBUTE, NEW = "attribute", "new"
 _SUMMARY_ROWS = ("total", "sum", "mean", "average")
 
 
+def _subject_column(row: Sequence[str], source: Source) -> int | None:
+    roles, _ = by_headings(row, GENERAL, source)
+    return next((index for index, role in roles.items() if role.name == "subject"), None)
+
+
 def recognises(row: Sequence[str], source: Source) -> bool:
-    names = {column_name(cell) for cell in row} - {""}
-    return "subject" in names and len(names) > 1 and not names & _OF_LABELS
+    """A table with a column that only labels have was meant to hold labels, not attributes."""
+    found = [role for cell in row if (role := role_in(cell, source.codes))]
+    names, sure = {role.name for role, _ in found}, {role.name for role, rank in found if rank < WEAK}
+    of_labels = sure & {"clip", "coder", "onset", "offset", "frame"} or {"au", "time"} <= names
+    return (
+        sum(bool(cell.strip()) for cell in row) > 1
+        and not of_labels
+        and _subject_column(row, source) is not None
+    )
 
 
 def read(header: Sequence[str], rows: Iterator[list[str]], number: int, source: Source) -> ParsedFile:
-    table = Table(header, rows, number + 1, keep=bool)
-    code = table.find("subject")
-    headings = [heading for index, heading in enumerate(table.header) if heading and index != code]
-    if len(set(headings)) < len(headings):
-        raise row_error(number, "two columns have the same heading.")
-    columns = [table.values(table.header.index(heading), str) for heading in headings]
-    subjects: dict[str, dict[str, str]] = {}
-    notes = []
-    for row, subject, *values in zip(table.numbers, table.values(code, str), *columns, strict=True):
-        if subject.lower() in _SUMMARY_ROWS:
-            notes.append(f"Row {row}, “{subject}”, is left out.")
-            continue
-        if not subject or subject in subjects:
-            raise row_error(row, f"subject {subject[:40]} has two rows." if subject else "it has no subject.")
-        subjects[subject] = {heading: value for heading, value in zip(headings, values, strict=True) if value}
-    return ParsedFile("Subject table", subjects=subjects, notes=notes)
+    source = source.with_headings(header)
+    table = Table(header, rows, number + 1, source)
+    code = _subject_column(header, source)
+    columns = {}
+    for index, heading in enumerate(table.header):
+        if heading or any(table.texts(index)):
+            guess = "subject" if index == code else ATTRIBUTE if heading else SKIP
+            name, example = heading or f"column {index + 1}", ", ".join(filter(None, table.texts(index)[:3]))
+            if (
+                source.decide("column", name, guess, ("subject", ATTRIBUTE, SKIP), example=example)
+                == ATTRIBUTE
+            ):
+                if name in columns:
+                    raise row_error(number, "two columns have the same heading.")
+                columns[name] = table.values(index, str)
+    written = table.values(code, str)
+    texts = set(written)
+    codes = {text: _code(text, texts, source) for text in table.texts(code) if text}
+    found = ParsedFile("Subject table")
+    for row, (text, *values) in enumerate(zip(written, *columns.values(), strict=True)):
+        if text.lower() in _SUMMARY_ROWS:
+            found.notes.append(f"Row {table.numbers[row]}, “{text}”, is left out.")
+        elif not text or codes[text] in found.subjects:
+            problem = f"subject {text[:40]} has two rows, and a table of subjects has one for each."
+            table.refuse([row], problem if text else "it has no subject.")
+        elif codes[text]:
+            found.subjects[codes[text]] = {
+                name: value for name, value in zip(columns, values, strict=True) if value
+            }
+    return found
+
+
+def _code(text: str, written: set[str], source: Source) -> str:
+    """The study's own spelling, unless the table uses that for someone else."""
+    fitting = [code for code in source.subjects.fitting(text) if code == text or code not in written]
+    if fitting in ([], [text]):
+        return text
+    question = f"which subject is {quoted(text)}?"
+    reading = source.decide("name", text, fitting[0] * (len(fitting) == 1), (*fitting, NEW, SKIP), question)
+    return {NEW: text, SKIP: ""}.get(reading, reading)

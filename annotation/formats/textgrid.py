@@ -11,11 +11,12 @@ from annotation.domain.errors import UserError
 from annotation.domain.phones import spoken
 from annotation.domain.speech import Segment, Speech
 from annotation.domain.tiers import in_time_order
-from annotation.formats.text import read_text
+from annotation.formats.text import MAX_BYTES, check_size, read_text
 
 _HEADER = re.compile(r'\s*File type\s*=\s*"ooTextFile[^"]*"[^"]*"TextGrid"')
 # Praat itself reads only quoted texts, flags and free-standing numbers; all else is comment.
 _VALUE = re.compile(r'"[^"]*(?:""[^"]*)*"|<exists>|(?<![^\s=])[-+]?\.?\d[^\s"]*|!.*')
+_BINARY = b"ooBinaryFile"
 MAX_TIERS = 1000
 _KINDS = {
     "words": "words?|ort|ort-mau",
@@ -30,13 +31,23 @@ class Tier(NamedTuple):
 
 def read_tiers(path: Path) -> list[Tier]:
     """The interval tiers in the file's order, without their blank intervals. Names may repeat."""
-    text = read_text(path)
+    return [tier for tier, is_points in all_tiers(path) if not is_points]
+
+
+def all_tiers(path: Path) -> list[tuple[Tier, bool]]:
+    """Each tier, and whether it is one of points. Those come with their name only."""
+    check_size(path, MAX_BYTES)
+    with path.open("rb") as file:
+        text = "" if file.read(len(_BINARY)) == _BINARY else read_text(path)
     header = _HEADER.match(text)
     if not header:
-        raise UserError("This is not a TextGrid. In Praat, choose “Save as text file”.")
+        raise UserError("This is not a TextGrid in text form. In Praat, choose “Save as text file”.")
     values = [value for value in _VALUE.findall(text, header.end()) if value[0] != "!"]
     try:
-        return [_tier(parsed) for parsed in _parse(values) if parsed["class"] == "IntervalTier"]
+        return [
+            (_tier(parsed), False) if parsed["class"] == "IntervalTier" else (Tier(parsed["name"], ()), True)
+            for parsed in _parse(values)
+        ]
     except (ValueError, IndexError) as error:
         raise UserError(f"The TextGrid is damaged or cut short ({str(error)[:80]}).") from error
 

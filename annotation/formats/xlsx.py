@@ -19,8 +19,9 @@ MAX_XML, MAX_XML_AT_ONCE = 6_000_000, 500_000
 MAX_ROWS, MAX_CELLS = 1_048_576, 20_000_000
 
 
-def sheets(path: Path) -> Iterator[Iterator[list[str]]]:
-    """The rows of each visible sheet."""
+@contextmanager
+def opened(path: Path) -> Iterator[list[tuple[str, bool, Iterator[list[str]]]]]:
+    """Each sheet's name, whether it is visible, and its rows."""
     import openpyxl
 
     check_size(path, MAX_UNPACKED_BYTES)
@@ -28,9 +29,7 @@ def sheets(path: Path) -> Iterator[Iterator[list[str]]]:
         with _as_workbook():
             _inspect(file)
             book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
-        for sheet in book.worksheets:
-            if sheet.sheet_state == "visible":
-                yield _rows(sheet)
+        yield [(sheet.title, sheet.sheet_state == "visible", _rows(sheet)) for sheet in book.worksheets]
 
 
 def _inspect(file: IO[bytes]) -> None:

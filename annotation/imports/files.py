@@ -1,13 +1,15 @@
 """The label files of one import."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from annotation.domain.errors import UserError
 from annotation.domain.progress import Progress
-from annotation.formats.drafts import Choices, ParsedFile, Source
-from annotation.formats.text import naming
+from annotation.formats.account import READ, SKIP
+from annotation.formats.drafts import ParsedFile
+from annotation.formats.source import Source
 
 
 class LabelFile(NamedTuple):
@@ -19,27 +21,51 @@ class LabelFile(NamedTuple):
 class Read(NamedTuple):
     file: LabelFile
     found: ParsedFile
+    source: Source
 
 
-def read_files(files: Sequence[LabelFile], choices: Choices, progress: Progress) -> list[Read]:
+def read_files(files: Sequence[LabelFile], source: Source, progress: Progress) -> list[Read]:
+    """What cannot be read is entered in the account, and the other files are read all the same."""
+    from annotation.formats import pictures
     from annotation.formats.label_files import read_file
 
     reads = []
     for done, file in enumerate(files):
         progress(done / len(files), f"Reading {file.name}")
-        with naming(file.name):
-            reads += [Read(file, found) for found in read_file(file.path, Source(file.name, choices))]
+        if own := _as_chosen(replace(source, name=file.name)):
+            try:
+                reads += [Read(file, found, own) for found in read_file(file.path, own)]
+            except UserError as error:
+                source.account.refusals.append(f"{file.name}: {error}")
+    pictures.join((read.source, read.found) for read in reads)
     return reads
 
 
-def read_labels(files: Sequence[LabelFile], choices: Choices, progress: Progress) -> list[Read]:
+def _as_chosen(source: Source) -> Source | None:
+    """None for a file that is left out."""
+
+    def understand(text: str) -> str:
+        return text if "/" in text or text.startswith("@") else ""
+
+    reading = source.decide("file", str(source.name), READ, (READ, SKIP), more="clips", understand=understand)
+    if reading.startswith("@"):
+        return replace(source, choices=replace(source.choices, coder=reading[1:]))
+    if "/" in reading:
+        subject, _, clip = reading.partition("/")
+        return replace(source, choices=replace(source.choices, subject=subject, clip=clip))
+    return source if reading == READ else None
+
+
+def read_labels(files: Sequence[LabelFile], source: Source, progress: Progress) -> list[Read]:
     """Of an exported folder's files, those of clips that nobody has coded hold only speech."""
-    reads = read_files(files, choices, progress)
-    empty = [read for read in reads if not read.found.drafts and not read.found.subjects]
-    if empty and len(empty) == len(reads):
-        file, found = reads[0]
-        advice = ["For its words and phones, put it beside its video."] * (found.format == "TextGrid")
-        raise UserError(" ".join([f"{file.name}: it holds no AU labels.", *found.notes, *advice]))
+    reads, account = read_files(files, source, progress), source.account
+    if account.refusals or account.questions or not files:
+        return reads
+    empty = [read for read in reads if read.found.is_empty]
+    if len(empty) == len(reads):
+        name, format = (empty[0].file.name, empty[0].found.format) if empty else (files[0].name, "")
+        advice = " For its words and phones, put it beside its video." * (format == "TextGrid")
+        account.refusals.append(f"{name}: no AU labels are read from it.{advice}")
     for read in empty:
         read.found.notes = [f"Files without AU labels: {len(empty):,}, such as {empty[0].file.name}."]
     return reads

@@ -9,15 +9,15 @@ from annotation.domain.errors import NotAllowed, UserError
 from annotation.domain.labels import Labels
 from annotation.domain.progress import Progress
 from annotation.formats.cells import SUGGESTION, quoted
-from annotation.formats.drafts import Draft
-from annotation.formats.text import naming
+from annotation.formats.drafts import GRADES, PRESENCE, Draft, video_name
+from annotation.formats.lanes import graded
 from annotation.imports.files import Read
 from annotation.imports.matching import ClipFinder
 from annotation.media.stored import read_clock
-from annotation.models import Clip, Study
+from annotation.models import Clip, Coding, Study
 
 UNNAMED_CODER = "imported"
-_LONGEST_CODER = 150
+MAX_CODER_LENGTH = Coding._meta.get_field("coder").max_length or 0
 
 
 class Incoming(NamedTuple):
@@ -28,40 +28,57 @@ class Incoming(NamedTuple):
     aus: frozenset[str]
     """The AUs that the files speak of. A coding keeps what it has for the others."""
     file: str
+    half: str = ""
 
 
 def gather(study: Study, reads: Sequence[Read], progress: Progress) -> list[Incoming]:
-    clips = {(clip.subject.code, clip.name): clip for clip in study.clips.select_related("subject")}
+    """What stands in the way is entered in the account."""
+    clips = {
+        (clip.subject.code, clip.name): clip for clip in study.clips.select_related("subject", "appearance")
+    }
     finder = ClipFinder(clips)
-    drafts = [(read, draft) for read in reads for draft in read.found.drafts]
+    # Grades go onto the presence of all AUs, so they come last.
+    ordered = sorted(reads, key=lambda read: read.found.half == GRADES)
+    drafts = [(read, draft) for read in ordered for draft in read.found.drafts]
     gathered: dict[tuple[int, str, bool], Incoming] = {}
     for done, (read, draft) in enumerate(drafts):
         progress(done / len(drafts), "Checking labels against their clips")
-        with naming(read.file.name):
-            new = _incoming(clips[finder.find(draft, read)], read, draft)
-            key = new.clip.pk, new.coder, new.origin == SUGGESTION
-            gathered[key] = _joined(gathered[key], new) if key in gathered else new
+        if found := finder.find(draft, read):
+            if not clips[found].subject.allows_coding:
+                raise NotAllowed(f"{read.file.name}: Subject {found[0]} has not consented to coding.")
+            try:
+                new = _incoming(clips[found], read, draft)
+                key = new.clip.pk, new.coder, new.origin == SUGGESTION
+                gathered[key] = _joined(gathered[key], new) if key in gathered else new
+            except UserError as error:
+                read.source.account.refusals.append(f"{read.file.name}: {error}")
     return list(gathered.values())
 
 
 def _incoming(clip: Clip, read: Read, draft: Draft) -> Incoming:
     coder = draft.whose.coder or UNNAMED_CODER
-    if len(coder) > _LONGEST_CODER or not coder.isprintable():
-        raise UserError(f"{quoted(coder)} is not a name of up to {_LONGEST_CODER} printable characters.")
-    if not clip.subject.allows_coding:
-        raise NotAllowed(f"Subject {clip.subject} has not consented to coding.")
-    # Labels in frames ask only how many frames there are, which spares reading a file for each clip.
-    in_frames = read.found.unit == "frames"
-    clock = FrameClock.steady(clip.frame_count, 1) if in_frames else read_clock(clip.folder)
-    return Incoming(clip, coder, draft.whose.origin, draft.labels(clock), read.found.aus, str(read.file.name))
+    if len(coder) > MAX_CODER_LENGTH or not coder.isprintable():
+        raise UserError(f"{quoted(coder)} is not a name of up to {MAX_CODER_LENGTH} printable characters.")
+    if read.found.needs_clock:
+        clock = read_clock(clip.folder)
+    else:
+        clock = FrameClock.steady(clip.frame_count, clip.frame_count / clip.duration)
+    labels = draft.labels(
+        clock, (clip.name, video_name(clip.source_name), f"{clip.subject.code}_{clip.name}")
+    )
+    return Incoming(
+        clip, coder, draft.whose.origin, labels, read.found.aus, str(read.file.name), read.found.half
+    )
 
 
 def _joined(first: Incoming, second: Incoming) -> Incoming:
     """Files may share out a coding by AU, as DISFA's do."""
+    if (first.half, second.half) == (PRESENCE, GRADES):
+        return first._replace(labels=graded(first.labels, second.labels), aus=first.aus | second.aus)
     both = frozenset(first.labels.aus) & frozenset(second.labels.aus)
     if only(first.labels, both) != only(second.labels, both) or first.origin != second.origin:
         if first.file == second.file:
-            raise UserError(f"it names {first.clip} in two ways, or on two sheets, with different labels.")
+            raise UserError(f"it has two different sets of labels by {first.coder} for {first.clip}.")
         raise UserError(
             f"it differs from {first.file} on what {first.coder} coded in {first.clip}. "
             "If they are by different coders, import them one by one (--coder)."
@@ -87,7 +104,7 @@ def with_aus_of(base: Labels, other: Labels, aus: Collection[str]) -> Labels:
 def named_aus(reads: Sequence[Read], suggestions: bool = True) -> list[str]:
     return facs.in_order(
         au
-        for _, found in reads
+        for _, found, _ in reads
         if suggestions or any(draft.whose.origin != SUGGESTION for draft in found.drafts)
         for au in found.aus
     )

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef
@@ -11,13 +11,16 @@ from annotation.coding import editing
 from annotation.core import permissions
 from annotation.core.permissions import Actor
 from annotation.domain import facs, packing
-from annotation.domain.errors import NotAllowed, UserError
-from annotation.domain.labels import Labels
+from annotation.domain.errors import UserError
+from annotation.domain.labels import PRESENT, Labels
 from annotation.domain.names import clean_name
 from annotation.domain.progress import Progress, part
 from annotation.formats.cells import SUGGESTION
 from annotation.formats.coded import CONSENSUS, Exported
+from annotation.formats.drafts import GRADES
 from annotation.formats.intervals import interval_rows
+from annotation.formats.lanes import graded
+from annotation.formats.source import Source
 from annotation.formats.text import naming
 from annotation.imports.files import Read
 from annotation.imports.gathering import Incoming, gather, listed, named_aus, only, with_aus_of
@@ -25,6 +28,9 @@ from annotation.models import Coding, Edit, Study, Subject, Submission
 from annotation.models.codings import OWN_KINDS
 
 NEW, UNCHANGED, UPDATED, OVERWRITES = ACTIONS = ("new", "unchanged", "updated", "replacing edits")
+
+
+UNNAMED_AUS, KEEP, DROP = "AUs not in the file", "keep", "drop"
 
 
 class Step(NamedTuple):
@@ -44,6 +50,7 @@ class SubjectStep(NamedTuple):
 class Plan:
     study: Study
     reads: Sequence[Read]
+    source: Source
     new_aus: list[str]
     steps: list[Step] = field(default_factory=list)
     subjects: list[SubjectStep] = field(default_factory=list)
@@ -58,25 +65,31 @@ class Plan:
         return codings + [f"subject {s.subject}" for s in self.subjects if s.action == OVERWRITES]
 
 
-def make_plan(user: Actor, study: Study, reads: Sequence[Read], overwrite: bool, progress: Progress) -> Plan:
+def make_plan(
+    user: Actor, study: Study, reads: Sequence[Read], source: Source, overwrite: bool, progress: Progress
+) -> Plan:
+    """Refused while the account has an open question, or a problem."""
     permissions.require(user, study, permissions.LEADS)
-    plan = Plan(study, reads, facs.in_order(set(named_aus(reads, suggestions=False)) - set(study.aus)))
+    new_aus = facs.in_order(set(named_aus(reads, suggestions=False)) - set(study.aus))
+    plan = Plan(study, reads, source, new_aus)
     aus = frozenset([*study.aus, *plan.new_aus])
     incoming = [
         new._replace(labels=only(new.labels, aus), aus=new.aus & aus)
         for new in gather(study, reads, part(progress, 0, 0.8))
     ]
-    blind = set(permissions.blind_clip_ids(user).values_list("clip", flat=True)) if user else set()
-    if hidden := [new.clip for new in incoming if new.clip.pk in blind]:
-        raise NotAllowed(f"You are still coding {hidden[0]} blind. Submit that first, or ask another lead.")
+    permissions.show(user, (new.clip.pk for new in incoming))
+    for new in (new for new in incoming if new.origin == SUGGESTION and not new.aus):
+        source.account.refusals.append(f"{new.file}: it has suggestions for none of the study's AUs.")
+    source.account.require_settled(source.choices.skip_bad_rows)
     if incoming:
         _Planner(plan, incoming, overwrite).add_steps(part(progress, 0.8, 1))
+    source.account.require_settled(source.choices.skip_bad_rows)
     _add_subjects(plan)
     if plan.new_aus:
         plan.notes.append(f"The study gains {listed(plan.new_aus)}.")
     if unused := set(named_aus(reads)) - aus:
         plan.notes.append(f"Suggestions for {listed(unused)} are left out, as the study does not code them.")
-    if other := {found.protocol for _, found in reads} - {"", study.protocol}:
+    if other := {found.protocol for _, found, _ in reads} - {"", study.protocol}:
         plan.notes.append(
             f"The labels follow the {other.pop()} protocol, and the study the {study.protocol}."
         )
@@ -94,6 +107,10 @@ class _Planner:
             self.existing[coding.clip_id].append(coding)
         current = Submission.objects.filter(coding__in=codings, is_current=True)
         self.stored = {pk: (bytes(rows), set(aus)) for pk, rows, aus in current.values_list(*_SNAPSHOT)}
+        first = Submission.objects.filter(coding__in=codings, is_first=True)
+        self.first_by = dict(first.values_list("coding", "coder"))
+        self.dropped = 0
+        self.kept: list[str] = []
         self.arriving = Counter((new.clip.pk, new.origin == SUGGESTION) for new in incoming)
         self.beside_others = self.replaced_suggestions = 0
 
@@ -101,6 +118,16 @@ class _Planner:
         for done, new in enumerate(self.incoming):
             progress(done / len(self.incoming), "Comparing with what is stored")
             self.plan.steps.append(self._suggestion(new) if new.origin == SUGGESTION else self._coding(new))
+        if self.dropped:
+            self.plan.notes.append(
+                f"Stored intervals that the files no longer have, and that go: {self.dropped:,}."
+            )
+        if self.kept:
+            shown = "; ".join(self.kept[:5]) + " and more" * (len(self.kept) > 5)
+            self.plan.notes.append(
+                f"Kept, as the files do not name these AUs: {shown}. "
+                f'If they were deleted on purpose, drop them (--setting "{UNNAMED_AUS}={DROP}").'
+            )
         if self.beside_others:
             note = f"Stored as second codings, as their clips have a primary coder: {self.beside_others:,}."
             self.plan.notes.append(note)
@@ -123,7 +150,10 @@ class _Planner:
         return Step(new, UNCHANGED if self._is_stored(old, new.labels) else UPDATED, old, new.labels)
 
     def _coding(self, new: Incoming) -> Step:
-        old = next((coding for coding in self.existing[new.clip.pk] if _is_by(coding, new.coder)), None)
+        others = self.existing[new.clip.pk]
+        # A lead may since have taken the coding over.
+        taken_over = (c for c in others if c.kind in OWN_KINDS and self.first_by.get(c.pk) == new.coder)
+        old = next((coding for coding in others if _is_by(coding, new.coder)), None) or next(taken_over, None)
         if old is None:
             coding = Coding(clip=new.clip, coder=new.coder, origin=new.origin, kind=self._kind(new))
             self.existing[new.clip.pk].append(coding)
@@ -136,6 +166,7 @@ class _Planner:
             return Step(new, UPDATED, old, new.labels)
         edited = old.pk in self.edited
         current = old.labels()
+        new = self._with_the_rest(new, current)
         known = [current, *(submission.labels() for submission in old.submissions.filter(is_current=True))]
         last_import = old.edits.filter(kind=Edit.Kind.IMPORT).last()
         if edited and last_import:
@@ -143,7 +174,28 @@ class _Planner:
             known += [] if self.overwrite else [editing.labels_at(old, last_import.revision)]
         if same_origin and any(_as_table(labels, new) == _as_table(new.labels, new) for labels in known):
             return Step(new, UNCHANGED, old, new.labels)
-        return Step(new, OVERWRITES if edited else UPDATED, old, with_aus_of(current, new.labels, new.aus))
+        labels = with_aus_of(current, new.labels, new.aus)
+        self.dropped += len(
+            {i[:4] for i in current.intervals if i.state == PRESENT} - {i[:4] for i in labels.intervals}
+        )
+        return Step(new, OVERWRITES if edited else UPDATED, old, labels)
+
+    def _with_the_rest(self, new: Incoming, current: Labels) -> Incoming:
+        """A file may hold part of a coding, or be a correction from which an AU's last event was deleted."""
+        if new.half:
+            own = only(current, new.aus)
+            return new._replace(
+                labels=graded(*((own, new.labels) if new.half == GRADES else (new.labels, own)))
+            )
+        unnamed = {i.au for i in current.intervals if i.state == PRESENT} - new.aus
+        if not unnamed:
+            return new
+        if self.plan.source.decide("setting", UNNAMED_AUS, KEEP, (KEEP, DROP)) != DROP:
+            self.kept.append(f"{listed(unnamed)} by {new.coder} in {new.clip}")
+            return new
+        return new._replace(
+            labels=replace(new.labels, coded=new.labels.coded | unnamed), aus=new.aus | unnamed
+        )
 
     def _kind(self, new: Incoming) -> str:
         others = self.existing[new.clip.pk]
@@ -175,7 +227,7 @@ def _as_table(labels: Labels, new: Incoming) -> list[object]:
 def _add_subjects(plan: Plan) -> None:
     """Attributes keep no history, so a value that differs is taken for an edit."""
     given: dict[str, dict[str, str]] = defaultdict(dict)
-    for file, found in plan.reads:
+    for file, found, _ in plan.reads:
         with naming(file.name):
             for code, attributes in found.subjects.items():
                 given[clean_name(code, "subject")] |= attributes

@@ -1,23 +1,27 @@
 """Importing folders and label files from this machine's disk."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from annotation.core.permissions import Actor
 from annotation.domain import facs
 from annotation.domain.errors import UserError
 from annotation.domain.names import clean_name
 from annotation.domain.progress import Progress, part, quiet
+from annotation.formats.account import ALL_OPEN
 from annotation.formats.cells import SUGGESTION
-from annotation.formats.drafts import Choices
+from annotation.formats.source import Choices, Source
 from annotation.formats.text import naming
-from annotation.imports.files import Read, read_files, read_labels
+from annotation.imports.files import LabelFile, Read, read_files, read_labels
 from annotation.imports.folders import Contents, look_through
 from annotation.imports.gathering import listed, named_aus
 from annotation.imports.matching import ClipFinder
 from annotation.imports.planning import make_plan
+from annotation.imports.remembering import forget, remember, source_for
 from annotation.imports.storing import store
-from annotation.imports.summary import in_words, summarise
+from annotation.imports.summary import account_in_words, account_of, in_words, summarise
 from annotation.imports.videos import Say, add_videos, prepare
 from annotation.models import Protocol, Study
 from annotation.studies import studies
@@ -30,6 +34,7 @@ class Options:
     choices: Choices = field(default_factory=Choices)
     overwrite: bool = False
     preview: bool = False
+    forget: bool = False
 
 
 def import_paths(
@@ -39,14 +44,18 @@ def import_paths(
     contents = look_through(paths)
     known = Study.objects.filter(name=clean_name(name, "study")).first()
     read, added, stored = (0.02, 0.2, 0.25) if contents.videos else (0.3, 0.3, 0.7)
-    reads = _read(contents, options, part(progress, 0, read))
-    _check(known, contents, reads, options)
+    if known and options.forget:
+        forget(None, known)
+    source = source_for(known, options.choices, contents.videos)
+    reads = _read(contents, source, part(progress, 0, read))
+    with _account_on_refusal(source, say):
+        _check(known, contents, reads, source, options)
     study = known or _new_study(name, reads, options)
     try:
         if contents.videos:
             add_videos(study, contents, options.overwrite, say, part(progress, read, added))
         if reads:
-            _add_labels(study, reads, options, say, part(progress, added, stored))
+            _add_labels(study, reads, source, options, say, part(progress, added, stored))
     except UserError:
         if not known and not study.clips.exists():
             study.delete()
@@ -58,18 +67,48 @@ def import_paths(
 
 
 def _new_study(name: str, reads: Sequence[Read], options: Options) -> Study:
-    stated = next((found.protocol for _, found in reads if found.protocol), Protocol.ARTICULATORY)
+    stated = next((found.protocol for _, found, _ in reads if found.protocol), Protocol.ARTICULATORY)
     aus = options.aus or named_aus(reads, suggestions=False) or named_aus(reads) or facs.SPEECH_AUS
     return studies.create_study(None, name, aus, protocol=options.protocol or stated)
 
 
-def _read(contents: Contents, options: Options, progress: Progress) -> list[Read]:
-    reads = read_labels(contents.labels, options.choices, progress)
-    beside = read_files(contents.beside, replace(options.choices, subject="", clip=""), quiet)
-    return reads + [read for read in beside if read.found.drafts]
+def _read(contents: Contents, source: Source, progress: Progress) -> list[Read]:
+    reads = read_labels(contents.labels, source, progress)
+    return reads + [read for file in contents.beside for read in _read_beside(file, source)]
 
 
-def _check(study: Study | None, contents: Contents, reads: Sequence[Read], options: Options) -> None:
+def _read_beside(file: LabelFile, source: Source) -> list[Read]:
+    """A file beside a video is for that video's clip, whatever video it names."""
+    choices = replace(source.choices, subject=file.name.parent.name, clip=file.name.stem)
+    return [read for read in read_files([file], replace(source, choices=choices), quiet) if read.found.drafts]
+
+
+def import_beside(user: Actor, study: Study, file: LabelFile) -> list[str]:
+    """Store the AU tiers of a file that came with a video, and say what was done."""
+    source = source_for(study, Choices())
+    if not (reads := _read_beside(file, source)):
+        source.account.require_settled(skip_bad_rows=False)
+        return []
+    plan = make_plan(user, study, reads, source, False, quiet)
+    summary = summarise(plan)
+    store(user, plan, overwrite=False)
+    return in_words(summary)
+
+
+@contextmanager
+def _account_on_refusal(source: Source, say: Say) -> Iterator[None]:
+    """It shows what there is to choose from."""
+    try:
+        yield
+    except UserError:
+        for line in account_in_words(account_of(source.account)):
+            say(line)
+        raise
+
+
+def _check(
+    study: Study | None, contents: Contents, reads: Sequence[Read], source: Source, options: Options
+) -> None:
     """Refuse what can be seen to be wrong before any video is copied."""
     if options.preview and (study is None or contents.videos):
         raise UserError("A preview is of label files for clips that the study already has.")
@@ -87,14 +126,27 @@ def _check(study: Study | None, contents: Contents, reads: Sequence[Read], optio
             labelled = any(draft.whose.origin != SUGGESTION for draft in read.found.drafts)
             if options.aus and labelled and (others := read.found.aus - {*options.aus, facs.SPEECH}):
                 raise UserError(f"it has labels for {listed(others)}, which --aus leaves out.")
+    # With no video to copy, the rows first meet their clips, so that all problems are listed at once.
+    if contents.videos or not study or not reads:
+        source.account.require_settled(source.choices.skip_bad_rows)
 
 
-def _add_labels(study: Study, reads: Sequence[Read], options: Options, say: Say, progress: Progress) -> None:
-    plan = make_plan(None, study, reads, options.overwrite, progress)
+def _add_labels(
+    study: Study, reads: Sequence[Read], source: Source, options: Options, say: Say, progress: Progress
+) -> None:
+    with _account_on_refusal(source, say):
+        plan = make_plan(None, study, reads, source, options.overwrite, progress)
+        asked = {key for key, _ in source.account.lines}
+        for kind, _, name in (key.partition(":") for key in source.choices.readings.keys() - asked):
+            if name != ALL_OPEN and kind != "setting":
+                raise UserError(
+                    f"Nothing was imported, as --{kind} names “{name}”, and no {kind} is called that."
+                )
     summary = summarise(plan)
     if not options.preview:
         progress(1, "Storing the labels")
         store(None, plan, options.overwrite)
+        remember(study, source)
     for line in in_words(summary):
         say(line)
     if options.preview:

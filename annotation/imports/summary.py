@@ -6,6 +6,16 @@ from typing import Any
 
 from annotation.domain import facs
 from annotation.domain.labels import PRESENT, Interval
+from annotation.formats.account import (
+    KINDS,
+    MAX_LISTED,
+    READ,
+    REMEMBERED,
+    SKIP,
+    UNREADABLE,
+    Account,
+    shortened,
+)
 from annotation.imports.files import Read
 from annotation.imports.planning import ACTIONS, Plan, Step
 from annotation.media.crops import WHOLE_FRAME, read_poses
@@ -17,8 +27,9 @@ _HOW_READ = ("format", "unit", "first_frame", "threshold")
 
 
 def summarise(plan: Plan) -> dict[str, Any]:
-    notes = dict.fromkeys(note for _, found in plan.reads for note in found.notes)
+    notes = dict.fromkeys(note for read in plan.reads for note in read.found.notes)
     return {
+        "account": account_of(plan.source.account, plan.steps),
         "files": _files(plan.reads),
         "codings": _tally(step.action for step in plan.steps),
         "subjects": _tally(step.action for step in plan.subjects),
@@ -32,6 +43,48 @@ def summarise(plan: Plan) -> dict[str, Any]:
         "clashes": plan.clashes[:SHOWN],
         "notes": [*list(notes)[:SHOWN], *plan.notes],
     }
+
+
+def account_of(account: Account, steps: Iterable[Step] = ()) -> dict[str, Any]:
+    """Open questions come first. A file's line says whose labels it gives."""
+    codings = defaultdict(list)
+    for new in (step.incoming for step in steps):
+        codings[new.file].append(f"{new.clip} by {new.coder}")
+    order = list(KINDS)
+    lines = sorted(account.lines.values(), key=lambda line: (bool(line.reading), order.index(line.kind)))
+    return {
+        "lines": [
+            {name: value for name, value in line._asdict().items() if name != "layout"}
+            | ({"example": _some(codings[line.name], 3)} if line.kind == "file" else {})
+            for line in lines
+        ],
+        "bad_rows": account.bad_rows,
+        "refusals": list(dict.fromkeys(account.refusals)),
+    }
+
+
+def _some(names: list[str], most: int) -> str:
+    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
+
+
+def account_in_words(account: dict[str, Any]) -> list[str]:
+    groups = defaultdict(list)
+    for line in account["lines"]:
+        kind, name, reading = line["kind"], line["name"], line["reading"]
+        remembered = " (remembered)" * (line["by"] == REMEMBERED)
+        if reading == SKIP:
+            groups[f"{kind.capitalize()}s not read"].append(f"“{name}”{remembered}")
+        elif kind == "setting" and reading:
+            groups["Settings"].append(f"{name}={reading}{remembered}")
+        elif kind == "file" and reading:
+            groups["Codings read"] += [f"{line['example']} from {name}"] * bool(line["example"])
+        elif reading not in ("", UNREADABLE):
+            said = f"“{name}”" if reading in (name, READ) else f"“{name}” as {reading}"
+            groups[f"{kind.capitalize()}s read"].append(said + remembered)
+    most = {"Codings read": SHOWN}
+    return [
+        f"{title}: {_some(names, most.get(title, MAX_LISTED))}." for title, names in groups.items() if names
+    ]
 
 
 def _tally(actions: Iterable[str]) -> dict[str, int]:
@@ -92,8 +145,10 @@ def in_words(summary: dict[str, Any]) -> list[str]:
         counted = f", frames counted from {file['first_frame']}" if file["first_frame"] is not None else ""
         timed = f", times in {file['unit']}" if file["unit"] not in ("", "frames") else ""
         more = f" and {file['more']:,} more" if file["more"] else ""
-        lines.append(f"{file['name']}{more}: {file['format']}{counted}{timed}.")
-    return [*lines, *outcome(summary), *summary["notes"]]
+        cut = f", present from {file['threshold']:g}" if file["threshold"] is not None else ""
+        lines.append(f"{file['name']}{more}: {file['format']}{counted}{timed}{cut}.")
+    left_out = shortened([f"Left out: {row}" for row in summary["account"]["bad_rows"]])
+    return [*lines, *account_in_words(summary["account"]), *left_out, *outcome(summary), *summary["notes"]]
 
 
 def outcome(summary: dict[str, Any]) -> list[str]:

@@ -12,14 +12,15 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotation.core import permissions
-from annotation.domain.errors import Conflict, UserError
+from annotation.domain.errors import Conflict, NotAllowed, UserError
 from annotation.domain.progress import Progress, part
-from annotation.formats.drafts import Choices
+from annotation.formats.source import Choices
 from annotation.formats.text import MAX_BYTES
 from annotation.imports.files import LabelFile, read_labels
 from annotation.imports.planning import make_plan
+from annotation.imports.remembering import remember, source_for
 from annotation.imports.storing import store
-from annotation.imports.summary import summarise
+from annotation.imports.summary import account_of, summarise
 from annotation.jobs import jobs, runner
 from annotation.models import LabelUpload, Study
 from annotation.recordings import ingest
@@ -27,6 +28,10 @@ from annotation.recordings import ingest
 KEPT = timedelta(days=1)
 # Files this small are read within the request, sooner than a worker would pick the job up.
 AT_ONCE_BYTES = 1_000_000
+
+
+class Busy(Conflict):
+    """An earlier request for the same files has gone ahead."""
 
 
 def receive(
@@ -56,35 +61,51 @@ def upload_in(user: User, study: Study, upload_id: int) -> LabelUpload:
 
 def preview(upload: LabelUpload, choices: Mapping[str, Any]) -> LabelUpload:
     """Read the files again, with these choices."""
-    _require_idle(upload)
-    upload.choices, upload.preview = dict(choices), None
-    return _start(upload, store=False, overwrite=False)
+    with transaction.atomic():
+        upload = _if_idle(upload)
+        upload.choices, upload.preview = dict(choices), None
+        _enqueue(upload, store=False, overwrite=False)
+    return _run_if_small(upload)
 
 
 def confirm(upload: LabelUpload, overwrite: bool) -> LabelUpload:
-    _require_idle(upload)
-    if upload.preview is None:
-        raise Conflict("The files have not been parsed, so there is nothing to store.")
-    return _start(upload, store=True, overwrite=overwrite)
-
-
-def _require_idle(upload: LabelUpload) -> None:
-    if upload.stored or (upload.job and upload.job.is_active):
-        raise Conflict(
-            "These files have been stored." if upload.stored else "The files are still being read."
-        )
-
-
-def _start(upload: LabelUpload, **arguments: Any) -> LabelUpload:
     with transaction.atomic():
-        job = jobs.enqueue(
-            "import_labels", study=upload.study, user=upload.user, upload=upload.pk, **arguments
-        )
-        upload.job = job
-        upload.save()
+        upload = _if_idle(upload)
+        if summary_of(upload) is None:
+            raise Conflict("The files have not been understood, so there is nothing to store.")
+        _enqueue(upload, store=True, overwrite=overwrite)
+    return _run_if_small(upload)
+
+
+def summary_of(upload: LabelUpload) -> dict[str, Any] | None:
+    """Files that were refused have only their account."""
+    return upload.preview if upload.preview and "codings" in upload.preview else None
+
+
+def account_in(upload: LabelUpload) -> dict[str, Any] | None:
+    return (upload.preview or {}).get("account")
+
+
+def _if_idle(upload: LabelUpload) -> LabelUpload:
+    """Its row, locked, so that two requests at once start one job."""
+    upload = LabelUpload.objects.select_for_update().get(pk=upload.pk)
+    if upload.stored or (upload.job and upload.job.is_active):
+        raise Busy("These files have been stored." if upload.stored else "The files are still being read.")
+    return upload
+
+
+def _enqueue(upload: LabelUpload, **arguments: Any) -> None:
+    upload.job = jobs.enqueue(
+        "import_labels", study=upload.study, user=upload.user, upload=upload.pk, **arguments
+    )
+    upload.save()
+
+
+def _run_if_small(upload: LabelUpload) -> LabelUpload:
+    assert upload.job
     # A small workbook can unpack to a great deal.
     if upload.size <= AT_ONCE_BYTES and not any(name.lower().endswith(".xlsx") for name in upload.names):
-        runner.run(job)
+        runner.run(upload.job)
     return LabelUpload.objects.get(pk=upload.pk)
 
 
@@ -92,13 +113,22 @@ def work_on(upload: LabelUpload, storing: bool, overwrite: bool, progress: Progr
     files = [
         LabelFile(upload.folder / str(number), PurePath(name)) for number, name in enumerate(upload.names)
     ]
-    reads = read_labels(files, Choices(**upload.choices), part(progress, 0, 0.3))
-    plan = make_plan(upload.user, upload.study, reads, overwrite, part(progress, 0.3, 0.7 if storing else 1))
+    source = source_for(upload.study, Choices(**upload.choices))
+    try:
+        reads = read_labels(files, source, part(progress, 0, 0.3))
+        checking = part(progress, 0.3, 0.7 if storing else 1)
+        plan = make_plan(upload.user, upload.study, reads, source, overwrite, checking)
+    except UserError as error:
+        # An account quotes labels, which someone who is refused must not see.
+        shown = None if isinstance(error, NotAllowed) else {"account": account_of(source.account)}
+        LabelUpload.objects.filter(pk=upload.pk).update(preview=shown)
+        raise
     summary = summarise(plan)
     with transaction.atomic():
         if storing:
             progress(0.7, "Storing the labels")
             store(upload.user, plan, overwrite)
+            remember(upload.study, source)
         LabelUpload.objects.filter(pk=upload.pk).update(preview=summary, stored=storing)
     if storing:
         shutil.rmtree(upload.folder, ignore_errors=True)

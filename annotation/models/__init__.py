@@ -3,6 +3,7 @@ from annotation.models.codebook import Code
 from annotation.models.codings import Coding, Edit, Exposure, StoredInterval, Submission
 from annotation.models.dataset import IndexEntry
 from annotation.models.editor import KeyChoice, Note
+from annotation.models.imports import RememberedReading
 from annotation.models.jobs import Job
 from annotation.models.lab import Decision, Draw, Link, Plan
 from annotation.models.logins import FailedLogin
@@ -35,6 +36,7 @@ __all__ = [
     "Recording",
     "Release",
     "ReleasedClip",
+    "RememberedReading",
     "Role",
     "SpeechEdit",
     "StoredInterval",

@@ -6,23 +6,44 @@ from hypothesis import strategies as st
 from annotation.domain import facs
 from annotation.domain.clock import FrameClock
 from annotation.domain.labels import PRESENT, STATES, Interval, Labels
-from annotation.formats.drafts import Choices, Source
+from annotation.formats.account import SKIP, key_of
 from annotation.formats.label_files import read_file
+from annotation.formats.source import Choices, Source
 
 CLOCK = FrameClock.steady(50, 25)
 AUS = ("1", "12", "25", "M55")
 
 
-def understood(path, content=None, **choices):
+def source_for(path, readings=None, **choices):
+    """`readings` is as the API takes it: {"column:Who": "coder"}."""
+    keyed = {key_of(*key.split(":", 1)): reading for key, reading in (readings or {}).items()}
+    return Source(PurePath(path.name), Choices(readings=keyed, **choices))
+
+
+def read(path, content=None, **choices):
     if content is not None:
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return read_file(path, Source(PurePath(path.name), Choices(**choices)))[0]
+    source = source_for(path, **choices)
+    found = read_file(path, source)
+    source.account.require_settled(source.choices.skip_bad_rows)
+    return found, source
+
+
+def understood(path, content=None, **choices):
+    return read(path, content, **choices)[0][0]
 
 
 def labels_in(path, content=None, clock=CLOCK, **choices):
     """The labels of the file's only coding."""
-    (draft,) = understood(path, content, **choices).drafts
-    return draft.labels(clock)
+    (found,), source = read(path, content, **choices)
+    (draft,) = found.drafts
+    labels = draft.labels(clock)
+    source.account.require_settled(source.choices.skip_bad_rows)
+    return labels
+
+
+def unread(path, content=None):
+    return [line.name for line in read(path, content)[1].account.lines.values() if line.reading == SKIP]
 
 
 def meaning(labels):

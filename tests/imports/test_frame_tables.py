@@ -9,7 +9,7 @@ from annotation.domain.labels import Interval
 from annotation.formats import frame_rows
 from annotation.formats.batches import append_csv
 from annotation.formats.coded import Exported, Framed
-from tests.imports.reading import AUS, CLOCK, any_labels, labels_in, understood
+from tests.imports.reading import AUS, CLOCK, any_labels, labels_in, understood, unread
 from tests.processes import SHARED
 
 FIVE = FrameClock.steady(5, 30000 / 1001)
@@ -57,7 +57,7 @@ def test_an_error_names_the_row_or_column(tmp_path, table, message):
 def test_disfa_counts_from_one_and_gives_intensities(tmp_path):
     file = tmp_path / "SN001_au12.txt"
     assert labels_in(file, "1,0\n2,1\n3,5\n4,0\n", FIVE).intensities("12").tolist() == [0, 1, 5, 0, 0]
-    assert understood(file).clip_hint == "SN001"
+    assert understood(file).drafts[0].hints == ("SN001",)
     assert frames(file, None, "12", first_frame=0) == [-1, 0, 1, 1, 0]
 
 
@@ -73,7 +73,7 @@ def test_a_damaged_first_row_is_not_passed_over_as_a_title(tmp_path, name, text)
 def test_a_column_may_name_a_side_and_one_that_is_left_out_is_mentioned(tmp_path):
     file = tmp_path / "a.csv"
     assert labels_in(file, "frame,AU12_R,AU4 maybe\n0,1,1\n").intervals[0] == Interval("12", 0, 0, side="R")
-    assert understood(file).notes == ["Columns that were not understood: “AU4 maybe”."]
+    assert unread(file) == ["AU4 maybe"]
 
 
 def test_bp4d_leaves_nines_not_coded(tmp_path):
@@ -95,7 +95,7 @@ def test_pyfeat_counts_from_zero_and_is_cut_at_the_threshold(tmp_path):
     table = "FaceRectX,AU12,input,frame\n1,0.6,d/v.mp4,0\n,,d/v.mp4,1\n1,0.4,d/v.mp4,2\n"
     assert frames(file, table, "12") == [1, -1, 0, -1, -1]
     assert frames(file, None, "12", threshold=0.3) == [1, -1, 1, -1, -1]
-    assert understood(file).clip_hint == "v"
+    assert understood(file).drafts[0].hints == ("v", "d/v")
 
 
 @pytest.mark.usefixtures("shared")

@@ -96,7 +96,8 @@ def test_an_error_names_the_row(file, row, message):
         ("au,onset,offset\n25,3,9\0\n", "line 2 holds a null character"),
         ("subject,clip,au,onset\n", "no column “offset”"),
         ("au,onset,offset,state\n25,0,9,absent\n25,9,12,\n", "Row 3.*overlaps.*absent.*row 2"),
-        ("subject,clip,coder,what,from,to\ns,c,a,25,1,2\n", "No header that facslab knows"),
+        ("subject,clip,coder,what,from,to\ns,c,a,25,1,2\n", "does the column “what” hold the AUs"),
+        ("wer,was,von,bis\na,25,1,2\n", "No header that facslab knows.*columns of row 1"),
     ],
 )
 def test_an_ambiguous_table_is_refused(file, content, message):

@@ -11,7 +11,7 @@ from annotation.domain.speech import Segment
 from annotation.formats import au_tiers, eaf
 from annotation.formats.coded import Exported
 from annotation.formats.textgrid import Tier, write_tiers
-from tests.imports.reading import AUS, CLOCK, any_labels, labels_in, meaning, understood
+from tests.imports.reading import AUS, CLOCK, any_labels, labels_in, meaning, understood, unread
 
 STEPS = np.random.default_rng(1).uniform(0.004, 0.09, 51)
 CLOCKS = {
@@ -59,7 +59,7 @@ def test_tiers_are_named_for_an_au_or_hold_scores(tmp_path):
         Interval("12", 5, 6, intensity="C"),
         Interval("2", 10, 11),
     )
-    assert understood(tmp_path / "a.eaf").notes == ["Tiers without AUs: “trial”, “L2”."]
+    assert unread(tmp_path / "a.eaf") == ["trial", "L2"]
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,20 @@ from django.core.management.base import CommandParser
 from tqdm import tqdm
 
 from annotation.domain import facs
+from annotation.domain.errors import UserError
+from annotation.formats.account import KINDS, key_of
 from annotation.formats.cells import ORIGINS
-from annotation.formats.drafts import UNITS, Choices
+from annotation.formats.drafts import UNITS
+from annotation.formats.source import Choices
 from annotation.management.base import FacslabCommand
 from annotation.models import Protocol
+
+
+def _reading(kind: str, text: str) -> tuple[str, str]:
+    name, _, reading = text.rpartition("=")
+    if not name.strip() or not reading.strip():
+        raise UserError(f'Write --{kind} as "NAME=ANSWER".')
+    return key_of(kind, name), reading.strip()
 
 
 class Command(FacslabCommand):
@@ -36,14 +46,26 @@ class Command(FacslabCommand):
         add("--clip", default="")
         add("--coder", default="")
         add("--origin", choices=ORIGINS, default="")
-        add("--threshold", type=float, help="the py-feat probability from which an AU is present (0.5)")
+        add("--threshold", type=float, help="a detector's probability from which an AU is present")
+        add("--skip-bad-rows", action="store_true", help="leave out the rows that cannot be read")
+        about = "Each can be given many times. The NAME * answers all open questions of its kind."
+        add = parser.add_argument_group("how to read the parts of a file", about).add_argument
+        for kind, meaning in KINDS.items():
+            add(f"--{kind}", action="append", default=[], metavar="NAME=ANSWER", help=meaning)
+        add("--forget", action="store_true", help="first forget the answers given for earlier files")
 
     def handle(self, *args: Any, study: str, paths: list[Path], aus: str, **given: Any) -> None:
         from annotation.imports.run import Options, import_paths
 
+        given["readings"] = dict(_reading(kind, text) for kind in KINDS for text in given[kind])
         choices = Choices(**{field.name: given[field.name] for field in fields(Choices)})
         options = Options(
-            facs.parse_aus(aus), given["protocol"], choices, given["overwrite"], given["preview"]
+            facs.parse_aus(aus),
+            given["protocol"],
+            choices,
+            given["overwrite"],
+            given["preview"],
+            given["forget"],
         )
         with self.progress("Importing") as progress:
             import_paths(study, paths, options, self.say, progress)
