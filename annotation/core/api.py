@@ -6,11 +6,17 @@ from typing import Any
 from django.contrib.auth.models import User
 from rest_framework.generics import GenericAPIView
 from rest_framework.pagination import PageNumberPagination
+from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
 from annotation.core import permissions
+from annotation.domain.errors import UserError
 from annotation.models import Role, Study
+
+
+class OtherUser(UserError):
+    status = 412
 
 
 class Pages(PageNumberPagination):
@@ -21,6 +27,12 @@ class Pages(PageNumberPagination):
 
 class Endpoint(GenericAPIView):
     pagination_class: type[Pages] | None = Pages
+
+    def check_permissions(self, request: Request) -> None:
+        """A page names its user, since another tab of the browser can log in as someone else."""
+        super().check_permissions(request)
+        if request.headers.get("X-Expected-User", "") not in ("", str(request.user.pk)):
+            raise OtherUser(f"This browser is now logged in as {request.user}, who did not open this page.")
 
     @property
     def user(self) -> User:

@@ -57,6 +57,10 @@ class SpeechChangeSerializer(serializers.Serializer):
     add = TiersSerializer()
 
 
+class LoggedChangeSerializer(SpeechChangeSerializer):
+    at = serializers.DateTimeField()
+
+
 class SpeechRevisionSerializer(serializers.Serializer):
     revision = serializers.IntegerField(min_value=1, max_value=10**9)
 

@@ -1,3 +1,8 @@
+export const TIMEOUT_MS = 20_000;
+
+/** @param {number} ms */
+export const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
+
 /** The server's refusal, in its own words. Status 0 means that it was not reached. */
 export class ApiError extends Error {
   /** @param {number} status @param {string} message */
@@ -17,14 +22,21 @@ export async function request(url, options) {
   throw new ApiError(response.status, body.detail ?? Object.values(body).flat().join(" "));
 }
 
+/** Another tab can log in as someone else. The server then refuses, so that nothing is done in their name. */
+const jsonHeaders = () => ({
+  Accept: "application/json",
+  "X-Expected-User": document.documentElement.dataset.user ?? "",
+});
+
 /** @param {string} url @returns {Promise<any>} */
-export const get = async (url) => (await request(url, { headers: { Accept: "application/json" } })).json();
+export const get = async (url) =>
+  (await request(url, { headers: jsonHeaders(), signal: AbortSignal.timeout(TIMEOUT_MS) })).json();
 
 /** @param {string} method @param {string} url @param {object} [body] @param {RequestInit} [options] @returns {Promise<any>} */
 export async function send(method, url, body = {}, options = {}) {
   // Read each time: logging in again changes the token.
   const token = /(?:^|; )csrftoken=([^;]*)/.exec(document.cookie)?.[1] ?? "";
-  const headers = { Accept: "application/json", "Content-Type": "application/json", "X-CSRFToken": token };
+  const headers = { ...jsonHeaders(), "Content-Type": "application/json", "X-CSRFToken": token };
   const response = await request(url, { method, headers, body: JSON.stringify(body), ...options });
   return response.status === 204 ? null : response.json();
 }

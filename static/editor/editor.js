@@ -3,7 +3,6 @@
  * @import { Lane, Span } from "./labels/intervals.js"
  * @import { Opening } from "./opening.js"
  * @import { Stills } from "./picture/stills.js"
- * @import { Segment } from "./timeline/speech.js"
  * @typedef {{au: string, rewrite: (lane: Lane) => Lane}} Preview
  */
 import { readColors } from "./colors.js";
@@ -23,11 +22,15 @@ import { Player } from "./picture/player.js";
 import { Sheet } from "./picture/sheet.js";
 import { Activity } from "./saving/activity.js";
 import { Coding } from "./saving/coding.js";
+import { History } from "./saving/history.js";
 import { Notes } from "./saving/notes.js";
+import { Outbox } from "./saving/outbox.js";
+import { Speech } from "./saving/speech.js";
 import { Timeline } from "./timeline/timeline.js";
 
 const NO_LABELS = new Labels([], []);
 const MESSAGE_MS = 5000;
+const STALL_MS = 2000;
 const LONGEST_STEP = 12;
 
 /** The editor's state, and the parts that show it. Extensions get this object. */
@@ -45,26 +48,25 @@ export class Editor {
     this.target = 0;
     /** @type {Promise<void> | null} */
     this.seeking = null;
+    /** Whether that has taken so long that the coder may go elsewhere. */
+    this.stalled = false;
     this.heading = 1;
     /** @type {Span | null} */
     this.selection = null;
     /** The AUs of the present pass. */
     this.aus = opening.aus.map(({ code }) => code);
     this.lane = this.aus[0];
-    /** @type {{words: Segment[], phones: Segment[]}} */
-    this.speech = { words: [], phones: [] };
     /** @type {Preview | null} */
     this.previewed = null;
     this.messageTimer = 0;
 
     this.rules = new Rules(opening.rules);
-    this.coding = opening.coding && new Coding(opening, opening.coding, (event) => this.emit(event));
+    this.outbox = new Outbox(() => this.emit("saving"));
+    this.history = new History(this.outbox);
+    this.coding = opening.coding && new Coding(this, opening.coding);
+    this.speech = new Speech(this);
     this.notes = new Notes(`${this.coding?.url}notes/`, opening.notes, () => this.emit("notes"));
-    this.commands = new Commands(
-      opening.keys,
-      () => this.seeking ?? this.coding?.stepping ?? null,
-      (error) => this.say(error.message),
-    );
+    this.commands = new Commands(opening.keys, this, (error) => this.say(error.message));
     this.footage = new Footage(api, opening.media, () => this.emit("view"));
     this.stills = stills;
     stills.arrived = () => this.stillArrived();
@@ -121,8 +123,20 @@ export class Editor {
     return this.seek(frame);
   }
 
+  /** What keys must wait for. */
+  get awaited() {
+    return this.seeking ?? this.history.reading;
+  }
+
+  async stopWaiting() {
+    this.stalled = false;
+    this.stills.cancel();
+    await this.seeking;
+  }
+
   /** @param {number} frame */
   async seek(frame) {
+    if (this.stalled) await this.stopWaiting();
     this.target = this.clock.limit(frame);
     const still = this.stills.get(this.target);
     if (still) return this.show(this.target, still);
@@ -136,7 +150,7 @@ export class Editor {
     try {
       for (let frame; frame !== this.target;) {
         frame = this.target;
-        await this.stills.load(frame);
+        await this.load(frame);
         if (
           this.player.showsVideo ||
           (frame !== this.target && this.target === this.frame && this.stills.get(this.frame))
@@ -145,9 +159,25 @@ export class Editor {
         this.show(frame, /** @type {ImageBitmap} */ (this.stills.get(frame)), this.target);
       }
     } catch (error) {
-      this.say(`Frame ${this.target} cannot be shown. ${/** @type {Error} */ (error).message}`);
+      const dropped = this.commands.dropWaiting() ? " The keys that waited for it did nothing." : "";
+      this.say(`Frame ${this.target} cannot be shown. ${/** @type {Error} */ (error).message}${dropped}`);
       this.target = this.frame;
       this.timeline.follow();
+    }
+  }
+
+  /** @param {number} frame */
+  async load(frame) {
+    const timer = setTimeout(() => {
+      this.stalled = true;
+      this.say(`Frame ${frame} is slow to come. Esc stops waiting for it.`);
+    }, STALL_MS);
+    try {
+      await this.stills.load(frame);
+      if (this.stalled) this.say("");
+    } finally {
+      clearTimeout(timer);
+      this.stalled = false;
     }
   }
 
@@ -210,14 +240,15 @@ export class Editor {
     return au && this.aus.includes(au) ? au : null;
   }
 
-  /** @param {Editor["speech"]} speech */
-  setSpeech(speech) {
-    this.speech = speech;
-    this.emit("speech");
-  }
 
   get labels() {
     return this.coding?.labels ?? NO_LABELS;
+  }
+
+  /** Where submitting will take an AU out because of another code. In a submitted coding that has been done.
+   * @param {string} au @param {number} first @param {number} last */
+  masks(au, first, last) {
+    return this.coding?.submitted ? [] : this.rules.masked(this.labels, au, first, last);
   }
 
   get editable() {
@@ -226,11 +257,9 @@ export class Editor {
 
   requireEditable() {
     if (this.editable) return;
-    if (this.coding?.busy) throw new Error("Earlier changes are still being saved. Try again in a moment.");
+    this.coding?.requireFree();
     throw new Error(
-      this.coding?.stored.status === "submitted"
-        ? "This coding is submitted. Reopen it to change it."
-        : "You can look, but not code here.",
+      this.coding?.submitted ? "This coding is submitted. Reopen it to change it." : "You can look, but not code here.",
     );
   }
 

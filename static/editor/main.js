@@ -1,5 +1,5 @@
 import { followAddress } from "./address.js";
-import { get, request } from "./api.js";
+import { request } from "./api.js";
 import { readColors } from "./colors.js";
 import { addCodingCommands } from "./commands/coding.js";
 import { addMovingCommands } from "./commands/moving.js";
@@ -52,9 +52,15 @@ async function prefetchNextClip({ opening, stills }) {
   for (const url of [`${api}clock/`, ...openingUrls(api, stills.width)]) await fetchAhead(url);
 }
 
+/** @param {Editor} editor @param {Editor["coding" | "speech"]} work */
+const recover = (editor, work) =>
+  editor.commands.attempt(
+    async () => (await work?.recover()) && editor.say("Edits from a closed tab have now been saved."),
+  );
+
 async function start() {
   const editor = new Editor(...(await opened));
-  const { commands, coding, footage, timeline } = editor;
+  const { commands, coding, speech, footage, timeline, marking } = editor;
   for (const add of PARTS) add(editor);
   timeline.viewport.set(editor.clock.start, FIRST_SECONDS_SHOWN);
   editor.on("keys", () => commands.labelButtons());
@@ -62,16 +68,19 @@ async function start() {
     editor.colors = readColors(editor.opening.aus);
     editor.emit("colors");
   });
-  for (const event of ["labels", "notes", "player", "view", "keys"]) editor.emit(event);
+  for (const event of ["labels", "notes", "player", "view", "keys", "marking"]) editor.emit(event);
   commands.listen();
   Object.assign(window, { editor });
 
   editor.picture.resize();
   await followAddress(editor);
-  commands.attempt(async () => (await coding?.recover()) && editor.say("Edits from a closed tab have now been saved."));
-  const speech = commands.attempt(async () => editor.setSpeech(await get(`${footage.api}speech/`)));
-  await Promise.all([speech, footage.watch(), installExtensions(editor)]);
+  recover(editor, coding);
+  const spoken = commands.attempt(() => speech.reload().then(() => void recover(editor, speech)));
+  await Promise.all([spoken, footage.watch(), installExtensions(editor)]);
+  for (const au of marking.events.keys()) editor.focusLane(au);
+  if (marking.events.size) editor.say([...marking.events.keys()].map((au) => marking.account(au)).join(" "));
   editor.emit("keys");
+  timeline.draw();
   document.body.dataset.ready = "";
   setTimeout(() => prefetchNextClip(editor), NEXT_CLIP_DELAY_MS);
 }

@@ -5,7 +5,7 @@
  * @import { Mask } from "./labels/rules.js"
  * @import { Media } from "./picture/footage.js"
  * @import { Note } from "./saving/notes.js"
- * @typedef {{code: string, name: string, region: string, view: string}} Au `view` is the one that shows it best
+ * @typedef {{code: string, name: string, region: string, view: string, key?: string}} Au `view` is the one that shows it best
  *
  * @typedef {object} StoredCoding
  * @property {number} id
@@ -18,6 +18,7 @@
  * @property {boolean} editable
  * @property {string[]} coded
  * @property {Interval[]} intervals
+ * @property {Interval[] | null} submitted_intervals as they are exported
  *
  * @typedef {object} Opening
  * @property {string} user

@@ -70,9 +70,10 @@ def test_clips_are_added_labelled_learned_from_pre_filled_corrected_and_exported
         assert coding["assisted_by"].startswith("fusion")
         assert {interval["provenance"] for interval in coding["intervals"]} == {"suggested"}
         go_to(page, 1)
-        press(page, "7", "ArrowRight", "7")
+        press(page, "p", "ArrowRight", "p")
         wait_saved(page)
         press(page, "Control+Enter")
+        page.click("dialog .primary")
         page.wait_for_url("**/clips/s3/take2/**")
 
         page.goto(f"{installation.url}/studies/talk/export/")

@@ -3,9 +3,12 @@ from django.contrib.sessions.models import Session
 from django.core.cache import cache
 
 from annotation import speech
+from annotation.domain.speech import Speech
+from annotation.domain.tiers import SpeechChange
 from annotation.jobs import runner
+from annotation.speech import store
 from tests.browsing import log_in
-from tests.coding.editor.browser import drag, lane_point, open_editor, press, shown_frame, until
+from tests.coding.editor.browser import drag, lane_point, open_editor, press, shown_frame, until, wait_saved
 from tests.speech.examples import TAKE
 
 pytestmark = pytest.mark.browser
@@ -49,12 +52,50 @@ def test_boundaries_and_labels_are_corrected_undone_and_restored(editor, spoken_
     assert saved(editor, spoken_clip, 9) == TAKE.speech
 
 
+def test_words_share_the_outbox_and_the_undo_history_of_labels(editor, spoken_clip):
+    tab = editor.context.new_page()
+    tab.route("**/speech/edits/", lambda route: route.abort())
+    open_editor(tab, editor.url)
+    press(tab, "q", "q")
+    tab.mouse.click(*point(tab, "words", 2.1))
+    press(tab, "Delete")
+    tab.get_by_text("No connection: 1 edit kept here").wait_for()
+    tab.close()
+
+    def standing():
+        wait_saved(editor)
+        return len(speech.speech_of(spoken_clip).words), len(spoken_clip.codings.get().labels().intervals)
+
+    def reload():
+        editor.reload()
+        editor.wait_for_selector("body[data-ready]")
+
+    reload()
+    assert standing() == (3, 1)
+    press(editor, "Control+z")
+    assert standing() == (4, 1)
+    reload()
+    press(editor, "Control+z")
+    assert standing() == (4, 0)
+    press(editor, "Control+y", "Control+y")
+    assert standing() == (3, 1)
+
+
+def test_a_correction_over_one_from_elsewhere_is_not_dropped(editor, lead, spoken_clip):
+    editor.mouse.click(*point(editor, "words", 2.1))
+    store.edit(lead, spoken_clip, 1, SpeechChange(Speech(TAKE.speech.words[:1]), Speech()))
+    press(editor, "Delete")
+    editor.get_by_role("button", name="Keep both").click()
+    assert saved(editor, spoken_clip, 3).words == TAKE.speech.words[1:3]
+
+
 def test_a_correction_waits_for_a_new_login(editor, live_server, spoken_clip):
     editor.mouse.click(*point(editor, "words", 2.1))
+    press(editor)
     Session.objects.all().delete()
     cache.clear()
     press(editor, "Delete")
-    editor.get_by_text("You are logged out.").wait_for()
+    editor.get_by_text("Logged out: 1 edit kept here.").wait_for()
     log_in(editor.context.new_page(), live_server.url, "lead")
     assert len(saved(editor, spoken_clip, 2).words) == 3
 

@@ -1,5 +1,7 @@
 """One clip's words and phones."""
 
+from collections.abc import Iterator
+
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework.parsers import MultiPartParser
@@ -12,8 +14,12 @@ from annotation.domain.cuts import Cut
 from annotation.domain.tiers import TIERS, SpeechChange
 from annotation.jobs.api import JobSerializer
 from annotation.models import Clip
+from annotation.models.speech import SpeechEdit
 from annotation.speech import aligning, cutting, files, overview, store
 from annotation.speech import serializers as shapes
+
+# More than a correction by hand: a file, or going back to an earlier version.
+MAX_SEGMENTS_UNDONE = 200
 
 
 class OfClip(Endpoint):
@@ -62,7 +68,34 @@ class Edits(OfClip):
         body = self.body(shapes.SpeechChangeSerializer)
         change = SpeechChange(shapes.speech_in(body["remove"]), shapes.speech_in(body["add"]))
         state = store.edit(self.user, self.clip, body["revision"], change)
-        return Response({"revision": state.revision, **overview.standing(self.clip)})
+        # A repeat gets its first answer, so that the sender does not skip what has been saved since.
+        since = [entry.revision for entry, _ in _changes(self.clip, after=body["revision"])]
+        return Response({"revision": min(since, default=state.revision), **overview.standing(self.clip)})
+
+
+def _changes(clip: Clip, after: int = 0) -> Iterator[tuple[SpeechEdit, SpeechChange]]:
+    """The entries of the history that reach into the clip, newest first, each in the clip's seconds."""
+    for entry in store.history(clip).filter(revision__gt=after).iterator(100):
+        if _size(change := store.change_seen_in(clip, entry)):
+            yield entry, change
+
+
+def _size(change: SpeechChange) -> int:
+    return sum(len(side.words) + len(side.phones) for side in change)
+
+
+class OwnChanges(OfClip):
+    pagination_class = None
+
+    @extend_schema(responses=shapes.LoggedChangeSerializer(many=True))
+    def get(self, request: Request, clip_id: int) -> Response:
+        """What undo can take back, oldest first: your corrections since anything else changed the speech."""
+        logged = []
+        for entry, change in _changes(self.clip):
+            if entry.user_id != self.user.pk or _size(change) > MAX_SEGMENTS_UNDONE:
+                break
+            logged.append({"revision": entry.revision, "at": entry.created_at, **change._asdict()})
+        return Response(shapes.LoggedChangeSerializer(logged[::-1], many=True).data)
 
 
 class Restore(OfClip):
@@ -124,6 +157,7 @@ class Cuts(OfClip):
 urlpatterns = [
     path("clips/<int:clip_id>/speech/", ClipSpeech.as_view(), name="speech"),
     path("clips/<int:clip_id>/speech/edits/", Edits.as_view(), name="speech-edits"),
+    path("clips/<int:clip_id>/speech/changes/", OwnChanges.as_view(), name="speech-changes"),
     path("clips/<int:clip_id>/speech/restore/", Restore.as_view(), name="restore-speech"),
     path("clips/<int:clip_id>/speech/file/", File.as_view(), name="speech-file"),
     path("clips/<int:clip_id>/speech/answer/", Answer.as_view(), name="answer-speech"),

@@ -4,8 +4,7 @@
  */
 import { typeScore } from "../dialogs/score.js";
 import * as lanes from "../labels/intervals.js";
-import { ausOf } from "../labels/labels.js";
-import { auKeys } from "./keys.js";
+import { AU_KEYS } from "./keys.js";
 
 export const SIDES = {
   "": "Both sides",
@@ -41,16 +40,11 @@ export function addCodingCommands(editor) {
     const sides = Object.keys(SIDES);
     setStyle(editor, { side: sides[(sides.indexOf(styled(editor)[0].side) + 1) % sides.length] });
   });
-  code(
-    "apex",
-    "Apex on this frame",
-    ["X"],
-    edit((lane) => part(editor, lane) && lanes.toggleApex(lane, editor.frame)),
-  );
-  code("unscorable", "Unscorable in this lane", ["U"], edit(marker(lanes.UNSCORABLE)));
+  code("apex", "Apex on this frame", ["X"], () => toggleApex(editor));
+  code("unscorable", "Unscorable in this lane", ["U"], () => editor.edit(focusedAu(editor), marker(lanes.UNSCORABLE)));
   code("not-coded", "Not coded in this lane", ["Shift+U"], edit(marker(lanes.NOT_CODED)));
-  code("all-unscorable", "Unscorable in all lanes", ["Alt+U"], () => editAll(editor, marker(lanes.UNSCORABLE)));
-  code("all-not-coded", "Not coded in all lanes", ["Alt+Shift+U"], () => editAll(editor, marker(lanes.NOT_CODED)));
+  code("all-unscorable", "Unscorable in all lanes of the pass", ["Alt+U"], () => editAll(editor, marker(lanes.UNSCORABLE)));
+  code("all-not-coded", "Not coded in all lanes of the pass", ["Alt+Shift+U"], () => editAll(editor, marker(lanes.NOT_CODED)));
   code("lane-done", "This lane is done", ["Shift+D"], () => {
     const au = focusedAu(editor);
     editor.coding?.apply(editor.labels.changeFor([], (lane) => lane, { [au]: !editor.labels.coded.has(au) }));
@@ -72,49 +66,51 @@ export function addCodingCommands(editor) {
     "merge",
     "Merge with the next, or all selected",
     ["M"],
-    edit((lane) => lanes.merge(lane, ...mergeSpan(editor, lane))),
+    edit((lane) => merged(editor, lane)),
   );
-  correct(
-    "delete",
-    "Delete",
-    ["Delete", "Backspace"],
-    edit((lane) => lanes.erase(lane, ...deleteSpan(editor, lane))),
-  );
+  correct("delete", "Delete", ["Delete", "Backspace"], () => {
+    const au = focusedAu(editor);
+    if (editor.marking.has(au)) editor.marking.cancel([au]);
+    else editor.edit(au, (lane) => lanes.erase(lane, ...deleteSpan(editor, lane)));
+  });
   nudging("undo", "Undo", ["Ctrl+Z"], () => step(editor, "undo"));
   nudging("redo", "Redo", ["Ctrl+Shift+Z", "Ctrl+Y"], () => step(editor, "redo"));
 }
 
 /** @param {Editor} editor */
 function addAuKeys(editor) {
-  const keys = auKeys(editor.opening.aus.map(({ code }) => code));
-  editor.opening.aus.forEach(({ code, name }, n) => {
-    let pressed = 0;
+  for (const { code, name, key } of editor.opening.aus) {
+    let pressed = Infinity;
     editor.commands.add({
       id: `au-${code}`,
       title: `AU ${code}, ${name}`,
       group: "Start and end an AU",
-      keys: keys[n] ? [keys[n]] : [],
+      keys: [key || AU_KEYS[code] || []].flat(),
       when: () => editor.aus.includes(code),
       run() {
         pressed = performance.now();
         editor.marking.press(code);
       },
-      release: () => editor.marking.release(code, performance.now() - pressed > HOLD_MS),
+      release() {
+        editor.marking.release(code, performance.now() - pressed > HOLD_MS);
+        pressed = Infinity;
+      },
     });
-  });
+  }
 }
 
 /** @param {Editor} editor */
 export function focusedAu(editor) {
   editor.requireEditable();
   if (!editor.au) throw new Error("Go to an AU’s lane first, with ↑ and ↓.");
+  editor.timeline.scrollToFocus();
   return editor.au;
 }
 
 /** @param {Editor} editor @param {(lane: Lane, au: string) => Lane} rewrite */
 export function editFocused(editor, rewrite) {
   const au = focusedAu(editor);
-  if (editor.marking.has(au)) editor.marking.end(au);
+  if (editor.marking.has(au)) throw new Error(`${editor.marking.account(au)} End it first.`);
   editor.edit(au, rewrite);
 }
 
@@ -131,9 +127,25 @@ function part(editor, lane) {
   return found;
 }
 
-/** The present intervals that an intensity or a side would go to. @param {Editor} editor */
+/** @param {Editor} editor */
+function toggleApex(editor) {
+  const { marking, frame } = editor;
+  const au = focusedAu(editor);
+  const open = marking.events.get(au);
+  if (open) marking.change(au, { apex: open.apex === frame ? null : frame });
+  else editor.edit(au, (lane) => part(editor, lane) && lanes.toggleApex(lane, frame));
+}
+
+/** What an intensity or a side would go to: the open event, or else present intervals. @param {Editor} editor
+ * @returns {{intensity: string, side: string}[]} */
 function styled(editor) {
-  const lane = editor.shownLane(focusedAu(editor));
+  const open = editor.marking.events.get(focusedAu(editor));
+  return open ? [open] : presentParts(editor);
+}
+
+/** @param {Editor} editor */
+function presentParts(editor) {
+  const lane = editor.labels.lane(focusedAu(editor));
   const found = editor.selection ? lanes.within(lane, ...editor.selection) : [part(editor, lane)];
   const present = found.filter((i) => i.state === lanes.PRESENT);
   if (!present.length) throw new Error(`AU ${editor.au} is not present here.`);
@@ -142,8 +154,10 @@ function styled(editor) {
 
 /** @param {Editor} editor @param {{intensity?: string, side?: string}} style */
 export function setStyle(editor, style) {
-  const parts = styled(editor);
-  editFocused(editor, (lane) => lanes.restyle(lane, parts[0].onset, parts[parts.length - 1].offset, style));
+  const au = focusedAu(editor);
+  if (editor.marking.has(au)) return editor.marking.change(au, style);
+  const parts = presentParts(editor);
+  editor.edit(au, (lane) => lanes.restyle(lane, parts[0].onset, parts[parts.length - 1].offset, style));
 }
 
 /** @param {Editor} editor @param {string} intensity */
@@ -154,6 +168,13 @@ function toggleIntensity(editor, intensity) {
 /** The playhead goes along, so that the coder sees the frame that the event now starts or ends on.
  * @param {Editor} editor @param {"onset" | "offset"} end @param {number} by */
 function nudge(editor, end, by) {
+  const au = focusedAu(editor);
+  const open = editor.marking.events.get(au);
+  if (open && end === "onset") {
+    const start = editor.clock.limit(open.start + by);
+    editor.marking.change(au, { start });
+    return editor.goTo(start);
+  }
   let frame = editor.frame;
   editFocused(editor, (lane) => {
     const moving = part(editor, lane);
@@ -162,6 +183,19 @@ function nudge(editor, end, by) {
     return moved;
   });
   return editor.goTo(frame);
+}
+
+/** @param {Editor} editor @param {Lane} lane */
+function merged(editor, lane) {
+  const span = mergeSpan(editor, lane);
+  const result = lanes.merge(lane, ...span);
+  if (result.length < lane.length) return result;
+  const barrier = lanes.overlapping(lane, ...span).find((i) => i.state !== lanes.PRESENT);
+  throw new Error(
+    barrier
+      ? `Frames ${barrier.onset} to ${barrier.offset} are ${barrier.state}. Delete that mark to merge across them.`
+      : "There is nothing to merge with.",
+  );
 }
 
 /** @param {Editor} editor @param {Lane} lane @returns {Span} */
@@ -183,13 +217,9 @@ function deleteSpan(editor, lane) {
 
 /** Says what changed, since that may be out of sight. @param {Editor} editor @param {"undo" | "redo"} kind */
 async function step(editor, kind) {
+  if (kind === "undo" && editor.marking.undo()) return;
+  const done = await editor.history.step(kind);
+  if (done) return editor.say(`${kind === "undo" ? "Undid" : "Redid"} a change to ${done}.`);
   editor.requireEditable();
-  if (editor.marking.starts.size && kind === "undo") return editor.marking.cancel();
-  const change = await editor.coding?.step(kind);
-  if (!change) return editor.say(`There is nothing to ${kind}.`);
-  const aus = [...ausOf(change.remove, change.add), ...Object.keys(change.coded)];
-  const where = change.add[0] ?? change.remove[0];
-  editor.say(
-    `${kind === "undo" ? "Undid" : "Redid"} a change to AU ${aus.join(", ")}${where ? ` at frame ${where.onset}` : ""}.`,
-  );
+  editor.say(`There is nothing to ${kind}.`);
 }

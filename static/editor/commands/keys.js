@@ -43,15 +43,14 @@ export function keyText(name) {
   return symbols.reduce((text, [word, symbol]) => text.replace(word, symbol), name.replace("Shift+", "⇧"));
 }
 
-const DIGITS = [..."1234567890"];
-const LETTERS = [..."QWRYIOP"];
+/** @param {string} held @param {string} pairs each a key and its AU */
+const withHeld = (held, pairs) => pairs.split(" ").map((pair) => [pair.slice(2), held + pair[0]]);
 
-/** The default key of each of a study's AUs. AUs 1 to 10 keep their own digit, and the others then start on letters.
- * @param {string[]} aus @returns {(string | undefined)[]} */
-export function auKeys(aus) {
-  const own = aus.map((au) => DIGITS[Number(au) - 1]);
-  const digits = DIGITS.filter((digit) => !own.includes(digit));
-  const plain = digits.length === DIGITS.length ? [...digits, ...LETTERS] : [...LETTERS, ...digits];
-  const free = [...plain, ...[...LETTERS, ...DIGITS].map((key) => `Shift+${key}`), ...DIGITS.map((key) => `Alt+${key}`)];
-  return own.map((digit) => digit ?? free.shift());
-}
+/** An AU has the same default key in every study, so that a coder's hands need not learn anew. Rare codes have none.
+ * @type {Record<string, string | undefined>} */
+export const AU_KEYS = Object.fromEntries([
+  ...withHeld("", "1:1 2:2 4:4 5:5 6:6 7:7 8:8 9:9 0:10 3:12 Q:18 W:20 R:22 Y:24 I:25 O:26 P:27"),
+  ...withHeld("Shift+", "1:11 2:21 3:13 4:14 5:15 6:16 7:17 8:38 9:19 0:39 Q:23 W:28 Y:43 I:45 O:46 P:50"),
+  ...withHeld("Alt+", "1:51 2:52 3:53 4:54 5:55 6:56 7:57 8:58 9:29 0:30 Q:61 W:62 Y:63 I:64 O:84 P:85"),
+  ...withHeld("Alt+Shift+", "0:70 1:71 2:72 3:73 4:74"),
+]);

@@ -11,7 +11,7 @@ export function addMovingCommands(editor) {
   const step = (/** @type {number} */ by) => () => editor.goTo(editor.frame + by);
   const zoom = (/** @type {number} */ by) => () => viewport.zoom(by, clock.middle(editor.frame));
 
-  const move = editor.commands.group("Move", { repeats: true });
+  const move = editor.commands.group("Move", { repeats: true, looks: true });
   move("previous-frame", "Previous frame", ["ArrowLeft"], step(-1));
   move("next-frame", "Next frame", ["ArrowRight"], step(1));
   move("second-back", "One second back", ["PageUp"], step(-second));
@@ -29,7 +29,7 @@ export function addMovingCommands(editor) {
     viewport.centre(...(editor.selection ?? [0, clock.count - 1]), 0),
   );
 
-  const select = editor.commands.group("Select", { repeats: true });
+  const select = editor.commands.group("Select", { repeats: true, looks: true });
   select("select-back", "Select back", ["Shift+ArrowLeft"], () => extend(editor, editor.frame - 1));
   select("select-on", "Select on", ["Shift+ArrowRight"], () => extend(editor, editor.frame + 1));
   select("select-second-back", "Select a second back", ["Shift+PageUp"], () => extend(editor, editor.frame - second));
@@ -45,7 +45,7 @@ export function addMovingCommands(editor) {
     else editor.marking.cancel();
   });
 
-  const play = editor.commands.group("Play");
+  const play = editor.commands.group("Play", { looks: true });
   play("play", "Play or pause", ["Space"], () => (player.direction ? player.stop() : player.play(1)));
   play("play-back", "Play backwards", ["Shift+Space"], () => (player.direction < 0 ? player.stop() : player.play(-1)));
   play("slower", "Slower", ["Shift+ArrowDown"], () => player.shiftSpeed(-1));
@@ -55,6 +55,7 @@ export function addMovingCommands(editor) {
     editor.emit("player");
     return player.looping && !player.direction && player.play(1);
   });
+  play("mute", "Mute", ["Alt+M"], () => player.setSound({ muted: !player.video.muted }));
   play("hear", "Hear the selection or this word", ["Shift+L"], () => {
     const now = clock.middle(editor.frame);
     const word = editor.speech.words.find(({ start, end }) => start <= now && now < end);

@@ -10,15 +10,20 @@
  * @property {() => boolean} [when]
  * @property {() => void} [release] runs when the key comes up
  * @property {boolean} [repeats] runs again while the key is held
+ * @property {boolean} [looks] changes no labels, and so need not wait for a frame that is stuck
+ *
+ * @typedef {{action: () => void, looks: boolean, key?: string, releases?: boolean}} Turn
+ * @typedef {{awaited: Promise<void> | null, stalled: boolean, stopWaiting: () => Promise<void>}} Waiter
  */
 import { afterPaint, h } from "../dom.js";
 import { keyName, keyText } from "./keys.js";
+import { FIELDS, focusedField, isText, typeInto } from "./typing.js";
 
 const MAX_WAITING = 6;
 
 /** The keys that a focused control needs for itself. @param {Element} target @param {string} key */
 function belongsToControl(target, key) {
-  if (target.closest("dialog, textarea, input:not([type=range], [type=checkbox])")) return true;
+  if (target.closest(`dialog, ${FIELDS}`)) return true;
   if (key === "Escape" && document.querySelector(":popover-open")) return true;
   if (target.matches("select, [type=range], [role=separator]") && key.startsWith("Arrow")) return true;
   return target.matches("button, a, summary, select, input") && ["Enter", "Space"].includes(key);
@@ -26,13 +31,14 @@ function belongsToControl(target, key) {
 
 export class Commands {
   /** @param {Record<string, string>} chosen the user's own key for each command's id
-   * @param {() => Promise<void> | null} busy what keys must wait for
+   * @param {Waiter} waiter knows what keys must wait for
    * @param {(error: Error) => void} report */
-  constructor(chosen, busy, report) {
+  constructor(chosen, waiter, report) {
     this.chosen = chosen;
-    this.busy = busy;
-    /** @type {(() => void)[]} */
+    this.waiter = waiter;
+    /** @type {Turn[]} */
     this.waiting = [];
+    this.draining = false;
     /** Whether the last key's effect has yet to reach the screen. */
     this.unpainted = false;
     this.report = report;
@@ -40,6 +46,10 @@ export class Commands {
     this.all = new Map();
     /** By physical key, since the modifiers may come up first. @type {Map<string, Command>} */
     this.held = new Map();
+  }
+
+  busy() {
+    return this.waiter.awaited;
   }
 
   /** @param {Command} command */
@@ -110,40 +120,75 @@ export class Commands {
     });
   }
 
-  /** @param {KeyboardEvent} event */
-  press(event) {
-    const key = keyName(event);
-    if (document.querySelector("dialog[open]") || belongsToControl(/** @type {Element} */ (event.target), key)) return;
-    const command = [...this.all.values()].findLast(
+  /** @param {string} key */
+  commandFor(key) {
+    return [...this.all.values()].findLast(
       ({ id, keys, when }) =>
         (id in this.chosen || keys.includes(key)) && this.keysOf(id).includes(key) && (when?.() ?? true),
     );
-    if (!command) return;
+  }
+
+  /** @param {KeyboardEvent} event */
+  async press(event) {
+    const key = keyName(event);
+    if (document.querySelector("dialog[open]") || belongsToControl(/** @type {Element} */ (event.target), key)) return;
+    const command = this.commandFor(key);
+    if (!command && !(this.waiting.length && isText(event))) return;
     event.preventDefault();
-    if (event.repeat && (!command.repeats || this.waiting.length > MAX_WAITING)) return;
-    this.held.set(event.code, command);
-    this.inTurn(() => this.run(command.id), event.repeat && this.unpainted);
+    if (event.repeat && (!command?.repeats || this.waiting.length > MAX_WAITING)) return;
+    if (command) this.held.set(event.code, command);
+    const turn = { key, looks: !!command?.looks, action: () => this.deliver(event, key) };
+    if (this.waiter.stalled && !event.repeat) {
+      if (key === "Escape") return this.waiter.stopWaiting();
+      if ([turn, ...this.waiting].every(({ looks }) => looks)) await this.waiter.stopWaiting();
+    }
+    this.take(turn, event.repeat && this.unpainted);
     this.unpainted = true;
     afterPaint().then(() => (this.unpainted = false));
   }
 
+  /** What a key means is settled at its turn, since the keys before it may open a box or change the lane.
+   * @param {KeyboardEvent} event @param {string} key */
+  deliver(event, key) {
+    const field = focusedField();
+    if (field) typeInto(field, event);
+    else if (!document.querySelector("dialog[open]")) this.run(this.commandFor(key)?.id ?? "");
+  }
+
+  /** @param {() => void} action */
+  inTurn(action) {
+    this.take({ action, looks: false });
+  }
+
   /** Keys wait for the picture, so that no frame is skipped and no label lands on a frame that was not drawn.
-   * @param {() => void} action */
-  async inTurn(action, mustWait = false) {
-    if (!mustWait && !this.waiting.length && !this.busy()) return action();
-    if (this.waiting.push(action) > 1) return;
-    while (this.waiting.length) {
-      await this.busy();
-      await afterPaint();
-      this.waiting[0]();
-      this.waiting.shift();
+   * @param {Turn} turn */
+  async take(turn, mustWait = false) {
+    if (!mustWait && !this.draining && !this.busy()) return turn.action();
+    this.waiting.push(turn);
+    if (this.draining) return;
+    this.draining = true;
+    for (let last; this.waiting.length; last = this.waiting.shift()) {
+      // Text goes in at once, so that what is typed next comes after it.
+      if (!focusedField() || last?.key === "Enter") {
+        await this.busy();
+        await afterPaint();
+      }
+      this.attempt(() => this.waiting[0]?.action());
     }
+    this.draining = false;
+  }
+
+  /** The frame that they waited for will not come. @returns {boolean} whether any would have changed labels */
+  dropWaiting() {
+    const changing = this.waiting.some(({ looks }) => !looks);
+    this.waiting = this.waiting.filter(({ releases }) => releases);
+    return changing;
   }
 
   /** @param {string} code */
   lift(code) {
-    const release = this.held.get(code)?.release;
-    if (release) this.inTurn(release);
+    const action = this.held.get(code)?.release;
+    if (action) this.take({ action, looks: true, releases: true });
     this.held.delete(code);
   }
 }

@@ -15,7 +15,7 @@ export function addSeeingCommands(editor) {
   const nextView = (/** @type {number} */ by) => () =>
     setView(editor, views.at((views.indexOf(lens.view) + by) % views.length) ?? "");
 
-  const see = editor.commands.group("See");
+  const see = editor.commands.group("See", { looks: true });
   see("next-view", "Next view", ["V"], nextView(1));
   see("previous-view", "Previous view", ["Shift+V"], nextView(-1));
   for (const [view, name] of Object.entries(VIEWS))
@@ -29,14 +29,14 @@ export function addSeeingCommands(editor) {
     if (sheet.open) sheet.toggle(false);
     return footage.media.neutral ? neutral.show({ beside: !neutral.beside }) : offerNeutral(editor);
   });
-  see("set-neutral", "Make this the neutral frame", [], () => setNeutral(editor));
+  editor.commands.group("See")("set-neutral", "Make this the neutral frame", [], () => setNeutral(editor));
   see("pick-face", "Pick the subject’s face with a box", [], () => pickFace(editor));
   see("find-face", "Find the face automatically", [], () => trackAgain(editor, "DELETE"));
   editor.commands.group("See", { when: () => !!picture.tool })("stop-picking", "Stop picking", ["Escape"], () =>
     stopPicking(editor),
   );
 
-  const adjust = editor.commands.group("Adjust the picture", { repeats: true });
+  const adjust = editor.commands.group("Adjust the picture", { repeats: true, looks: true });
   adjust("picture-in", "Zoom in", ["Alt+ArrowUp"], () => picture.move(1.25));
   adjust("picture-out", "Zoom out", ["Alt+ArrowDown"], () => picture.move(0.8));
   for (const [way, distance] of Object.entries({ Left: [PAN, 0], Right: [-PAN, 0], Up: [0, PAN], Down: [0, -PAN] })) {

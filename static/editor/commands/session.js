@@ -10,10 +10,11 @@ import { submit } from "../dialogs/submit.js";
 export function addSessionCommands(editor) {
   const { coding, opening } = editor;
   const always = editor.commands.group("This coding");
-  always("keys", "All keys", ["?", "F1"], () => showKeys(editor));
+  const looking = editor.commands.group("This coding", { looks: true });
+  looking("keys", "All keys", ["?", "F1"], () => showKeys(editor));
   for (const [way, key] of Object.entries({ before: "Alt+PageUp", after: "Alt+PageDown" })) {
     const url = document.querySelector(`[data-command="clip-${way}"]`)?.getAttribute("data-url");
-    always(`clip-${way}`, `Open the clip ${way} this one`, [key], () => url && leaveFor(editor, url));
+    looking(`clip-${way}`, `Open the clip ${way} this one`, [key], () => url && leaveFor(editor, url));
   }
   if (opening.may_code_blind) {
     always("code-blind", "Code this clip blind", [], async () => {
@@ -23,7 +24,7 @@ export function addSessionCommands(editor) {
   }
   if (!coding) return;
   always("note", "Note on this frame", ["N"], () => writeNote(editor));
-  always("history", "History", ["H"], () => showHistory(editor, coding));
+  looking("history", "History", ["H"], () => showHistory(editor, coding));
   always("submit", "Submit", ["Ctrl+Shift+Enter"], () => submit(editor, coding, false));
   always("submit-next", "Submit and open the next clip", ["Ctrl+Enter"], () => submit(editor, coding, true));
   always("reopen", "Reopen a submitted coding", [], () => coding.request("reopen"));

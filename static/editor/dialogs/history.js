@@ -20,6 +20,9 @@ const KINDS = {
   import: "Imported",
   submit: "Submitted",
   reopen: "Reopened",
+  reassign: "Reassigned",
+  discard: "Discarded",
+  reinstate: "Brought back",
 };
 
 /** @param {Interval[]} intervals */
@@ -52,7 +55,7 @@ function described({ kind, remove, add, coded, reason }) {
 /** Who changed what, newest first. @param {Editor} editor @param {Coding} coding */
 export async function showHistory(editor, coding) {
   editor.player.stop();
-  if (coding.outbox.state === "saving") await coding.outbox.emptied();
+  if (editor.outbox.state === "saving") await editor.outbox.emptied();
   const log = (await coding.log()).reverse();
 
   /** @param {number} revision */

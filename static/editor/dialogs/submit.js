@@ -1,23 +1,27 @@
 /**
  * @import { Editor } from "../editor.js"
+ * @import { Doubts, Place } from "../labels/unseen.js"
  * @import { Coding } from "../saving/coding.js"
  */
 import { leaveFor } from "../address.js";
 import { h } from "../dom.js";
 import { isSuggested } from "../labels/intervals.js";
+import { doubts, leftNotCoded } from "../labels/unseen.js";
 import { counted } from "../numbers.js";
 import { openDialog } from "./dialog.js";
 
 const MEANINGS = "Absent means that you looked and it never occurs; not coded, that you did not look.";
+const NOT_CODED = "Not coded";
 
-/** Submit, asking first only if some lane was never touched, or a suggestion would take out other codes.
- * @param {Editor} editor @param {Coding} coding @param {boolean} goOn whether to open the next clip */
+/** Submit, asking first about an open event, and about whatever would become a label unseen.
+ * @param {Editor} editor @param {Coding} coding @param {boolean} goOn whether to open the next clip
+ * @returns {Promise<void>} */
 export async function submit(editor, coding, goOn) {
-  const { opening } = editor;
-  if (goOn && opening.next && !coding.stored.editable) return leaveFor(editor, opening.next.url);
+  const { opening, marking, clock } = editor;
+  if (goOn && opening.next && !coding.allowed) return leaveFor(editor, opening.next.url);
   editor.requireEditable();
   editor.player.stop();
-  editor.marking.endAll();
+  if (marking.events.size) return askAboutOpenEvent(editor, () => submit(editor, coding, goOn));
 
   /** @param {string[]} absent */
   const send = async (absent) => {
@@ -27,40 +31,103 @@ export async function submit(editor, coding, goOn) {
     if (goOn && opening.next) leaveFor(editor, opening.next.url);
     else editor.say(opening.next ? "Submitted." : "Submitted. No other clip is waiting for you.");
   };
-  const untouched = opening.aus.filter(
-    ({ code }) => !coding.labels.lane(code).length && !coding.labels.coded.has(code),
-  );
+  const aus = opening.aus.map(({ code }) => code);
+  const found = doubts(coding.labels, editor.activity.shown, aus, editor.aus, Math.round(clock.rate));
+  // The two coders have seen the frames that an adjudicator passes over.
+  if (coding.stored.kind === "consensus") found.stretches = [];
   const masking = suggestedMasks(editor);
-  if (!untouched.length && !masking.length) return send([]);
+  if (!found.lanes.length && !found.suggestions.length && !found.stretches.length && !masking.length) return send([]);
 
-  const rows = untouched.map(({ code, name }) => {
-    const choice = (/** @type {string} */ text, /** @type {boolean} */ checked) =>
-      h("label", {}, h("input", { type: "radio", name: code, value: text, checked }), text);
-    // Lanes outside the present pass were not on screen, so they are not taken for absent.
-    const shown = editor.aus.includes(code);
-    return h(
-      "div",
-      { class: "choice", role: "radiogroup", "aria-label": `AU ${code}` },
-      h("span", {}, h("b", {}, code), ` ${name}`),
-      choice("Absent", shown),
-      choice("Not coded", !shown),
-    );
-  });
-  const absent = () => untouched.filter((_, n) => rows[n].querySelector("input")?.checked).map(({ code }) => code);
-  const setAll = (/** @type {string} */ text) => {
-    const onclick = () =>
-      rows.forEach((row) => row.querySelectorAll("input").forEach((radio) => (radio.checked = radio.value === text)));
-    return h("button", { type: "button", onclick }, `All ${text.toLowerCase()}`);
-  };
-  const content = [
-    ...masking.map((text) => h("p", { class: "notice warn" }, text)),
-    rows.length > 0 && h("p", {}, `${counted(rows.length, "lane")} without a mark. ${MEANINGS}`),
-    ...rows,
-    rows.length > 2 && h("div", { class: "choice" }, h("span"), setAll("Absent"), setAll("Not coded")),
-    ...cautions(editor).map((text) => h("p", { class: "muted" }, text)),
-  ];
-  const dialog = openDialog("Submit this coding", content, { Submit: () => send(absent()) });
+  const { content, answer } = questions(editor, found);
+  const notices = masking.map((text) => h("p", { class: "notice warn" }, text));
+  const remarks = cautions(editor, found).map((text) => h("p", { class: "muted" }, text));
+  const dialog = openDialog("Submit this coding", [...notices, ...content, ...remarks], { Submit: () => send(answer()) });
   /** @type {HTMLElement} */ (dialog.querySelector(".primary")).focus();
+}
+
+/** @param {Editor} editor @param {() => Promise<unknown>} goOn */
+function askAboutOpenEvent(editor, goOn) {
+  const { marking } = editor;
+  const [au] = marking.events.keys();
+  /** @param {() => void} settle */
+  const after = (settle) => () => {
+    settle();
+    dialog.close();
+    editor.commands.attempt(goOn);
+  };
+  const text = `${marking.account(au)} It needs its last frame before the coding can be submitted.`;
+  const dialog = openDialog("An event has no end", [h("p", {}, text)], {
+    "Go back to it": () => editor.focusLane(au),
+    [`End it on frame ${editor.frame}`]: after(() => marking.end(au)),
+    "Drop it": after(() => marking.cancel([au])),
+  });
+}
+
+/** A choice between making something a label and leaving it not coded.
+ * @param {string} name @param {(Node | string)[]} title @param {string} keeping @param {boolean} kept at first */
+function question(name, title, keeping, kept) {
+  const radios = [kept, !kept].map((checked) => h("input", { type: "radio", name, checked }));
+  const labels = [keeping, NOT_CODED].map((text, n) => h("label", {}, radios[n], text));
+  const attributes = { class: "choice", role: "radiogroup", "aria-label": name };
+  return { row: h("div", attributes, h("span", {}, ...title), ...labels), radios, kept: () => radios[0].checked };
+}
+
+/** `answer` marks what is to be not coded, and gives the AUs that are absent.
+ * @param {Editor} editor @param {Doubts} found */
+function questions(editor, { lanes, suggestions, stretches }) {
+  const { opening, clock } = editor;
+  const asked = lanes.map(({ au, looked, suggested }) => {
+    const title = [h("b", {}, au), ` ${opening.aus.find(({ code }) => code === au)?.name}`];
+    return { au, suggested, ...question(`AU ${au}`, title, suggested ? "As suggested" : "Absent", looked) };
+  });
+  const setAll = (/** @type {string} */ text, /** @type {number} */ n, /** @type {typeof asked} */ rows) =>
+    h("button", { type: "button", onclick: () => rows.forEach(({ radios }) => (radios[n].checked = true)) }, text);
+  /** @param {typeof asked} rows @param {string} text @param {string} keeping */
+  const section = (rows, text, keeping) => [
+    rows.length > 0 && h("p", {}, `${counted(rows.length, "lane")} ${text}`),
+    ...rows.map(({ row }) => row),
+    rows.length > 2 &&
+      h("div", { class: "choice" }, h("span"), setAll(keeping, 0, rows), setAll("All not coded", 1, rows)),
+  ];
+  const unseen = `${counted(suggestions.length, "suggestion")} that you have not seen in full`;
+  const skipped = "Unmarked frames that you have not seen";
+  const accept = question("Unseen suggestions", [unseen, listed(editor, suggestions)], "Accept", false);
+  const skip = question("Unseen frames", [skipped, listed(editor, stretches)], "Absent", true);
+  const content = [
+    stretches.length > 0 && skip.row,
+    suggestions.length > 0 && accept.row,
+    ...section(
+      asked.filter((it) => it.suggested),
+      "with only suggestions that you have not seen.",
+      "All as suggested",
+    ),
+    ...section(
+      asked.filter((it) => !it.suggested),
+      `without an event. ${MEANINGS}`,
+      "All absent",
+    ),
+  ];
+  const answer = () => {
+    const left = asked.filter(({ kept }) => !kept()).map(({ au }) => au);
+    const places = [...(skip.kept() ? [] : stretches), ...(accept.kept() ? [] : suggestions)];
+    const byAu = Map.groupBy(places, ({ au }) => au);
+    editor.edit([...new Set([...left, ...byAu.keys()])], (lane, au) => {
+      if (!left.includes(au)) return leftNotCoded(lane, byAu.get(au) ?? []);
+      // The server takes a lane with any mark for coded, and one with none for not coded.
+      return lane.every(isSuggested) ? [] : leftNotCoded(lane, [{ au, onset: 0, offset: clock.count - 1 }]);
+    });
+    return asked.filter(({ kept }) => kept()).map(({ au }) => au);
+  };
+  return { content, answer };
+}
+
+/** Where they are, in a line. @param {Editor} editor @param {readonly Place[]} places */
+function listed({ opening }, places) {
+  const first = places.reduce((least, { onset }) => Math.min(least, onset), Infinity);
+  const last = places.reduce((most, { offset }) => Math.max(most, offset), 0);
+  const aus = [...new Set(places.map(({ au }) => au))];
+  const named = aus.length === opening.aus.length ? "All AUs" : `AU ${aus.join(", ")}`;
+  return h("small", { class: "muted" }, `${named}, within frames ${first}–${last}`);
 }
 
 /** @param {Editor} editor */
@@ -68,18 +135,19 @@ function suggestedMasks({ opening, labels, rules }) {
   return rules.masks.flatMap(({ by, aus, state }) => {
     const count = labels.lane(by).filter(isSuggested).length;
     const lost = aus.filter((au) => opening.aus.some(({ code }) => code === au));
-    const left = `${counted(count, "suggestion")} of code ${by} that you left in will count as accepted`;
-    return count && lost.length ? [`${left}: AU ${lost.join(", ")} will be ${state} there.`] : [];
+    const left = `Code ${by} has ${counted(count, "suggestion")}. Where one is accepted`;
+    return count && lost.length ? [`${left}, AU ${lost.join(", ")} will be ${state} there.`] : [];
   });
 }
 
-/** @param {Editor} editor */
-function cautions({ opening, labels, rules, clock }) {
+/** @param {Editor} editor @param {Doubts} found */
+function cautions({ opening, labels, rules, clock }, { lanes, suggestions }) {
   const aus = opening.aus.map(({ code }) => code);
-  const suggested = aus.flatMap((au) => labels.lane(au).filter(isSuggested)).length;
+  const asked = lanes.reduce((sum, { suggested }) => sum + suggested, suggestions.length);
+  const seen = aus.flatMap((au) => labels.lane(au).filter(isSuggested)).length - asked;
   const clashes = aus.flatMap((au) => rules.clashes(labels, au, 0, clock.count - 1)).length / 2;
   return [
-    suggested && `${counted(suggested, "suggestion")} that you left in will count as accepted.`,
+    seen && `${counted(seen, "suggestion")} that you saw and left in will count as accepted.`,
     clashes && `Codes that exclude each other overlap in ${counted(clashes, "place")}.`,
   ].filter((text) => text !== 0);
 }

@@ -2,10 +2,11 @@
  * Correcting words and phonemes, aligning again, and cutting out a clip.
  * @import { Editor } from "../editor.js"
  */
+import { pause } from "../api.js";
 import { fill, h } from "../dom.js";
+import { TIERS } from "../labels/segments.js";
 import { correctTranscript, cutSelection, showHistory } from "./speech/dialogs.js";
 import { TierEditing } from "./speech/editing.js";
-import { pause, SpeechSaver } from "./speech/saving.js";
 
 const GROUP = "Words and phonemes";
 const WAITING_POLL_MS = 3000;
@@ -17,10 +18,7 @@ const NOTES = {
 
 /** @param {Editor} editor @param {{page: string, may_cut: boolean}} data */
 export default function install(editor, { page, may_cut }) {
-  const saver = new SpeechSaver(editor);
-  const tiers = new Map(
-    /** @type {const} */ (["words", "phones"]).map((id) => [String(id), new TierEditing(editor, saver, id)]),
-  );
+  const tiers = new Map(TIERS.map((id) => [String(id), new TierEditing(editor, id)]));
   const inLane = () => tiers.has(editor.lane);
   const tier = () => /** @type {TierEditing} */ (tiers.get(editor.lane));
 
@@ -29,29 +27,28 @@ export default function install(editor, { page, may_cut }) {
   add("speech-split", "Split it", ["S"], () => tier().split());
   add("speech-merge", "Merge it with the next", ["M"], () => tier().merge());
   add("speech-remove", "Remove it", ["Delete", "Backspace"], () => tier().replace([tier().current], []));
-  add("speech-history", "Their history", ["H"], () => showHistory(editor, saver, page));
+  add("speech-history", "Their history", ["H"], () => showHistory(editor, page));
   const nudge = editor.commands.group(GROUP, { when: inLane, repeats: true });
   nudge("speech-start-earlier", "Start 10 ms earlier", ["Alt+ArrowLeft"], () => tier().nudge("start", -1));
   nudge("speech-start-later", "Start 10 ms later", ["Alt+ArrowRight"], () => tier().nudge("start", 1));
   nudge("speech-end-earlier", "End 10 ms earlier", ["Alt+Shift+ArrowLeft"], () => tier().nudge("end", -1));
   nudge("speech-end-later", "End 10 ms later", ["Alt+Shift+ArrowRight"], () => tier().nudge("end", 1));
-  const canStep = (/** @type {"undo" | "redo"} */ way) =>
-    editor.commands.group(GROUP, { when: () => inLane() && saver.stacks[way].length > 0 });
-  canStep("undo")("speech-undo", "Undo in these lanes", ["Ctrl+Z"], () => saver.step("undo"));
-  canStep("redo")("speech-redo", "Redo in these lanes", ["Ctrl+Shift+Z", "Ctrl+Y"], () => saver.step("redo"));
 
   const anywhere = editor.commands.group(GROUP);
+  // An empty lane is hidden until it has the focus.
+  anywhere("words-lane", "Go to the Words lane, also when it is empty", [], () => editor.focusLane("words"));
+  anywhere("phones-lane", "Go to the Phonemes lane, also when it is empty", [], () => editor.focusLane("phones"));
   if (editor.footage.media.has_sound)
-    anywhere("transcript", "Correct the transcript and align", ["Shift+T"], () => correctTranscript(editor, saver));
+    anywhere("transcript", "Correct the transcript and align", ["Shift+T"], () => correctTranscript(editor));
   if (may_cut) anywhere("cut", "Make a clip of the selection", ["Shift+C"], () => cutSelection(editor));
 
-  addPanel(editor, saver, page, inLane);
-  followAlignment(saver);
+  addPanel(editor, page, inLane);
+  followAlignment(editor);
 }
 
 /** Shown while these lanes have the focus, or when something is amiss.
- * @param {Editor} editor @param {SpeechSaver} saver @param {string} page @param {() => boolean} inLane */
-function addPanel(editor, saver, page, inLane) {
+ * @param {Editor} editor @param {string} page @param {() => boolean} inLane */
+function addPanel(editor, page, inLane) {
   const { commands } = editor;
   const status = h("p", { role: "status" });
   const buttons = { label: "Label", split: "Split", merge: "Merge", remove: "Remove", history: "History" };
@@ -65,8 +62,8 @@ function addPanel(editor, saver, page, inLane) {
   const transcript = editor.footage.media.has_sound && commands.button("transcript", "Transcript");
   fill(body, status, tools, h("p", { class: "buttons" }, transcript, h("a", { href: page }, "More…")));
   const update = () => {
-    const { state = "", note } = saver.facts;
-    status.textContent = saver.unsent.length ? "Saving…" : note || (NOTES[state] ?? "");
+    const { state = "", note } = editor.speech.facts;
+    status.textContent = note || (NOTES[state] ?? "");
     tools.hidden = !inLane();
     /** @type {HTMLElement} */ (body.parentElement).hidden = !inLane() && !status.textContent;
   };
@@ -74,10 +71,10 @@ function addPanel(editor, saver, page, inLane) {
   update();
 }
 
-/** A clip may be opened before its turn to be aligned has come. @param {SpeechSaver} saver */
-async function followAlignment(saver) {
+/** A clip may be opened before its turn to be aligned has come. @param {Editor} editor */
+async function followAlignment({ speech }) {
   do {
     await pause(WAITING_POLL_MS);
-    if (saver.facts.state === "waiting" && !saver.unsent.length) await saver.reload().catch(() => {});
-  } while ((saver.facts.state ?? "waiting") === "waiting");
+    if (speech.facts.state === "waiting") await speech.catchUp().catch(() => {});
+  } while ((speech.facts.state ?? "waiting") === "waiting");
 }

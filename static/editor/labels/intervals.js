@@ -115,19 +115,22 @@ function tidy(lane, first, last) {
 }
 
 /** The stretches of a range that none of these intervals covers.
- * @param {Lane} inside @param {number} first @param {number} last @returns {Span[]} */
-function gaps(inside, first, last) {
+ * @param {readonly {onset: number, offset: number}[]} inside @param {number} first @param {number} last @returns {Span[]} */
+export function gaps(inside, first, last) {
   const starts = [first, ...inside.map((i) => i.offset + 1)];
   return starts
     .map((start, n) => /** @type {Span} */ ([start, n < inside.length ? inside[n].onset - 1 : last]))
     .filter(([start, end]) => start <= end);
 }
 
-/** Give a range the cover's state. Frames that already have it keep their intensity, side and apex.
+/** Give a range the cover's state. Frames that already have it keep their intensity, side and apex, and an
+ * event passes around an unscorable stretch that lies inside it.
  * @param {Lane} lane @param {Interval} cover */
 export function mark(lane, cover) {
   const { onset, offset } = cover;
-  const kept = overlapping(lane, onset, offset).filter((i) => i.state === cover.state);
+  const passed = (/** @type {Interval} */ i) =>
+    cover.state === PRESENT && i.state === UNSCORABLE && onset < i.onset && i.offset < offset;
+  const kept = overlapping(lane, onset, offset).filter((i) => i.state === cover.state || passed(i));
   const fills = gaps(kept, onset, offset).map(([first, last]) => ({ ...cover, onset: first, offset: last }));
   return fills.length ? tidy(fills.reduce(paint, lane), onset, offset) : lane;
 }
@@ -145,11 +148,18 @@ export function split(lane, frame) {
   return [...within(lane, -Infinity, frame - 1), ...within(lane, frame, Infinity)];
 }
 
-/** Make one interval of the present ones that a range touches, with the highest intensity.
+/** Make one interval of the present ones that a range touches, with the highest intensity. Frames that are
+ * unscorable or not coded stay so, and keep apart what lies on either side.
  * @param {Lane} lane @param {number} first @param {number} last */
 export function merge(lane, first, last) {
-  const parts = overlapping(lane, first, last).filter((i) => i.state === PRESENT);
-  return parts.length > 1 ? paint(lane, parts.reduce(joined)) : lane;
+  /** @type {Interval[]} */
+  const merged = [];
+  for (const i of overlapping(lane, first, last)) {
+    const before = merged.at(-1);
+    if (before?.state === PRESENT && i.state === PRESENT) merged[merged.length - 1] = joined(before, i);
+    else merged.push(i);
+  }
+  return merged.length ? replace(lane, merged[0].onset, merged[merged.length - 1].offset, merged) : lane;
 }
 
 /** Move one end of the interval on frame `at`. It stops at a neighbour, or takes along one that it touches.

@@ -42,12 +42,12 @@ export class Rules {
     );
   }
 
-  /** @param {Labels} labels @param {string} au @param {number} frame */
-  warnings(labels, au, frame) {
+  /** @param {Labels} labels @param {string} au @param {number} frame @param {ReturnType<Rules["masked"]>} masks */
+  warnings(labels, au, frame, masks) {
     const pair = (/** @type {string} */ other) => [au, other].sort((a, b) => Number(a) - Number(b)).join(" and ");
     return [
       ...this.clashes(labels, au, frame, frame).map(({ other }) => `AU ${pair(other)} do not occur together.`),
-      ...this.masked(labels, au, frame, frame).map(({ other, state }) => `AU ${au} is ${state} during code ${other}.`),
+      ...masks.map(({ other, state }) => `AU ${au} is ${state} during code ${other}.`),
     ];
   }
 }

@@ -13,6 +13,9 @@ export function addTransport(editor) {
     player.setSpeed(Number(speed.value));
     speed.blur();
   });
+  const volume = byId("volume");
+  byId("loudness").hidden = !editor.footage.media.has_sound;
+  volume.addEventListener("input", () => player.setSound({ volume: Number(volume.value), muted: false }));
   setText(byId("last-frame"), `/ ${clock.count - 1}`);
   number.addEventListener("keydown", (/** @type {KeyboardEvent} */ event) => {
     if (event.key === "Enter" && /^\d+$/.test(number.value.trim())) editor.goTo(Number(number.value));
@@ -29,6 +32,8 @@ export function addTransport(editor) {
     showPressed("play", player.direction > 0);
     showPressed("play-back", player.direction < 0);
     showPressed("loop", player.looping);
+    showPressed("mute", player.video.muted);
+    volume.value = player.loudness;
   });
 }
 

@@ -28,9 +28,10 @@ export function addInspector(editor) {
 /** @param {Editor} editor */
 function showScore(editor) {
   const { frame, labels, rules } = editor;
+  const masked = (/** @type {string} */ au) => editor.masks(au, frame, frame).length > 0;
   const aus = editor.opening.aus.map(({ code }) => code);
   const marks = aus.flatMap((au) => intervalAt(editor.shownLane(au), frame) ?? []);
-  const counts = marks.filter((i) => i.state === PRESENT && !rules.masked(labels, i.au, frame, frame).length);
+  const counts = marks.filter((i) => i.state === PRESENT && !masked(i.au));
   counts.sort((a, b) => Number(a.au.replace("M", "")) - Number(b.au.replace("M", "")));
   const score = counts.map((i) => scoreText(i) + (isSuggested(i) ? "?" : "")).join("+");
   setText(byId("score"), editor.coding ? score || "0" : "–");
@@ -45,7 +46,7 @@ function showScore(editor) {
     ...unscored.map(([state, lanes]) =>
       lanes.length === aus.length ? `This frame is ${state}.` : `AU ${lanes.map((i) => i.au).join(", ")}: ${state}.`,
     ),
-    ...new Set(marks.flatMap((i) => rules.warnings(labels, i.au, frame))),
+    ...new Set(marks.flatMap((i) => rules.warnings(labels, i.au, frame, editor.masks(i.au, frame, frame)))),
   ];
   setText(byId("remarks"), remarks.join("\n"));
 }
@@ -62,7 +63,7 @@ function showEvent(editor) {
   const span = (/** @type {number} */ first, /** @type {number} */ last) =>
     `${first}–${last} (${counted(last - first + 1, "frame")})`;
   const account = () => {
-    if (au && editor.marking.has(au)) return `Started at ${editor.marking.starts.get(au)}. Go to its last frame.`;
+    if (au && editor.marking.has(au)) return `Started at ${editor.marking.events.get(au)?.start}. Go to its last frame.`;
     if (selection) return `Selected ${span(...selection)}`;
     if (i)
       return `${present ? (isSuggested(i) ? "Suggested" : "Present") : `Marked ${i.state}`} ${span(i.onset, i.offset)}`;

@@ -23,12 +23,13 @@ export function addLayout(editor) {
     document.body.classList.toggle("large", layout.large);
     timeline.style.maxHeight = layout.height ? `clamp(100px, ${layout.height}px, 100vh - 240px)` : "";
     editor.timeline.showsSound = layout.sound;
+    editor.focusLane(editor.au || layout.sound ? editor.lane : editor.aus[0]);
     editor.timeline.draw();
-    editor.focusLane(editor.timeline.focusable().includes(editor.lane) ? editor.lane : editor.aus[0]);
+    editor.timeline.scrollToFocus();
     showPressed("large", layout.large);
     showPressed("sound-lanes", layout.sound);
   };
-  const see = editor.commands.group("See");
+  const see = editor.commands.group("See", { looks: true });
   see("large", "Large picture", ["Shift+M"], () => change({ large: !layout.large, sound: layout.large, height: null }));
   see("sound-lanes", "Show or hide the sound and words", ["Alt+S"], () => change({ sound: !layout.sound }));
   change({});

@@ -29,10 +29,11 @@ export function addPasses(editor) {
   };
   /** @param {string} name */
   const choose = (name) => {
-    editor.marking.endAll();
     remembered.current = passes().has(name) ? name : "All AUs";
     localStorage.setItem(storageKey, JSON.stringify(remembered));
-    editor.aus = passes().get(remembered.current) ?? all;
+    const chosen = passes().get(remembered.current) ?? all;
+    // An open event comes along, so that it can be ended.
+    editor.aus = all.filter((au) => chosen.includes(au) || editor.marking.has(au));
     if (!editor.au) editor.focusLane(editor.aus[0]);
     editor.emit("pass");
   };

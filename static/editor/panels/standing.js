@@ -2,83 +2,81 @@
  * @import { Editor } from "../editor.js"
  * @import { Coding } from "../saving/coding.js"
  */
-import { openDialog } from "../dialogs/dialog.js";
+import { askAboutRefusal } from "../dialogs/refusal.js";
 import { byId, fill, h, setText } from "../dom.js";
 import { counted } from "../numbers.js";
 
 /** Whose coding is on screen, whether it is saved, and what can be done with it. @param {Editor} editor */
 export function addStanding(editor) {
-  const { coding } = editor;
+  const { coding, speech, outbox } = editor;
   showOthers(editor);
-  if (!coding) return offerLabels(editor);
-  showWhose(editor, coding);
-  let refused = false;
+  if (coding) editor.on("labels", () => showWhose(editor, coding));
+  else offerLabels(editor);
+  /** @type {Error | undefined} */
+  let asked;
   const update = () => {
-    showSaving(coding);
-    showActions(editor, coding);
-    if (coding.outbox.state === "refused" && !refused) askAboutRefusal(coding);
-    refused = coding.outbox.state === "refused";
+    showSaving(editor);
+    if (coding) showActions(editor, coding);
+    const [refusal] = outbox.refusals.values();
+    if (refusal === asked) return;
+    asked = refusal;
+    if (refusal) decide(editor);
   };
-  for (const event of ["saving", "labels"]) editor.on(event, update);
-  addEventListener("beforeunload", (event) => coding.outbox.entries.length && event.preventDefault());
+  for (const event of ["saving", "labels", "marking"]) editor.on(event, update);
+  addEventListener("beforeunload", (event) => outbox.entries.length && event.preventDefault());
   addEventListener("focus", async () => {
-    if (await coding.catchUp().catch(() => false))
-      editor.say("This coding was changed elsewhere. You now see those changes.");
+    speech.catchUp().catch(() => {});
+    if (!(await coding?.catchUp().catch(() => false))) return;
+    editor.say(
+      coding?.lost
+        ? "This coding is no longer yours to change. A lead may have taken the clip back."
+        : "This coding was changed elsewhere. You now see those changes.",
+    );
   });
 }
 
-/** @param {Coding} coding */
-function showSaving(coding) {
-  const { outbox, stored } = coding;
+/** @param {Editor} editor */
+const decide = (editor) => editor.commands.attempt(() => askAboutRefusal(editor));
+
+/** What the bar says when no edit waits. @param {Editor} editor */
+function resting({ coding, marking, history }) {
+  const open = [...marking.events.keys()];
+  if (coding?.allowed) return open.length ? `● AU ${open.join(", ")} still open` : "✓ Saved";
+  if (coding?.stored.status === "discarded") return "Discarded";
+  if (coding) return coding.submitted ? "✓ Submitted" : "Read-only";
+  return history.steps.length ? "✓ Saved" : "";
+}
+
+/** @param {Editor} editor */
+function showSaving(editor) {
+  const { outbox, opening } = editor;
   const waiting = counted(outbox.entries.length, "edit");
-  const login = h("a", { href: byId("saving").dataset.login, target: "_blank" }, "Log in");
-  const decide = h("button", { type: "button", onclick: () => askAboutRefusal(coding) }, "Decide");
-  const resting = stored.status === "submitted" ? "✓ Submitted" : stored.editable ? "✓ Saved" : "Read-only";
+  const login = (/** @type {string} */ text) => h("a", { href: byId("saving").dataset.login, target: "_blank" }, text);
   const texts = {
-    saved: [resting],
+    saved: [resting(editor)],
     saving: ["Saving…"],
     offline: [`⚠ No connection: ${waiting} kept here`],
     failing: [`⚠ The server cannot save: ${waiting} kept here`],
-    "signed out": [`⚠ Logged out: ${waiting} kept here. `, login],
-    refused: [`⚠ ${waiting} not saved `, decide],
+    "signed out": [`⚠ Logged out: ${waiting} kept here. `, login("Log in")],
+    "other user": [`⚠ Someone else is logged in: ${waiting} kept. `, login(`Log in as ${opening.user}`)],
+    refused: [`⚠ ${waiting} not saved `, h("button", { type: "button", onclick: () => decide(editor) }, "Decide")],
   };
   const element = byId("saving");
   const text = texts[outbox.state].map((part) => (typeof part === "string" ? part : part.textContent)).join("");
   element.dataset.state = outbox.state;
-  element.title = outbox.state === "failing" ? outbox.refusal : "";
+  element.title = ["failing", "other user"].includes(outbox.state) ? outbox.trouble : "";
   if (element.textContent !== text) fill(element, ...texts[outbox.state]);
 }
 
 /** @param {Editor} editor @param {Coding} coding */
-function showActions({ opening }, { stored }) {
-  document.body.classList.toggle("editable", stored.editable);
-  byId("submit").hidden = !stored.editable;
-  byId("submit-next").hidden = !stored.editable || !opening.next;
+function showActions({ opening }, { allowed, submitted }) {
+  document.body.classList.toggle("editable", allowed);
+  byId("submit").hidden = !allowed;
+  byId("submit-next").hidden = !allowed || !opening.next;
   byId("submit").classList.toggle("primary", !opening.next);
-  byId("reopen").hidden = stored.status !== "submitted" || !opening.may_reopen;
-  byId("next-clip").hidden = stored.editable || !opening.next;
+  byId("reopen").hidden = !submitted || !opening.may_reopen;
+  byId("next-clip").hidden = allowed || !opening.next;
   byId("next-clip").href = opening.next?.url ?? "";
-}
-
-/** @param {Coding} coding */
-function askAboutRefusal(coding) {
-  const edits = counted(coding.outbox.entries.length, "edit");
-  const content = [
-    h("p", {}, coding.outbox.refusal),
-    h(
-      "p",
-      {},
-      `Nothing has been overwritten. You can put your ${edits} on top of what is saved: where both changed the same frames, yours win, and the history keeps both.`,
-    ),
-    // Takes the focus, so that a key meant for coding decides nothing.
-    h("p", { class: "muted", tabindex: -1, autofocus: true }, "A submitted coding is reopened for this."),
-  ];
-  openDialog(
-    "Your latest edits are not saved",
-    content,
-    { "Keep both": () => coding.resolve(true), "Drop my edits": () => coding.resolve(false) },
-    { close: "Later" },
-  );
 }
 
 /** @param {{coder: string, kind: string}} coding */

@@ -3,6 +3,7 @@ import { request } from "../api.js";
 import { clamp } from "../numbers.js";
 
 export const SPEEDS = [0.1, 0.25, 0.5, 1, 2];
+const SOUND_KEY = "facslab.sound";
 
 /** Playback: forward from the server's playback copy, with sound, and backward from the stills. */
 export class Player {
@@ -11,6 +12,7 @@ export class Player {
     this.editor = editor;
     this.video = document.createElement("video");
     this.video.addEventListener("ended", () => this.showsVideo && this.reachEnd());
+    Object.assign(this.video, JSON.parse(localStorage.getItem(SOUND_KEY) ?? "{}"));
     this.speed = 1;
     this.looping = false;
     /** 1 forward, -1 backward, 0 paused. */
@@ -24,6 +26,20 @@ export class Player {
     this.audio = undefined;
     /** @type {AudioBufferSourceNode | undefined} */
     this.sound = undefined;
+    /** @type {GainNode | undefined} */
+    this.gain = undefined;
+  }
+
+  get loudness() {
+    return this.video.muted ? 0 : this.video.volume;
+  }
+
+  /** This browser remembers it. @param {{volume?: number, muted: boolean}} changes */
+  setSound(changes) {
+    const { volume, muted } = Object.assign(this.video, changes);
+    if (this.gain) this.gain.gain.value = this.loudness;
+    this.editor.emit("player");
+    localStorage.setItem(SOUND_KEY, JSON.stringify({ volume, muted }));
   }
 
   get span() {
@@ -76,21 +92,24 @@ export class Player {
     const { video, editor } = this;
     const { clock, footage } = editor;
     const lead = footage.media.proxy_lead;
-    editor.stills.want([], []);
     if (!video.src || video.error) video.src = `${footage.api}proxy/`;
-    video.currentTime = clock.middle(from) + lead;
+    video.currentTime = clock.edges[from] + lead;
+    this.showFirst(from, run);
     video.playbackRate = this.speed;
     /** @type {VideoFrameRequestCallback} */
     const presented = (_, { mediaTime }) => {
       if (run !== this.run) return;
       if (!video.seeking) {
-        this.presented?.close();
         // The video may have moved on since it called, so the picture is held and asked for its own time.
         // Firefox does not give that, and `mediaTime` is then the later of the two.
-        this.presented = new VideoFrame(video);
-        const frame = clock.frameStartingAt(Math.max(mediaTime, this.presented.timestamp / 1e6) - lead);
-        if (frame > this.span[1]) return this.reachEnd();
-        editor.show(frame, this.presented);
+        const picture = new VideoFrame(video);
+        const seconds = Math.max(mediaTime, picture.timestamp / 1e6) - lead;
+        // By time and not by frame, since the video may be a whole recording of which the clip is a part.
+        const early = seconds < 2 * clock.edges[from] - clock.middle(from);
+        const late = seconds > clock.middle(this.span[1]);
+        (early || late ? picture : this.presented)?.close();
+        if (late) return this.reachEnd();
+        if (!early) editor.show(clock.frameStartingAt(seconds), (this.presented = picture));
       }
       video.requestVideoFrameCallback(presented);
     };
@@ -100,6 +119,17 @@ export class Player {
       this.stop();
       throw new Error(`The clip cannot be played: ${error.message}`);
     });
+  }
+
+  /** A video presents the frame that it seeks to while it still says that it is seeking, so the still stands in.
+   * @param {number} first @param {number} run */
+  async showFirst(first, run) {
+    const { editor, presented } = this;
+    if (!editor.stills.get(first)) await editor.stills.load(first).catch(() => {});
+    const still = editor.stills.get(first);
+    if (run !== this.run) return;
+    editor.stills.want([this.span[0]], []);
+    if (still && this.presented === presented) editor.show(first, still);
   }
 
   reachEnd() {
@@ -139,7 +169,8 @@ export class Player {
     const buffer = await audio.decodeAudioData(await response.arrayBuffer());
     this.sound?.stop();
     this.sound = new AudioBufferSourceNode(audio, { buffer });
-    this.sound.connect(audio.destination);
+    this.gain = new GainNode(audio, { gain: this.loudness });
+    this.sound.connect(this.gain).connect(audio.destination);
     this.sound.start();
   }
 }

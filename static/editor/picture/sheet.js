@@ -1,6 +1,7 @@
 /** @import { Editor } from "../editor.js" */
 import { blankContext, byId, drag, pointIn } from "../dom.js";
-import { PRESENT, erase, interval, mark } from "../labels/intervals.js";
+import { PRESENT, interval, mark } from "../labels/intervals.js";
+import { scored } from "../labels/score.js";
 import { clamp, range } from "../numbers.js";
 import { CAPTION, drawTile } from "./tiles.js";
 
@@ -96,7 +97,7 @@ export class Sheet {
       if (press.shiftKey || !au || !editor.editable) return editor.select([first, last]);
       editor.preview({
         au,
-        rewrite: (lane) => (rubbing ? erase(lane, first, last) : mark(lane, interval(au, first, last))),
+        rewrite: (lane) => (rubbing ? scored(lane, first, last, undefined) : mark(lane, interval(au, first, last))),
       });
     };
     drag(press, move, () => editor.applyPreview());

@@ -5,6 +5,8 @@ const JPEG_BYTES = 64e6;
 const BITMAP_BYTES = 120e6;
 const RUN = 6;
 const [HOVER_MS, SOON_MS, LATER_MS] = [40, 100, 300];
+// A request can hang, as after a laptop's sleep, while the same request sent again is answered at once.
+const [FIRST_TRY_MS, SECOND_TRY_MS] = [4000, 15_000];
 const FIRST_WIDTH = 960;
 const WIDTHS = [FIRST_WIDTH, 1280, 1920];
 
@@ -134,17 +136,28 @@ export class Stills {
     this.fetch(run[0], run[run.length - 1] - run[0] + 1).catch(() => {});
   }
 
+  cancel() {
+    this.fetching?.abort.abort();
+  }
+
   /** @param {number} first @param {number} count */
   fetch(first, count) {
-    this.fetching?.abort.abort();
+    this.cancel();
     const abort = new AbortController();
     const { width } = this;
+    /** @param {number} patience */
+    const ask = async (patience) => {
+      const signal = AbortSignal.any([abort.signal, AbortSignal.timeout(patience)]);
+      // The browser's cache costs time, and holds only a first frame that the clip before has fetched ahead.
+      const cache = this.jpegs.size ? "no-store" : "default";
+      return (await request(stillsUrl(this.api, first, count, width), { signal, cache })).arrayBuffer();
+    };
     const receive = async () => {
       try {
-        // The browser's cache costs time, and holds only a first frame that the clip before has fetched ahead.
-        const cache = this.jpegs.size ? "no-store" : "default";
-        const response = await request(stillsUrl(this.api, first, count, width), { signal: abort.signal, cache });
-        const jpegs = [...jpegsIn(await response.arrayBuffer())];
+        const body = await ask(FIRST_TRY_MS).catch((error) =>
+          error.status || abort.signal.aborted ? Promise.reject(error) : ask(SECOND_TRY_MS),
+        );
+        const jpegs = [...jpegsIn(body)];
         jpegs.forEach((jpeg, n) => this.jpegs.set(first + n, { jpeg, width }));
       } finally {
         if (this.fetching?.abort === abort) this.fetching = null;

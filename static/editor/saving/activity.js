@@ -1,5 +1,7 @@
 /** @import { Editor } from "../editor.js" */
 import { send } from "../api.js";
+import { range } from "../numbers.js";
+import { Shown } from "./shown.js";
 
 const IDLE_MS = 30_000;
 const REPORT_MS = 30_000;
@@ -14,12 +16,15 @@ export class Activity {
     /** @type {Set<number>} */
     this.seen = new Set();
     this.previous = editor.frame;
+    this.shown = new Shown(`facslab.shown.${editor.coding?.name}`, editor.clock.count);
     for (const event of ["keydown", "pointerdown", "wheel"])
       addEventListener(event, () => this.tick(), { passive: true });
-    editor.on("frame", () => this.see());
-    editor.on("view", () => this.see());
+    for (const event of ["frame", "view", "sight"]) editor.on(event, () => this.see());
     setInterval(() => this.report(), REPORT_MS);
     document.addEventListener("visibilitychange", () => document.hidden && this.report());
+    const keep = () => (editor.coding?.submitted ? this.shown.forget() : editor.coding?.allowed && this.shown.store());
+    document.addEventListener("visibilitychange", () => document.hidden && keep());
+    addEventListener("pagehide", keep);
   }
 
   /** A longer pause counts as being away. */
@@ -30,11 +35,14 @@ export class Activity {
   }
 
   see() {
-    const { frame, player, sheet, clock } = this.editor;
-    for (const shown of sheet.open ? sheet.frames() : [frame]) this.seen.add(shown);
+    const { frame, player, sheet, clock, timeline, picture, aus } = this.editor;
+    if (!picture.image) return;
+    const frames = sheet.open ? sheet.frames() : [frame];
     // Playback faster than the screen drops frames, which still count as watched.
     const skipped = (frame - this.previous) * player.direction;
-    if (skipped < clock.rate / 4) for (let n = 1; n < skipped; n++) this.seen.add(frame - n * player.direction);
+    if (skipped < clock.rate / 4) frames.push(...range(1, skipped - 1).map((n) => frame - n * player.direction));
+    for (const shown of frames) this.seen.add(shown);
+    for (const au of timeline.ausInSight) if (aus.includes(au)) this.shown.add(au, frames);
     if (player.direction) this.tick();
     this.previous = frame;
   }
@@ -43,7 +51,7 @@ export class Activity {
     const { coding } = this.editor;
     const seconds = Math.min(Math.floor(this.milliseconds / 1000), 3600);
     const frames = [...this.seen].sort((a, b) => a - b);
-    if (!coding?.stored.editable || !(seconds || frames.length)) return;
+    if (!coding?.allowed || !(seconds || frames.length)) return;
     const firsts = frames.filter((frame) => !this.seen.has(frame - 1));
     const lasts = frames.filter((frame) => !this.seen.has(frame + 1));
     this.seen.clear();

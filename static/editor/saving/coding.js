@@ -1,61 +1,67 @@
 /**
+ * @import { Editor } from "../editor.js"
  * @import { Change } from "../labels/labels.js"
- * @import { Opening, StoredCoding } from "../opening.js"
- * @import { Step } from "./stacks.js"
- * @typedef {Step & {revision: number, user: string | null, at: string, reason: string}} Logged
+ * @import { StoredCoding } from "../opening.js"
+ * @import { Edit } from "./outbox.js"
+ * @typedef {Change & {kind: string, revision: number, user: string | null, at: string, reason: string}} Logged
  */
 import { ApiError, get, randomId, send } from "../api.js";
-import { Labels, isEmpty } from "../labels/labels.js";
-import { Outbox } from "./outbox.js";
-import { Stacks } from "./stacks.js";
+import { isSuggested } from "../labels/intervals.js";
+import { Labels, ausOf, inverse, isEmpty } from "../labels/labels.js";
+import { Work } from "./work.js";
 
-const ignore = () => {};
-
-/** The coding on screen. A change shows at once and is saved in the background. */
-export class Coding {
-  /** @param {Opening} opening @param {StoredCoding} stored @param {(event: string) => void} emit */
-  constructor(opening, stored, emit) {
-    this.url = `/api/codings/${stored.id}/`;
-    this.emit = emit;
+/** The coding on screen. */
+export class Coding extends Work {
+  /** @param {Editor} editor @param {StoredCoding} stored */
+  constructor(editor, stored) {
+    super(editor, `/api/codings/${stored.id}/`, stored.id, "labels");
+    /** @type {StoredCoding} */
     this.stored = stored;
-    this.labels = new Labels(stored.intervals, stored.coded);
-    // Ids start again in another data folder served at the same address; the clip's key does not.
-    const name = `${opening.clip.key}.${stored.id}.${opening.user}`;
-    this.outbox = new Outbox(`${this.url}edits/`, name, stored.revision, () => emit("saving"));
-    /** The steps made here since `stored` was read. @type {Step[]} */
+    this.labels = new Labels([], []);
+    /** The changes made here since `stored` was read. @type {Change[]} */
     this.steps = [];
-    /** The log up to `stored`, fetched at the first undo. @type {Logged[] | null} */
-    this.earlier = null;
-    /** An undo that waits for the log. Later keys wait for it. @type {Promise<void> | null} */
-    this.stepping = null;
-    this.busy = false;
+    this.replace(stored);
   }
 
-  get editable() {
-    return this.stored.editable && !this.busy;
+  get allowed() {
+    return super.allowed && this.stored.editable;
   }
 
-  /** @param {Change} change @param {string} kind @param {string} reason */
-  apply(change, kind = "edit", reason = "") {
-    if (isEmpty(change) && kind === "edit") return;
+  get submitted() {
+    return this.stored.status === "submitted";
+  }
+
+  /** @param {StoredCoding} stored */
+  show({ submitted_intervals, intervals, coded }) {
+    this.labels = new Labels(submitted_intervals ?? intervals, coded);
+    this.steps = [];
+  }
+
+  /** @param {Change} change */
+  put(change) {
     this.labels.apply(change);
-    this.steps.push({ ...change, kind });
-    this.outbox.add(change, kind, reason);
-    this.emit("labels");
+    this.steps.push(change);
   }
 
-  /** @param {"undo" | "redo"} kind @returns {Promise<Change | undefined>} what was done */
-  async step(kind) {
-    const next = () => new Stacks([...(this.earlier ?? []), ...this.steps]).next[kind].at(-1);
-    // Steps made here can be undone without the server.
-    if (!next() && !this.earlier) {
-      const reading = this.log().finally(() => (this.stepping = null));
-      this.stepping = reading.then(ignore, ignore);
-      this.earlier = (await reading).filter((edit) => edit.revision <= this.stored.revision);
-    }
-    const change = next();
-    if (change) this.apply(this.labels.rebased(change), kind);
-    return change;
+  /** @param {Change} change */
+  rebased(change) {
+    return this.labels.rebased(change);
+  }
+
+  /** @param {Change} change */
+  inverse(change) {
+    return inverse(change);
+  }
+
+  /** @param {Change} change */
+  isEmpty(change) {
+    return isEmpty(change);
+  }
+
+  /** @param {Change} change */
+  describe({ remove, add, coded }) {
+    const where = add[0] ?? remove[0];
+    return `AU ${[...ausOf(remove, add), ...Object.keys(coded)].join(", ")}${where ? ` at frame ${where.onset}` : ""}`;
   }
 
   /** @returns {Promise<Logged[]>} */
@@ -69,85 +75,46 @@ export class Coding {
     return log;
   }
 
-  /** @param {StoredCoding} stored */
-  replace(stored) {
-    Object.assign(this, { stored, steps: [], earlier: null, labels: new Labels(stored.intervals, stored.coded) });
-    this.outbox.restart(stored.revision, []);
+  /** An interval table, which can be imported. */
+  table() {
+    const whose = [document.documentElement.dataset.subject, this.editor.opening.clip.name, this.editor.opening.user];
+    const columns = /** @type {const} */ (["au", "onset", "offset", "state", "intensity", "side", "apex"]);
+    const own = [...this.labels.lanes.values()].flat().filter((i) => !isSuggested(i));
+    return [["subject", "clip", "coder", ...columns], ...own.map((i) => [...whose, ...columns.map((name) => i[name])])];
   }
 
-  /** Do something that needs every edit saved, allowing none meanwhile, then read the coding again.
-   * @param {() => Promise<unknown>} work */
-  async exclusively(work) {
-    this.busy = true;
-    try {
-      await work();
-      this.replace(await get(this.url));
-    } finally {
-      this.busy = false;
-      this.emit("labels");
-    }
+  /** @param {StoredCoding} stored */
+  differs(stored) {
+    return super.differs(stored) || stored.editable !== this.stored.editable;
+  }
+
+  /** @param {StoredCoding} stored */
+  mayContinue({ editable, status, coder }) {
+    return editable || (status === "submitted" && coder === this.stored.coder && this.editor.opening.may_reopen);
+  }
+
+  /** @param {Edit[]} edits */
+  async resolve(edits) {
+    if (edits.length && (await get(this.url)).status === "submitted") await send("POST", `${this.url}reopen/`);
+    await super.resolve(edits);
   }
 
   /** @param {"submit" | "reopen" | "restore"} action @param {object} [body] */
   request(action, body) {
-    const { outbox } = this;
-    if (!["saved", "saving"].includes(outbox.state))
-      throw new Error("Some edits are not saved yet. Try again when they are.");
+    const settled = this.outbox.settled();
     return this.exclusively(async () => {
-      await outbox.emptied();
+      await settled;
       try {
-        await send("POST", `${this.url}${action}/`, { ...body, revision: outbox.revision, request_id: randomId() });
+        await send("POST", `${this.url}${action}/`, { ...body, revision: this.revision, request_id: randomId() });
       } catch (error) {
         if (!(error instanceof ApiError && error.status === 409)) throw error;
+        const { revision } = this;
         this.replace(await get(this.url));
+        if (this.revision === revision) throw error;
         throw new Error("This coding was changed elsewhere. You now see those changes; look, then try again.", {
           cause: error,
         });
       }
     });
-  }
-
-  /** Save what closed tabs left unsent. @returns {Promise<boolean>} whether there was any */
-  async recover() {
-    const keys = this.outbox.leftovers();
-    if (!keys.length) return false;
-    await this.exclusively(async () => {
-      for (const key of keys) {
-        this.outbox.adopt(key);
-        await this.outbox.emptied();
-      }
-    });
-    return true;
-  }
-
-  /** Take up what was saved elsewhere, if nothing here is unsaved. @returns {Promise<boolean>} whether there was any */
-  async catchUp() {
-    const { outbox } = this;
-    const { revision } = outbox;
-    const stored = await get(this.url);
-    if (this.busy || outbox.entries.length || outbox.revision !== revision || stored.revision === revision)
-      return false;
-    this.replace(stored);
-    this.emit("labels");
-    return true;
-  }
-
-  /** After a refusal, start from the server's labels and either make the unsaved edits again or drop them.
-   * @param {boolean} keep */
-  async resolve(keep) {
-    let stored = await get(this.url);
-    if (keep && stored.status === "submitted") {
-      await send("POST", `${this.url}reopen/`);
-      stored = await get(this.url);
-    }
-    const labels = new Labels(stored.intervals, stored.coded);
-    const entries = (keep ? this.outbox.entries : []).flatMap((entry) => {
-      const change = labels.rebased(entry);
-      labels.apply(change);
-      return isEmpty(change) ? [] : [{ ...change, kind: "edit", reason: entry.reason, request_id: randomId() }];
-    });
-    Object.assign(this, { stored, labels, steps: [...entries], earlier: null });
-    this.outbox.restart(stored.revision, entries);
-    this.emit("labels");
   }
 }

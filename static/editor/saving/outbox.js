@@ -1,80 +1,107 @@
 /**
- * @import { Change } from "../labels/labels.js"
- * @typedef {Change & {request_id: string, kind: string, reason: string}} Entry
- * @typedef {"saved" | "saving" | "offline" | "failing" | "signed out" | "refused"} SaveState
+ * @import { Work } from "./work.js"
+ * @typedef {{request_id: string, kind: string, reason: string}} Edit a change, with these beside it
+ * @typedef {"saved" | "saving" | "offline" | "failing" | "signed out" | "other user" | "refused"} SaveState
  */
-import { ApiError, randomId, send } from "../api.js";
+import { ApiError, TIMEOUT_MS, pause, randomId, send } from "../api.js";
 
 const RETRY_MS = 1500;
-const TIMEOUT_MS = 20_000;
+/** Refusals that a login ends. @type {Record<number, SaveState>} */
+const LOGIN_STATES = { 401: "signed out", 412: "other user" };
+
+/** @param {Work} work */
+const prefixOf = (work) => `facslab.outbox.${work.name}.`;
 
 /**
  * Edits on their way to the server, sent one at a time and in order. Until the server has acknowledged one it is
  * also in localStorage, under a key of this tab's own, so that a later tab can send it.
  */
 export class Outbox {
-  /** @param {string} url @param {string} name the same in every tab @param {number} revision @param {() => void} changed */
-  constructor(url, name, revision, changed) {
-    this.url = url;
-    this.prefix = `facslab.outbox.${name}.`;
-    this.key = this.prefix + randomId();
-    /** The revision that the first entry builds on. */
-    this.revision = revision;
+  /** @param {() => void} changed */
+  constructor(changed) {
+    this.tab = randomId();
     this.changed = changed;
-    /** @type {Entry[]} */
+    /** @type {{work: Work, edit: Edit}[]} */
     this.entries = [];
     /** @type {SaveState} */
-    this.state = "saved";
-    this.refusal = "";
+    this.progress = "saved";
+    /** Why the last request failed. */
+    this.trouble = "";
+    /** The edits to these wait until the coder decides. @type {Map<Work, ApiError>} */
+    this.refusals = new Map();
     this.sending = false;
     /** @type {(() => void)[]} */
     this.waiting = [];
   }
 
-  /** @param {Change} change @param {string} kind @param {string} reason */
-  add(change, kind, reason) {
-    this.entries.push({ ...change, kind, reason, request_id: randomId() });
-    this.store();
-    if (this.state !== "refused") this.flush();
+  get state() {
+    return this.refusals.size ? "refused" : this.progress;
+  }
+
+  /** @param {Work} work */
+  editsTo(work) {
+    return this.entries.filter((entry) => entry.work === work).map(({ edit }) => edit);
+  }
+
+  /** @param {Work} work @param {Edit} edit */
+  add(work, edit) {
+    this.entries.push({ work, edit });
+    this.store(work);
+    this.flush();
     this.changed();
   }
 
-  /** Replace what waits. @param {number} revision @param {Entry[]} entries */
-  restart(revision, entries) {
-    Object.assign(this, { revision, entries });
-    this.store();
+  /** Replace what waits. @param {Work} work @param {Edit[]} edits */
+  restart(work, edits) {
+    this.entries = [...this.entries.filter((entry) => entry.work !== work), ...edits.map((edit) => ({ work, edit }))];
+    this.refusals.delete(work);
+    this.store(work);
     this.flush();
+    this.changed();
   }
 
-  /** The keys under which other tabs have left edits. */
-  leftovers() {
-    return Object.keys(localStorage).filter((key) => key.startsWith(this.prefix) && key !== this.key);
+  /** The keys under which other tabs have left edits. @param {Work} work */
+  leftovers(work) {
+    return Object.keys(localStorage).filter((key) => key.startsWith(prefixOf(work)) && !key.endsWith(this.tab));
   }
 
-  /** Send another tab's edits. It may be sending them too: the server knows a repeat by its id. @param {string} key */
-  adopt(key) {
+  /** Send another tab's edits. It may be sending them too: the server knows a repeat.
+   * @param {Work} work @param {string} key */
+  adopt(work, key) {
     const left = JSON.parse(localStorage.getItem(key) ?? "null");
-    if (left) this.restart(left.revision, left.entries);
+    if (!left) return;
+    work.revision = left.revision;
+    this.restart(work, left.entries);
     localStorage.removeItem(key);
   }
 
-  /** @returns {Promise<void>} */
-  emptied() {
-    return this.entries.length ? new Promise((resolve) => this.waiting.push(resolve)) : Promise.resolve();
+  /** @param {Work} [work] without it, wait for every edit */
+  async emptied(work) {
+    while ((work ? this.editsTo(work) : this.entries).length)
+      await new Promise((resolve) => this.waiting.push(() => resolve(null)));
   }
 
-  store() {
+  /** Like `emptied`, but refuses at once when that could take any time. */
+  settled() {
+    if (!["saved", "saving"].includes(this.state))
+      throw new Error("Some edits are not saved yet. Try again when they are.");
+    return this.emptied();
+  }
+
+  /** @param {Work} work */
+  store(work) {
+    const [key, entries] = [prefixOf(work) + this.tab, this.editsTo(work)];
     try {
-      if (!this.entries.length) localStorage.removeItem(this.key);
-      else localStorage.setItem(this.key, JSON.stringify({ revision: this.revision, entries: this.entries }));
+      if (entries.length) localStorage.setItem(key, JSON.stringify({ revision: work.revision, entries }));
+      else localStorage.removeItem(key);
     } catch {
       // The browser's storage is full. The edits are still sent, and leaving the page still asks first.
     }
   }
 
-  /** @param {SaveState} state */
-  become(state) {
-    this.state = state;
+  /** @param {SaveState} progress */
+  become(progress) {
+    this.progress = progress;
     this.changed();
   }
 
@@ -82,26 +109,30 @@ export class Outbox {
     if (this.sending) return;
     this.sending = true;
     this.become("saving");
-    while (this.entries.length && this.state !== "refused") await this.sendFirst();
+    for (let entry; (entry = this.entries.find(({ work }) => !this.refusals.has(work))); ) await this.send(entry);
     this.sending = false;
-    if (this.entries.length) return;
     this.become("saved");
     this.waiting.splice(0).forEach((resolve) => resolve());
   }
 
-  async sendFirst() {
+  /** @param {Outbox["entries"][number]} entry */
+  async send(entry) {
+    const { work, edit } = entry;
     try {
-      const body = { ...this.entries[0], revision: this.revision };
-      this.revision = (await send("POST", this.url, body, { signal: AbortSignal.timeout(TIMEOUT_MS) })).revision;
-      this.entries.shift();
-      this.store();
+      const body = { ...edit, revision: work.revision };
+      work.acknowledge(await send("POST", `${work.url}edits/`, body, { signal: AbortSignal.timeout(TIMEOUT_MS) }));
+      this.entries = this.entries.filter((other) => other !== entry);
+      this.store(work);
       this.become("saving");
     } catch (error) {
-      const status = error instanceof ApiError ? error.status : 0;
-      this.refusal = /** @type {Error} */ (error).message;
-      if (status >= 400 && status < 500 && status !== 401) return this.become("refused");
-      this.become(status === 401 ? "signed out" : status ? "failing" : "offline");
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      const { status, message } = error instanceof ApiError ? error : new ApiError(0, "");
+      this.trouble = message;
+      if (status >= 400 && status < 500 && !LOGIN_STATES[status]) {
+        this.refusals.set(work, new ApiError(status, message));
+        return this.changed();
+      }
+      this.become(LOGIN_STATES[status] ?? (status ? "failing" : "offline"));
+      await pause(RETRY_MS);
     }
   }
 }

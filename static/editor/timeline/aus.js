@@ -5,34 +5,44 @@
  * @import { Drag, Pointer } from "./timeline.js"
  * @import { View } from "./viewport.js"
  */
-import { byId, h, setText } from "../dom.js";
-import { PRESENT, eventAt, interval, isSuggested, mark, moveEnd, overlapping, slide } from "../labels/intervals.js";
+import { h, setText } from "../dom.js";
+import {
+  NOT_CODED,
+  PRESENT,
+  eventAt,
+  interval,
+  isSuggested,
+  mark,
+  moveEnd,
+  overlapping,
+  slide,
+} from "../labels/intervals.js";
 import { scoreText } from "../labels/score.js";
+import { clamp } from "../numbers.js";
 import { backText, drawIntervals, pattern } from "./bars.js";
 import { drawFrameLines } from "./ruler.js";
 
 const GRIP = 5;
+const MIN_HEIGHT = 15;
+const SHARE_OF_WINDOW = 0.32;
 
 /** A lane for each AU, grouped by face region. @param {Editor} editor */
 export function addAuLanes(editor) {
-  const regions = Map.groupBy(editor.opening.aus, (au) => au.region);
-  for (const [region, aus] of regions) {
-    if (regions.size > 1) {
-      const heading = h("div", { class: "region" }, region);
-      byId("scrolling-lanes").append(heading);
-      editor.on("pass", () => (heading.hidden = !aus.some(({ code }) => editor.aus.includes(code))));
-    }
-    for (const au of aus) addLane(editor, au);
-  }
+  const { aus } = editor.opening;
+  const fitting = Math.floor((SHARE_OF_WINDOW * innerHeight) / aus.length) - 1;
+  const height = clamp(fitting, MIN_HEIGHT, innerHeight > 900 ? 24 : 20);
+  for (const region of Map.groupBy(aus, (au) => au.region).values())
+    for (const au of region) addLane(editor, au, height, au === region.at(-1));
 }
 
-/** @param {Editor} editor @param {Au} au */
-function addLane(editor, { code, name }) {
+/** @param {Editor} editor @param {Au} au @param {number} height @param {boolean} endsGroup */
+function addLane(editor, { code, name }, height, endsGroup) {
   editor.timeline.addLane({
     id: code,
     au: code,
     label: laneName(editor, code, name),
-    height: innerHeight > 900 ? 24 : 20,
+    height,
+    endsGroup,
     draw: (g, view) => drawLane(editor, code, g, view),
     press: (pointer) => press(editor, code, pointer),
     describe: (pointer) => describe(editor, code, pointer.frame),
@@ -78,10 +88,14 @@ function drawLane(editor, au, g, view) {
     underlay(g, view, au);
     g.restore();
   }
+  if (editor.coding?.submitted && !labels.coded.has(au)) {
+    g.fillStyle = pattern(g, NOT_CODED, colors.muted);
+    g.fillRect(0, 0, view.width, view.height);
+  }
   drawIntervals(g, view, editor.shownLane(au), colors.ofAu(au));
   /** @param {{onset: number, offset: number}} span */
   const extent = ({ onset, offset }) => [Math.max(view.x(onset), 0), Math.min(view.x(offset + 1), view.width)];
-  for (const mask of editor.editable ? rules.masked(labels, au, view.first, view.last) : []) {
+  for (const mask of editor.masks(au, view.first, view.last)) {
     const [left, right] = extent(mask);
     for (const fill of [colors.faint(colors.surface, 0.8), pattern(g, mask.state, colors.muted)]) {
       g.fillStyle = fill;
@@ -104,9 +118,8 @@ function drawLane(editor, au, g, view) {
 function describe(editor, au, frame) {
   const i = editor.labels.at(au, frame);
   const what = i && (i.state === PRESENT ? `AU ${scoreText(i)}${isSuggested(i) ? ", suggested" : ""}` : i.state);
-  return [i && `${what}: frames ${i.onset} to ${i.offset}`, ...editor.rules.warnings(editor.labels, au, frame)]
-    .filter(Boolean)
-    .join("\n");
+  const warnings = editor.rules.warnings(editor.labels, au, frame, editor.masks(au, frame, frame));
+  return [i && `${what}: frames ${i.onset} to ${i.offset}`, ...warnings].filter(Boolean).join("\n");
 }
 
 /** The end of an interval that the pointer can take hold of. @param {Lane} lane @param {Pointer} pointer */

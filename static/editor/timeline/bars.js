@@ -58,7 +58,7 @@ export function drawIntervals(g, view, lane, color) {
  * @param {number} left @param {number} right */
 function drawBar(g, view, i, color, left, right) {
   const { fill, edge, ink } = barStyle(g, i, color, view.colors);
-  const drop = i.intensity ? "EDCBA".indexOf(i.intensity) * 1.5 : 0;
+  const drop = i.intensity ? "EDCBA".indexOf(i.intensity) * Math.min(1.5, (view.height - 13) / 4) : 0;
   const [top, bottom] = [MARGIN + drop, view.height - MARGIN];
   g.fillStyle = fill;
   g.fillRect(left, top, right - left, bottom - top);

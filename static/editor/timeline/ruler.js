@@ -1,4 +1,5 @@
 /**
+ * @import { Clock } from "../clock.js"
  * @import { Editor } from "../editor.js"
  * @import { View } from "./viewport.js"
  */
@@ -6,21 +7,24 @@ import { timeText } from "../clock.js";
 import { h } from "../dom.js";
 import { range } from "../numbers.js";
 
-const LABEL_ROOM = 64;
+const LABEL_ROOM = 96;
 const FRAME_STEPS = [1, 2, 5, 10, 25];
 const SECOND_STEPS = [0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600];
 
-/** Frame numbers when frames are wide enough to tell apart, and times otherwise.
- * @param {View} view @returns {[number, string][]} */
-function ticks({ first, last, start, end, width, x, xAt }) {
+/** Each has a frame and a time. They fall on round frames when frames can be told apart, and else on round times.
+ * @param {Clock} clock @param {View} view @returns {{x: number, frame: number, time: string}[]} */
+export function ticks(clock, { first, last, start, end, width, x, xAt }) {
   const frames = FRAME_STEPS.find((step) => (step * width) / (last - first + 1) >= LABEL_ROOM);
   if (frames)
-    return range(Math.ceil(first / frames), Math.floor(last / frames)).map((n) => [x(n * frames), `${n * frames}`]);
+    return range(Math.ceil(first / frames), Math.floor(last / frames))
+      .map((n) => n * frames)
+      .map((frame) => ({ x: x(frame), frame, time: timeText(clock.edges[frame], 2) }));
   const step = SECOND_STEPS.find((seconds) => (seconds * width) / (end - start) >= LABEL_ROOM) ?? end - start;
-  return range(Math.ceil(start / step), Math.floor(end / step)).map((n) => [
-    xAt(n * step),
-    timeText(n * step, step < 1 ? 1 : 0),
-  ]);
+  return range(Math.ceil(start / step), Math.floor(end / step)).map((n) => ({
+    x: xAt(n * step),
+    frame: clock.frameStartingAt(n * step),
+    time: timeText(n * step, step < 1 ? 1 : 0),
+  }));
 }
 
 /** Faint lines between frames, once there is room for them. @param {CanvasRenderingContext2D} g @param {View} view */
@@ -52,10 +56,14 @@ export function addRuler(editor) {
     pinned: true,
     passive: true,
     draw(g, view) {
-      Object.assign(g, { fillStyle: view.colors.muted, font: `11px ${view.colors.font}`, textBaseline: "middle" });
-      for (const [x, text] of ticks(view)) {
-        g.fillRect(Math.round(x), 8, 1, view.height);
-        g.fillText(text, Math.round(x) + 4, 14);
+      Object.assign(g, { font: `11px ${view.colors.font}`, textBaseline: "middle" });
+      for (const { x, frame, time } of ticks(editor.clock, view)) {
+        const left = Math.round(x);
+        g.fillStyle = view.colors.text;
+        g.fillText(String(frame), left + 4, 14);
+        g.fillStyle = view.colors.muted;
+        g.fillRect(left, 8, 1, view.height);
+        g.fillText(time, left + 10 + g.measureText(String(frame)).width, 14);
       }
       g.fillStyle = view.colors.warning;
       for (const { frame } of notes.all) {

@@ -47,7 +47,7 @@ export function addSpeechLanes(editor) {
       label,
       height: 18,
       pinned: true,
-      when: () => timeline.showsSound && (editor.footage.media.has_sound || editor.speech[id].length > 0),
+      when: () => editor.lane === id || (timeline.showsSound && editor.speech[id].length > 0),
       draw: (g, view) => drawSegments(g, view, editor.speech[id]),
       cursor: (pointer) => (under(pointer) ? "pointer" : ""),
       describe: (pointer) => under(pointer)?.label ?? "",

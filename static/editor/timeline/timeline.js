@@ -12,6 +12,7 @@
  * @property {string} [after] the id of the lane above it
  * @property {string} [au] hides the lane when that AU is not in the pass
  * @property {boolean} [pinned] stays on top while the others scroll
+ * @property {boolean} [endsGroup] has a darker line under it
  * @property {boolean} [passive] never takes the focus
  * @property {() => boolean} [when] hides the lane while it is false
  * @property {(pointer: Pointer) => Drag | void} [press] without a drag, a click seeks and a drag selects
@@ -35,7 +36,7 @@ export class Timeline {
     this.underlays = [];
     this.showsSound = true;
     this.redraw = oncePerPaint(() => this.draw());
-    this.viewport = new Viewport(editor.clock, this.redraw);
+    this.viewport = new Viewport(editor.clock, () => this.viewMoved());
     /** @type {HTMLElement} */
     this.scroller = byId("lanes");
     /** @type {Set<Element>} */
@@ -44,14 +45,40 @@ export class Timeline {
       root: this.scroller,
       rootMargin: "60px",
     });
+    /** The AUs whose lanes are not scrolled away. Measured when that changes, since a step must cause no layout.
+     * @type {string[]} */
+    this.ausInSight = [];
+    const survey = oncePerPaint(() => this.survey());
     new ResizeObserver(([{ contentRect }]) => {
       this.viewport.width = contentRect.width;
       this.draw();
+      survey();
     }).observe(byId("cursors"));
+    new ResizeObserver(survey).observe(this.scroller);
+    this.scroller.addEventListener("scroll", survey);
+    editor.on("pass", () => requestAnimationFrame(survey));
     this.scroller.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
     editor.on("frame", () => this.follow());
     editor.on("selection", () => this.placeCursors());
     editor.on("lane", () => this.scrollToFocus());
+  }
+
+  /** Keys act on the selection, so one that cannot be seen is dropped. */
+  viewMoved() {
+    const { selection, colors } = this.editor;
+    const { first, last } = this.viewport.view(0, colors);
+    if (selection && (selection[1] < first || selection[0] > last)) this.editor.select(null);
+    this.redraw();
+  }
+
+  survey() {
+    const top = byId("pinned-lanes").getBoundingClientRect().bottom;
+    const { bottom } = this.scroller.getBoundingClientRect();
+    this.ausInSight = this.editor.aus.filter((au) => {
+      const box = this.rows.get(au)?.row.getBoundingClientRect();
+      return box && top < box.top + box.height / 2 && box.top + box.height / 2 < bottom;
+    });
+    this.editor.emit("sight");
   }
 
   scrollToFocus() {
@@ -64,6 +91,7 @@ export class Timeline {
   addLane(lane) {
     const canvas = h("canvas", { "aria-hidden": "true" });
     const row = h("div", { class: "lane", "data-lane": lane.id }, h("div", { class: "lane-name" }, lane.label), canvas);
+    row.classList.toggle("ends-group", !!lane.endsGroup);
     row.style.height = `${lane.height + 1}px`;
     const above = this.rows.get(lane.after ?? "");
     if (above) above.row.after(row);

@@ -60,7 +60,7 @@ def claimed_and_drawn(page):
 
 def wait_saved(page):
     until(page, AT_REST)
-    until(page, "() => editor.coding.outbox.state === 'saved' && !editor.coding.busy")
+    until(page, "() => editor.outbox.state === 'saved' && !editor.coding?.busy && !editor.speech.busy")
 
 
 def lane_point(page, lane, frame):

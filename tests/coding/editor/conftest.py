@@ -35,7 +35,7 @@ def numbered(tmp_path_factory):
 
 @pytest.fixture
 def clip(study, talking):
-    """Its keys 1 to 7 belong to AU 18, 20, 22, 24, 25, 26 and 27."""
+    """The keys Q, W, R, Y, I, O and P belong to its AUs 18, 20, 22, 24, 25, 26 and 27."""
     return clip_with(study, talking, "c1")
 
 

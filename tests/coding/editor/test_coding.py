@@ -25,7 +25,7 @@ def type_in(page, key, text):
 
 def test_events_are_graded_split_nudged_merged_and_deleted_by_keyboard(desk, clip):
     page = desk.open(clip, "#frame=10")
-    press(page, "5", *[RIGHT] * 5, "5", "b", "ArrowLeft", "s", "d", "Shift+S", "Alt+Shift+ArrowRight")
+    press(page, "i", *[RIGHT] * 5, "i", "b", "ArrowLeft", "s", "d", "Shift+S", "Alt+Shift+ArrowRight")
     assert desk.stored("intensity", "side") == [("25", 10, 13, "B", ""), ("25", 14, 16, "D", "L")]
     assert page.inner_text("#score") == "L25D"
 
@@ -36,13 +36,93 @@ def test_events_are_graded_split_nudged_merged_and_deleted_by_keyboard(desk, cli
     assert desk.stored("state") == [("25", 13, 14, "unscorable"), ("25", 15, 16, "present")]
 
 
+def test_an_open_event_takes_its_apex_and_intensity_and_only_the_coder_ends_it(desk, clip):
+    page = desk.open(clip, "#frame=25")
+    press(page, "i", "b", RIGHT, RIGHT, "x", "d", "Control+z", "Shift+S", "s")
+    assert page.inner_text("#message") == "AU 25 is still open, from frame 25. End it first."
+    page.reload()
+    page.wait_for_selector("body[data-ready] #saving:has-text('AU 25 still open')")
+    go_to(page, 33)
+    press(page, "Control+Enter")
+    page.wait_for_selector("dialog:has-text('An event has no end')")
+    press(page, "Enter")
+    assert desk.stored() == []
+    press(page, "i")
+    assert desk.stored("intensity", "side", "apex") == [("25", 25, 33, "B", "L", 27)]
+
+    press(page, "q", RIGHT, "Control+Enter")
+    page.click("text=End it on frame 34")
+    page.click("dialog:has-text('Submit this coding') .primary")
+    page.click("#reopen")
+    page.wait_for_selector("#submit")
+    press(page, "Control+z")
+    assert desk.stored() == [("25", 25, 33)]
+    assert clip.codings.get().coded_aus == clip.study.aus
+
+
+def test_a_selection_out_of_view_is_dropped_and_keys_after_t_are_text(desk, clip):
+    page = desk.open(clip)
+    press(page, SELECT_ON, "End", *["+"] * 3, "q", "q")
+    last = clip.frame_count - 1
+    assert desk.stored() == [("18", last, last)]
+
+    page.evaluate("() => { editor.seeking = new Promise((arrive) => (window.arrive = arrive)); }")
+    for key in ["t", *"+25d+26ee", "Backspace", "Enter", "ArrowLeft", "w", "w"]:
+        page.keyboard.press(key)
+    page.evaluate("() => { editor.seeking = null; arrive(); }")
+    assert desk.stored("intensity") == [
+        ("18", last, last, ""),
+        ("20", last - 1, last - 1, ""),
+        ("25", last, last, "D"),
+        ("26", last, last, "E"),
+    ]
+
+
+def test_a_frame_that_hangs_neither_freezes_the_keys_nor_misplaces_a_label(desk, clip):
+    hanging = []
+    desk.page.route(
+        "**/stills/*",
+        lambda route: route.continue_() if "first=0&" in route.request.url else hanging.append(route),
+    )
+    page = desk.open(clip)
+    for key in ("End", "q", "q"):
+        page.keyboard.press(key)
+    page.wait_for_selector("#message:has-text('Esc stops waiting')")
+    press(page, "Escape")
+    assert "The keys that waited for it did nothing." in page.inner_text("#message")
+    press(page, "w", "w")
+    assert desk.stored() == [("20", 0, 0)]
+    for route in hanging:
+        route.abort()
+
+
+def test_nothing_unseen_becomes_a_label_unless_the_coder_says_so(desk, clip):
+    studies.change_study(None, clip.study, aus=["1", "2", "12", "25"])
+    suggest(clip, ("1", 1, 2), ("1", 40, 41), ("25", 1, 2))
+    page = desk.open(clip)
+    press(page, "Alt+u", "Shift+G", RIGHT, RIGHT)
+    wait_saved(page)
+    page.reload()
+    page.wait_for_selector("body[data-ready]")
+    press(page, "Control+Enter")
+    page.get_by_role("radiogroup", name="Unseen frames").get_by_label("Not coded").check()
+    page.click("dialog .primary")
+    page.wait_for_selector("#reopen")
+
+    submitted = Submission.objects.get(coding__user=desk.user).labels()
+    unseen = [-1] * (clip.frame_count - 3)
+    assert submitted.frames("1").tolist() == [-2, 1, 1, *unseen]
+    assert submitted.frames("2").tolist() == [-2, 0, 0, *unseen]
+    assert submitted.frames("12").tolist() == submitted.frames("25").tolist() == [-2, -1, -1, *unseen]
+
+
 def test_a_key_held_during_slow_playback_marks_the_frames_that_pass(desk, clip):
     page = desk.open(clip, "#frame=3")
     press(page, "Shift+ArrowDown", "Shift+ArrowDown")
-    page.keyboard.down("4")
+    page.keyboard.down("y")
     press(page, "Space")
     until(page, "() => editor.frame > 6")
-    page.keyboard.up("4")
+    page.keyboard.up("y")
     ((au, onset, offset),) = desk.stored()
     assert (au, onset) == ("24", 3)
     assert 6 < offset <= shown_frame(page)
@@ -68,7 +148,7 @@ def test_dragging_across_the_sheet_paints_and_rubs_out(desk, clip):
 
 def test_a_typed_score_replaces_or_adds_and_a_wrong_one_is_explained(desk, clip):
     page = desk.open(clip, "#frame=4")
-    press(page, SELECT_ON, SELECT_ON, "1")
+    press(page, SELECT_ON, SELECT_ON, "q")
     type_in(page, "t", "25c + l20b")
     type_in(page, "t", "+26")
     assert desk.stored("side", "intensity") == [
@@ -98,7 +178,7 @@ def test_submitting_asks_about_untouched_lanes_and_opens_the_next_assigned_clip(
         user=desk.user, coder="coder", kind="primary", assigned=True
     )
     page = desk.open(clip)
-    press(page, "1", RIGHT, "Control+Enter")
+    press(page, "q", RIGHT, "q", "Control+Enter")
     page.get_by_role("radiogroup", name="AU 27").get_by_label("Not coded").check()
     page.click("dialog .primary")
     page.wait_for_url("**/s1/mine/")
@@ -109,14 +189,18 @@ def test_submitting_asks_about_untouched_lanes_and_opens_the_next_assigned_clip(
     assert clip.codings.get().seen_spans == [[0, 1]]
 
 
-def test_exclusions_and_the_speech_rule_show_as_they_are_coded(desk, clip):
+def test_exclusions_and_the_speech_rule_show_as_they_are_coded_and_once_submitted(desk, clip):
     studies.change_study(None, clip.study, aus=["24", "25", "50"], protocol="standard")
     page = desk.open(clip)
-    press(page, SELECT_ON, "1", "2")
+    press(page, SELECT_ON, "y", "i")
     page.wait_for_selector("#remarks:has-text('AU 24 and 25 do not occur together.')")
-    press(page, "3")
+    press(page, "Shift+P")
     page.wait_for_selector("#remarks:has-text('AU 25 is not coded during code 50.')")
     assert page.inner_text("#score") == "24+50"
+
+    press(page, "Control+Enter", "Enter")
+    page.wait_for_selector("#remarks:has-text('AU 25: not coded.')")
+    assert page.evaluate("editor.shownLane('25').map((i) => i.state)") == ["not coded"]
 
 
 def test_a_suggestion_of_speech_is_not_accepted_unknowingly(desk, clip):
@@ -130,7 +214,7 @@ def test_a_suggestion_of_speech_is_not_accepted_unknowingly(desk, clip):
 def test_a_pass_shows_only_its_aus_and_its_progress(desk, clip):
     studies.change_study(None, clip.study, aus=["1", "2", "12"])
     page = desk.open(clip)
-    press(page, "Shift+G", SELECT_ON, "q", "1", "Shift+D")
+    press(page, "Shift+G", SELECT_ON, "3", "1", "Shift+D")
     assert desk.stored() == [("1", 0, 1)]
     page.wait_for_selector('[data-lane="12"]', state="hidden")
     assert page.inner_text("#passes [aria-pressed=true]").split() == ["Upper", "face", "1/2"]
@@ -163,7 +247,7 @@ def test_a_clip_that_someone_else_coded_is_coded_blind_or_shown(desk, clip, talk
     page = desk.open(clip)
     page.click("#code-blind")
     page.wait_for_selector("#submit")
-    press(page, "1", "1")
+    press(page, "q", "q")
     wait_saved(page)
     assert clip.codings.get(user=desk.user, blind=True, kind=Coding.Kind.SECOND).labels().aus == ["18"]
 

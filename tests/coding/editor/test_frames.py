@@ -44,7 +44,7 @@ def test_stepping_jumping_and_pausing_never_show_a_wrong_frame(lab_desk, study, 
 @pytest.mark.parametrize("lab_page", ["firefox", "chromium"], indirect=True)
 def test_a_coding_is_made_and_submitted_by_keyboard(lab_desk, clip):
     page = lab_desk.open(clip, "#frame=5")
-    press(page, "5", "ArrowRight", "ArrowRight", "ArrowRight", "5", "c", "Alt+ArrowLeft", "x", "g", "v")
+    press(page, "i", "ArrowRight", "ArrowRight", "ArrowRight", "i", "c", "Alt+ArrowLeft", "x", "g", "v")
     press(page, "Control+z", "Control+Shift+z")
     assert lab_desk.stored("intensity", "apex") == [("25", 4, 8, "C", 4)]
 

@@ -7,6 +7,9 @@ from hypothesis import strategies as st
 
 from annotation.domain import facs
 from annotation.domain.labels import FRAME_VALUES, STATES, Change, Interval, Labels, replay
+from annotation.domain.speech import Segment, Speech
+from annotation.domain.tiers import SpeechChange
+from tests.speech.examples import tiers
 
 pytestmark = pytest.mark.browser
 COUNT = 24
@@ -44,7 +47,15 @@ PLAY = """(steps) => {
 def run(chromium, live_server):
     page = chromium.new_page()
     page.goto(f"{live_server.url}/static/icon.svg")
-    names = ["labels/intervals", "labels/labels", "labels/score", "saving/stacks", "commands/keys"]
+    names = [f"labels/{name}" for name in ("intervals", "labels", "score", "segments", "unseen")]
+    names += [
+        "saving/stacks",
+        "saving/shown",
+        "commands/keys",
+        "clock",
+        "timeline/ruler",
+        "timeline/viewport",
+    ]
     load = "async (all) => { window.m = {}; for (const n of all) Object.assign(m, await import(n)); }"
     page.evaluate(load, [f"/static/editor/{name}.js" for name in names])
     yield page.evaluate
@@ -73,7 +84,11 @@ def test_each_edit_changes_the_frames_that_it_names_and_no_others(run, session):
     for (name, *given_), played in zip(session, run(PLAY, session), strict=True):
         after, expected = labels_of(played["lane"]), before.frames("12")
         if name in ("mark", "paint"):
-            expected[given_[0]["onset"] : given_[0]["offset"] + 1] = FRAME_VALUES[given_[0]["state"]]
+            cover = Interval(**given_[0])
+            expected[cover.onset : cover.offset + 1] = FRAME_VALUES[cover.state]
+            for i in before.intervals if (name, cover.state) == ("mark", "present") else ():
+                if i.state == "unscorable" and cover.onset < i.onset and i.offset < cover.offset:
+                    expected[i.onset : i.offset + 1] = FRAME_VALUES[i.state]
         elif name == "erase":
             expected[given_[0] : given_[1] + 1] = 0
         elif name == "restyle":
@@ -82,23 +97,27 @@ def test_each_edit_changes_the_frames_that_it_names_and_no_others(run, session):
             assert after.intensities("12").tolist() == graded.tolist()
         if name in ("moveEnd", "slide"):
             assert len(after.intervals) == len(before.intervals)
-        elif name in ("merge", "reject"):
-            assert np.all((after.frames("12") == expected) | (after.frames("12") == (name == "merge")))
+        elif name == "merge":
+            assert np.all((after.frames("12") == expected) | ((after.frames("12") == 1) & (expected == 0)))
+        elif name == "reject":
+            assert np.all((after.frames("12") == expected) | (after.frames("12") == 0))
         else:
             assert after.frames("12").tolist() == expected.tolist()
         before = after
 
 
 @given(sessions)
-def test_undo_goes_back_through_every_state_and_redo_returns(run, session):
+def test_undo_passes_over_a_submission_and_goes_back_through_every_state_and_redo_returns(run, session):
     travel = """(played) => {
         const labels = new m.Labels(played.at(-1).lane, []);
-        const log = played.map(({ change }) => ({ ...change, kind: "edit" }));
+        const work = { inverse: m.inverse, isEmpty: m.isEmpty };
+        const log = played.map(({ change }) => ({ work, change, kind: "edit" }));
+        log.push({ work, change: { remove: [], add: [], coded: { 12: true } }, kind: "submit" });
         return ["undo", "redo"].map((kind) => {
             const states = [];
-            for (let change; (change = new m.Stacks(log).next[kind].at(-1)); states.push(labels.lane("12"))) {
-                log.push({ ...labels.rebased(change), kind });
-                labels.apply(log.at(-1));
+            for (let step; (step = new m.Stacks(log).next[kind].at(-1)); states.push(labels.lane("12"))) {
+                log.push({ work, change: labels.rebased(step.change), kind });
+                labels.apply(log.at(-1).change);
             }
             return states;
         });
@@ -153,5 +172,75 @@ def test_keys_mean_the_same_on_other_keyboards(run, pressed, name):
     assert run("(press) => m.keyName(press)", pressed) == name
 
 
-def test_low_aus_keep_their_own_digit_as_key(run):
-    assert run("() => m.auKeys(['1', '4', '10', '12', '25'])") == ["1", "4", "0", "Q", "W"]
+def test_every_au_of_a_preset_has_a_key_of_its_own(run):
+    keys = run("() => m.AU_KEYS")
+    assert {au for preset in facs.PRESETS.values() for au in preset} <= keys.keys() <= set(facs.CODES)
+    assert len(set(keys.values())) == len(keys)
+    assert [keys[au] for au in ("1", "4", "10", "12", "25")] == ["1", "4", "0", "3", "I"]
+
+
+def test_merging_leaves_an_unscorable_range_between_two_events(run):
+    lane = [
+        Interval("12", 1, 2),
+        Interval("12", 4, 5),
+        Interval("12", 7, 8, "unscorable"),
+        Interval("12", 9, 9),
+    ]
+    merged = run("(lane) => m.merge(lane, 0, 20)", [i._asdict() for i in lane])
+    assert intervals(merged) == (Interval("12", 1, 5), *lane[2:])
+
+
+@given(sessions, st.sets(frames))
+def test_a_suggestion_is_either_seen_in_full_or_asked_about(run, session, seen):
+    ask = """([lane, seen, count]) => {
+        const shown = new m.Shown("none", count);
+        shown.add("12", seen);
+        const found = m.doubts(new m.Labels(lane, []), shown, ["12"], ["12"], 0);
+        return [found.lanes.length, m.leftNotCoded(lane, [...found.suggestions, ...found.stretches])];
+    }"""
+    lane = run(PLAY, session)[-1]["lane"]
+    whole_lane_asked, rest = run(ask, [lane, sorted(seen), COUNT])
+    own = {i for i in intervals(lane) if i.provenance != "suggested"}
+    assert own <= set(labels_of(rest).intervals)
+    if not whole_lane_asked:
+        unsaid = Labels(COUNT, tuple(own)).frames_outside("12") & (labels_of(rest).frames("12") != -1)
+        assert set(np.flatnonzero(unsaid)) <= seen
+
+
+def as_json(**tiers):
+    return {tier: [segment._asdict() for segment in tiers.get(tier, ())] for tier in ("words", "phones")}
+
+
+def as_speech(tiers):
+    return Speech(*(tuple(Segment(**row) for row in tiers[tier]) for tier in ("words", "phones")))
+
+
+@pytest.mark.parametrize(
+    ("boundary", "to", "moved"), [(0.004, -0.006, (0, 2.998)), (2.998, 3.008, (0.004, 3))]
+)
+def test_a_phoneme_is_not_moved_out_of_the_clip(run, boundary, to, moved):
+    tiers = as_json(phones=[Segment("B", 0.004, 2.998)])
+    change = run("(given) => m.moved(...given)", [tiers, boundary, to, 3])
+    assert as_speech(change["add"]).phones == (Segment("B", *moved),)
+
+
+@given(tiers(), tiers(), tiers())
+def test_a_change_to_phonemes_from_another_tab_fits_on_any_others(run, removed, added, theirs):
+    given_ = [as_json(phones=theirs), {"remove": as_json(phones=removed), "add": as_json(phones=added)}]
+    change = run("(given) => m.rebased(...given)", given_)
+    merged = SpeechChange(as_speech(change["remove"]), as_speech(change["add"])).applied_to(
+        Speech((), theirs)
+    )
+    apart = {s for s in theirs if all(s.end <= o.start or o.end <= s.start for o in (*removed, *added))}
+    assert {*added, *apart} <= set(merged.phones)
+
+
+@pytest.mark.parametrize(("seconds", "second_tick"), [(2, [5, "0:00.20"]), (600, [1500, "1:00"])])
+def test_the_ruler_gives_frames_and_times_at_any_zoom(run, seconds, second_tick):
+    tick = """(seconds) => {
+        const clock = new m.Clock(Float64Array.from({ length: 25 * seconds + 1 }, (_, n) => n / 25));
+        const viewport = Object.assign(new m.Viewport(clock), { width: 1000 });
+        const { frame, time } = m.ticks(clock, viewport.view(24))[1];
+        return [frame, time];
+    }"""
+    assert run(tick, seconds) == second_tick

@@ -1,10 +1,14 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
+from annotation.domain import facs
 from annotation.jobs import runner
 from annotation.media import stored
-from tests.coding.editor.browser import drag, go_to, lane_point, press, until
+from annotation.studies import studies
+from tests.coding.editor.browser import drag, go_to, lane_point, press, shown_frame, until
 from tests.factories import clip_with
 
 pytestmark = pytest.mark.browser
@@ -91,25 +95,54 @@ def test_the_address_follows_the_frame_and_the_view_goes_along_to_the_next_clip(
 def test_the_editor_and_its_dialogs_pass_axe(desk, clip, scheme):
     desk.page.emulate_media(color_scheme=scheme)
     page = desk.open(clip)
-    press(page, "4", "4", "5", "5")
+    press(page, "y", "y", "i", "i")
     for key in {"light": ["x", "h"], "dark": ["x", "Control+Enter"]}[scheme]:
         press(page, key)
         page.wait_for_selector("#remarks" if key == "x" else "dialog[open]")
         assert Axe().run(page).response["violations"] == []
 
 
-def test_a_loop_stays_within_the_selection(desk, clip):
+def test_a_loop_stays_within_the_selection_and_every_lap_starts_on_its_first_frame(desk, clip):
     page = desk.open(clip, "#frame=10")
-    press(page, *["Shift+ArrowRight"] * 5)
+    press(page, *["Shift+ArrowRight"] * 3, "Shift+ArrowDown", "Shift+ArrowDown")
     page.evaluate("() => { window.shown = []; editor.on('frame', () => shown.push(editor.frame)); }")
     press(page, "l")
-    until(page, "() => shown.filter((frame, n) => frame < shown[n - 1]).length >= 2")
-    assert set(page.evaluate("shown")) <= set(range(10, 16))
+    until(page, "() => shown.filter((frame, n) => frame < shown[n - 1]).length >= 3")
+    shown = page.evaluate("shown")
+    assert set(shown) == {10, 11, 12, 13}
+    assert {frame for before, frame in pairwise([13, *shown]) if frame < before} == {10}
 
 
-def test_a_click_on_a_word_plays_just_that_word(desk, clip):
+def test_playback_keeps_within_a_clip_that_is_part_of_a_longer_video(desk, clip):
     page = desk.open(clip)
-    page.evaluate("editor.setSpeech({words: [{label: 'blue', start: 0.4, end: 0.7}], phones: []})")
+    page.evaluate("() => { editor.clock = new editor.clock.constructor(editor.clock.edges.slice(0, 6)); }")
+    press(page, "Space")
+    until(page, "() => !editor.player.direction")
+    assert shown_frame(page) == 4
+    assert page.evaluate("editor.player.video.currentTime") < 1.5
+
+
+def test_seventeen_aus_and_a_large_picture_fit_a_laptop_and_empty_lanes_take_no_room(desk, clip):
+    studies.change_study(None, clip.study, aus=facs.PRESETS["Emotion"])
+    desk.page.set_viewport_size({"width": 1440, "height": 900})
+    page = desk.open(clip)
+    page.evaluate("editor.speech.show({words: [{label: 'blue', start: 0.4, end: 0.7}]})")
+    page.wait_for_selector('[data-lane="words"]')
+    assert not page.is_visible('[data-lane="phones"]')
+    until(page, "() => editor.timeline.ausInSight.length === 17")
+    assert page.locator("#picture").bounding_box()["height"] >= 450
+
+
+def test_a_click_on_a_word_plays_just_that_word_at_the_volume_that_is_remembered(desk, clip):
+    desk.open(clip).fill("#volume", "0.5")
+    page = desk.open(clip)
+    page.evaluate("editor.speech.show({words: [{label: 'blue', start: 0.4, end: 0.7}], phones: []})")
+    page.click('[data-lane="words"] canvas', trial=True)
     page.mouse.click(*lane_point(page, "words", 13.5))
     until(page, "() => editor.player.sound")
     assert page.evaluate("editor.player.sound.buffer.duration") == pytest.approx(0.3, abs=0.002)
+
+    loudness = "[editor.player.gain.gain.value, editor.player.video.volume, editor.player.video.muted]"
+    assert page.evaluate(loudness) == [0.5, 0.5, False]
+    press(page, "Alt+m")
+    assert page.evaluate(loudness) == [0, 0.5, True]

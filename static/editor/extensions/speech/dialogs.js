@@ -1,11 +1,7 @@
-/**
- * @import { Editor } from "../../editor.js"
- * @import { SpeechSaver } from "./saving.js"
- */
-import { get, send } from "../../api.js";
+/** @import { Editor } from "../../editor.js" */
+import { get, pause, send } from "../../api.js";
 import { ask, openDialog } from "../../dialogs/dialog.js";
 import { h } from "../../dom.js";
-import { pause } from "./saving.js";
 
 const POLL_MS = 700;
 
@@ -18,15 +14,16 @@ async function finished(job) {
   if (job.state !== "done") throw new Error(job.message || "The job was cancelled.");
 }
 
-/** @param {Editor} editor @param {SpeechSaver} saver */
-export function correctTranscript(editor, saver) {
-  const { transcript = "", replaceable } = saver.facts;
+/** @param {Editor} editor */
+export function correctTranscript(editor) {
+  const { speech, outbox } = editor;
+  const { transcript = "", replaceable } = speech.facts;
   const text = h("textarea", { rows: 8, style: "display: block; width: 100%; margin: 4px 0 8px" }, transcript);
   const align = async () => {
-    await saver.sending;
+    await outbox.settled();
     const job = await send("POST", `${editor.footage.api}align/`, { transcript: text.value, overwrite: !replaceable });
-    saver.show({ state: "waiting", note: "" });
-    editor.commands.attempt(() => finished(job).finally(() => saver.reload()));
+    speech.show({ state: "waiting", note: "" });
+    editor.commands.attempt(() => finished(job).finally(() => speech.reload()));
   };
   const warning = "This replaces words and phonemes that were edited or came from a file. They stay in the history.";
   openDialog(
@@ -38,15 +35,15 @@ export function correctTranscript(editor, saver) {
   );
 }
 
-/** @param {Editor} editor @param {SpeechSaver} saver @param {string} page where the whole history is */
-export async function showHistory(editor, saver, page) {
-  await saver.sending;
-  const { results, next } = await get(`${saver.url}edits/?page_size=50`);
+/** @param {Editor} editor @param {string} page where the whole history is */
+export async function showHistory(editor, page) {
+  const { speech, outbox } = editor;
+  await outbox.settled();
+  const { results, next } = await get(`${speech.url}edits/?page_size=50`);
   /** @param {number} revision */
   const restore = async (revision) => {
     dialog.close();
-    await send("POST", `${saver.url}restore/`, { revision });
-    await saver.reload();
+    await speech.exclusively(() => send("POST", `${speech.url}restore/`, { revision }));
   };
   /** @param {{revision: number, summary: string, user: string | null}} edit @param {number} n */
   const row = ({ revision, summary, user }, n) => {

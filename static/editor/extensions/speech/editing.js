@@ -2,11 +2,10 @@
  * @import { Editor } from "../../editor.js"
  * @import { Segment } from "../../timeline/speech.js"
  * @import { Pointer } from "../../timeline/timeline.js"
- * @import { SpeechSaver } from "./saving.js"
  */
 import { ask } from "../../dialogs/dialog.js";
+import { applied, around, moved, replaced } from "../../labels/segments.js";
 import { segmentAt } from "../../timeline/speech.js";
-import { applied, around, moved, replaced } from "./segments.js";
 
 const REACH = 4;
 const NUDGE = 0.01;
@@ -14,10 +13,10 @@ const NEW_LENGTH = 0.1;
 
 /** Changing the segments of one lane, by dragging and by keys. */
 export class TierEditing {
-  /** @param {Editor} editor @param {SpeechSaver} saver @param {"words" | "phones"} tier */
-  constructor(editor, saver, tier) {
+  /** @param {Editor} editor @param {"words" | "phones"} tier */
+  constructor(editor, tier) {
     this.editor = editor;
-    this.saver = saver;
+    this.speech = editor.speech;
     this.tier = tier;
     /** Where the lane was clicked, while that frame is on show: a phone can be shorter than a frame. */
     this.clicked = { frame: -1, seconds: 0 };
@@ -77,43 +76,44 @@ export class TierEditing {
   /** @param {number} boundary */
   dragging(boundary) {
     const { words, phones } = this.editor.speech;
-    const { start, edges, count } = this.editor.clock;
-    let change = moved({ words, phones }, boundary, boundary);
+    const { end } = this.editor.clock;
+    let change = moved({ words, phones }, boundary, boundary, end);
     let dragged = false;
     return {
       move: (/** @type {Pointer} */ { seconds }) => {
         dragged = true;
-        change = moved({ words, phones }, boundary, Math.min(Math.max(seconds, start), edges[count]));
-        this.saver.show(applied({ words, phones }, change));
+        change = moved({ words, phones }, boundary, seconds, end);
+        this.speech.show(applied({ words, phones }, change));
       },
       release: () => {
         if (!dragged) return;
-        this.saver.show({ words, phones });
-        this.saver.edit(change);
+        this.speech.show({ words, phones });
+        this.editor.commands.attempt(() => this.speech.apply(change));
       },
     };
   }
 
   /** @param {Segment[]} remove @param {Segment[]} add */
   replace(remove, add) {
-    this.saver.edit(replaced(this.tier, remove, add));
+    this.speech.apply(replaced(this.tier, remove, add));
   }
 
   /** @param {"start" | "end"} edge @param {number} direction */
   nudge(edge, direction) {
     const segment = this.current;
-    const change = moved(this.editor.speech, segment[edge], segment[edge] + direction * NUDGE);
+    const change = moved(this.editor.speech, segment[edge], segment[edge] + direction * NUDGE, this.editor.clock.end);
     const after = change.add[this.tier][change.remove[this.tier].indexOf(segment)];
     this.clicked = { frame: this.editor.frame, seconds: (after.start + after.end) / 2 };
-    this.saver.edit(change);
+    this.speech.apply(change);
   }
 
-  async label() {
+  label() {
     const old = segmentAt(this.segments, this.seconds);
     const segment = old ?? this.inGap();
     const title = `${old ? "Change the" : "Add a"} ${this.tier === "words" ? "word" : "phoneme"}`;
-    const label = await ask(title, { label: "Label", value: segment.label });
-    if (label) this.replace(old ? [old] : [], [{ ...segment, label }]);
+    const use = (/** @type {string} */ label) =>
+      label && this.speech.apply(this.speech.rebased(replaced(this.tier, old ? [old] : [], [{ ...segment, label }])));
+    return ask(title, { label: "Label", value: segment.label, use });
   }
 
   /** A new segment over the selected frames, or a short one, within the gap at the playhead. */
@@ -123,7 +123,7 @@ export class TierEditing {
       ? [clock.edges[selection[0]], clock.edges[selection[1] + 1]]
       : [this.seconds - NEW_LENGTH / 2, this.seconds + NEW_LENGTH / 2];
     const [before, after] = around(this.segments, this.seconds);
-    const gap = { start: Math.max(start, before?.end ?? clock.start), end: Math.min(end, after?.start ?? Infinity) };
+    const gap = { start: Math.max(start, before?.end ?? clock.start), end: Math.min(end, after?.start ?? clock.end) };
     if (gap.start >= gap.end) throw new Error("There is no room here.");
     return { label: "", ...gap };
   }
