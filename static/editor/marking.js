@@ -3,7 +3,7 @@
  * @import { Lane } from "./labels/intervals.js"
  * @typedef {{start: number, intensity: string, side: string, apex: number | null}} OpenEvent
  */
-import { interval, intervalAt, mark, restyle, toggleApex } from "./labels/intervals.js";
+import { interval, mark, markEvent } from "./labels/intervals.js";
 
 /** The events that have been started with their AU's key and not yet ended. Only the coder ends one. */
 export class Marking {
@@ -34,12 +34,8 @@ export class Marking {
   ended(au, lane) {
     const open = this.events.get(au);
     if (!open) return lane;
-    const { start, intensity, side, apex } = open;
-    const [first, last] = [Math.min(start, this.editor.frame), Math.max(start, this.editor.frame)];
-    const style = { ...(intensity && { intensity }), ...(side && { side }) };
-    const marked = restyle(mark(lane, interval(au, first, last)), first, last, style);
-    const peaks = apex !== null && first <= apex && apex <= last && intervalAt(marked, apex)?.apex !== apex;
-    return peaks ? toggleApex(marked, apex) : marked;
+    const [{ start, ...style }, { frame }] = [open, this.editor];
+    return markEvent(lane, interval(au, Math.min(start, frame), Math.max(start, frame), style));
   }
 
   /** @param {string} au */

@@ -73,6 +73,8 @@ def test_clips_are_added_labelled_learned_from_pre_filled_corrected_and_exported
         press(page, "p", "ArrowRight", "p")
         wait_saved(page)
         press(page, "Control+Enter")
+        for question in page.get_by_role("radiogroup").all():
+            question.get_by_role("radio").first.check()
         page.click("dialog .primary")
         page.wait_for_url("**/clips/s3/take2/**")
 

@@ -89,10 +89,10 @@ function questions(editor, { lanes, suggestions, stretches }) {
     rows.length > 2 &&
       h("div", { class: "choice" }, h("span"), setAll(keeping, 0, rows), setAll("All not coded", 1, rows)),
   ];
-  const unseen = `${counted(suggestions.length, "suggestion")} that you have not seen in full`;
-  const skipped = "Unmarked frames that you have not seen";
+  const unseen = `${counted(suggestions.length, "suggestion")} not seen in full`;
+  const skipped = "Frames that you have not seen";
   const accept = question("Unseen suggestions", [unseen, listed(editor, suggestions)], "Accept", false);
-  const skip = question("Unseen frames", [skipped, listed(editor, stretches)], "Absent", true);
+  const skip = question("Unseen frames", [skipped, listed(editor, stretches)], "Absent", false);
   const content = [
     stretches.length > 0 && skip.row,
     suggestions.length > 0 && accept.row,

@@ -85,8 +85,28 @@ function replace(lane, first, last, inside) {
 /** @param {Lane} lane @param {number} first @param {number} last */
 export const erase = (lane, first, last) => replace(lane, first, last, []);
 
-/** Put an interval over whatever lies under it. @param {Lane} lane @param {Interval} cover */
-export const paint = (lane, cover) => replace(lane, cover.onset, cover.offset, [cover]);
+/** Put an interval over whatever lies under it. That some frames cannot be scored is no verdict on the rest of a
+ * suggestion, which stays one. @param {Lane} lane @param {Interval} cover @returns {Lane} */
+export function paint(lane, cover) {
+  const painted = replace(lane, cover.onset, cover.offset, [cover]);
+  if (cover.state === PRESENT) return painted;
+  const cut = overlapping(lane, cover.onset, cover.offset).filter(isSuggested);
+  return painted.map((i) => (i !== cover && intervalAt(cut, i.onset) ? { ...i, provenance: "suggested" } : i));
+}
+
+/** An event whose ends the coder gave. It takes the place of the suggestions that it overlaps, and joins none.
+ * @param {Lane} lane @param {Interval} event @returns {Lane} */
+export function markEvent(lane, event) {
+  const { onset, offset, intensity, side, apex } = event;
+  const rest = reject(lane, onset, offset);
+  const provenance = rest.length < lane.length ? "corrected" : "drawn";
+  const own = rest.filter((i) => !isSuggested(i));
+  const style = { ...(intensity && { intensity }), ...(side && { side }) };
+  const marked = restyle(mark(own, { ...event, apex: null, provenance }), onset, offset, style);
+  const peaks = apex !== null && onset <= apex && apex <= offset && intervalAt(marked, apex)?.apex !== apex;
+  const whole = [...(peaks ? toggleApex(marked, apex) : marked), ...rest.filter(isSuggested)];
+  return whole.sort((a, b) => a.onset - b.onset);
+}
 
 /** @param {Interval} a @param {Interval} b @returns {Interval} */
 function joined(a, b) {

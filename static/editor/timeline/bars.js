@@ -59,7 +59,8 @@ export function drawIntervals(g, view, lane, color) {
 function drawBar(g, view, i, color, left, right) {
   const { fill, edge, ink } = barStyle(g, i, color, view.colors);
   const drop = i.intensity ? "EDCBA".indexOf(i.intensity) * Math.min(1.5, (view.height - 13) / 4) : 0;
-  const [top, bottom] = [MARGIN + drop, view.height - MARGIN];
+  const margin = view.height < 17 ? 1 : MARGIN;
+  const [top, bottom] = [margin + drop, view.height - margin];
   g.fillStyle = fill;
   g.fillRect(left, top, right - left, bottom - top);
   if (edge) {

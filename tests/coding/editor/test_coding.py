@@ -52,6 +52,7 @@ def test_an_open_event_takes_its_apex_and_intensity_and_only_the_coder_ends_it(d
 
     press(page, "q", RIGHT, "Control+Enter")
     page.click("text=End it on frame 34")
+    page.get_by_role("radiogroup", name="Unseen frames").get_by_label("Absent").check()
     page.click("dialog:has-text('Submit this coding') .primary")
     page.click("#reopen")
     page.wait_for_selector("#submit")
@@ -98,15 +99,13 @@ def test_a_frame_that_hangs_neither_freezes_the_keys_nor_misplaces_a_label(desk,
 
 def test_nothing_unseen_becomes_a_label_unless_the_coder_says_so(desk, clip):
     studies.change_study(None, clip.study, aus=["1", "2", "12", "25"])
-    suggest(clip, ("1", 1, 2), ("1", 40, 41), ("25", 1, 2))
+    suggest(clip, ("1", 1, 2), ("1", 40, 41), ("25", 0, 2))
     page = desk.open(clip)
     press(page, "Alt+u", "Shift+G", RIGHT, RIGHT)
     wait_saved(page)
     page.reload()
     page.wait_for_selector("body[data-ready]")
-    press(page, "Control+Enter")
-    page.get_by_role("radiogroup", name="Unseen frames").get_by_label("Not coded").check()
-    page.click("dialog .primary")
+    press(page, "Control+Enter", "Enter")
     page.wait_for_selector("#reopen")
 
     submitted = Submission.objects.get(coding__user=desk.user).labels()
@@ -200,7 +199,7 @@ def test_exclusions_and_the_speech_rule_show_as_they_are_coded_and_once_submitte
 
     press(page, "Control+Enter", "Enter")
     page.wait_for_selector("#remarks:has-text('AU 25: not coded.')")
-    assert page.evaluate("editor.shownLane('25').map((i) => i.state)") == ["not coded"]
+    assert set(page.evaluate("editor.shownLane('25').map((i) => i.state)")) == {"not coded"}
 
 
 def test_a_suggestion_of_speech_is_not_accepted_unknowingly(desk, clip):

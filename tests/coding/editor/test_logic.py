@@ -190,6 +190,24 @@ def test_merging_leaves_an_unscorable_range_between_two_events(run):
     assert intervals(merged) == (Interval("12", 1, 5), *lane[2:])
 
 
+@given(sessions, spans)
+def test_an_event_is_stored_between_the_ends_that_the_coder_gave_and_takes_in_no_suggestion(
+    run, session, span
+):
+    lane = run(PLAY, session)[-1]["lane"]
+    event = Interval("12", *span, intensity="B", apex=span[0])
+    after = labels_of(run("(given) => m.markEvent(...given)", [lane, event._asdict()]))
+
+    def own_frames(rows):
+        own = (i for i in rows if i.state == "present" and i.provenance != "suggested")
+        return {frame for i in own for frame in range(i.onset, i.offset + 1)}
+
+    marked = {frame for frame in range(span[0], span[1] + 1) if after.frames("12")[frame] != -2}
+    assert own_frames(after.intervals) == own_frames(intervals(lane)) | marked
+    assert {after.intensities("12")[frame] for frame in marked} == {2}
+    assert span[0] in marked & {i.apex for i in after.intervals}
+
+
 @given(sessions, st.sets(frames))
 def test_a_suggestion_is_either_seen_in_full_or_asked_about(run, session, seen):
     ask = """([lane, seen, count]) => {
