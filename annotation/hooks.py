@@ -13,4 +13,5 @@ import annotation.recordings.tasks
 import annotation.releases.tasks
 import annotation.speech.hooks
 import annotation.speech.tasks
+import annotation.trials.tasks
 import annotation.uploads.tasks

@@ -50,6 +50,11 @@ class Clip(Binnable):
     start = models.FloatField(default=0)
     duration = models.FloatField(default=0)
 
+    # What its log calls a trial, so that a renamed one is known again.
+    logged_as = models.CharField(max_length=names.MAX_LENGTH, blank=True)
+    # Trials stand in its place. It has a `binned_at`, so whatever leaves the bin out leaves it out too.
+    is_divided = models.BooleanField(default=False, editable=False)
+
     # Sampled for a blind second coding, or to be coded without suggestions. Coders are told neither.
     is_check = models.BooleanField(default=False)
     unassisted = models.BooleanField(default=False)
@@ -65,6 +70,17 @@ class Clip(Binnable):
     def get_absolute_url(self) -> str:
         return reverse("editor", args=[self.study.name, self.subject.code, self.name])
 
+    @classmethod
+    def with_divided(cls) -> "models.QuerySet[Clip]":
+        """`objects`, and the recordings that have trials: for their video and names, never for counting."""
+        divided = models.Q(is_divided=True, subject__binned_at=None, study__binned_at=None)
+        return cls.everything.filter(NOT_BINNED | divided)
+
+    @property
+    def last_frame(self) -> int:
+        """In the recording, as `first_frame` is."""
+        return self.first_frame + self.frame_count - 1
+
     @property
     def excerpt(self) -> Excerpt | None:
         return (
@@ -77,7 +93,7 @@ class Clip(Binnable):
     def source_name(self) -> str:
         if not self.is_excerpt:
             return self.appearance.source_name
-        return f"{self.appearance.name}, frames {self.first_frame}-{self.first_frame + self.frame_count - 1}"
+        return f"{self.appearance.name}, frames {self.first_frame}-{self.last_frame}"
 
     @property
     def folder(self) -> ClipFolder:

@@ -1,4 +1,4 @@
-"""Cutting a long recording into clips. Each is a range of its frames, so nothing is copied."""
+"""Cutting a long recording at its words. The job `cut` makes a trial of each piece."""
 
 import uuid
 from collections import Counter
@@ -60,7 +60,8 @@ def cut_later(user: Actor, clip: Clip, cuts: Sequence[Cut]) -> Job:
     """All that can be seen to be wrong is refused here, before any clip is made."""
     permissions.require(user, clip.study, permissions.LEADS)
     cuts = checked(clip, cuts)
-    names = Counter([*clip.subject.clips.values_list("name", flat=True), *(cut.name for cut in cuts)])
+    there = Clip.with_divided().filter(subject=clip.subject).values_list("name", flat=True)
+    names = Counter([*set(there), *(cut.name for cut in cuts)])
     if taken := [name for name, count in names.items() if count > 1]:
         raise Conflict(f"{clip.subject.code} would have two clips called “{taken[0]}”. Choose another name.")
     job = jobs.enqueue("cut", clip=clip, user=user, cuts=[list(cut) for cut in cuts])

@@ -25,6 +25,14 @@ def retire(subject: Subject, reason: str, erase: bool) -> None:
     registry.retire_all_holding(subject, reason, erase)
 
 
+@hooks.register("clips_moved", "models")
+def follow_clips(before: Subject, after: Subject) -> None:
+    """What learnt from the one subject may have learnt from the clips that are now the other's."""
+    for kind in (TrainedModel, Evaluation):
+        for made in kind.objects.filter(subjects=before):
+            made.subjects.add(after)
+
+
 @hooks.register("remove_study_files", "models")
 def remove_files(study: Study) -> None:
     for kind in (TrainedModel, Evaluation):

@@ -4,10 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotation import speech
+from annotation.core import hooks
 from annotation.domain.clock import FrameClock
 from annotation.domain.cuts import Cut, cuts_around, speech_between, typed_cuts
 from annotation.domain.errors import UserError
 from annotation.domain.phones import frame_phones
+from annotation.domain.progress import quiet
 from annotation.domain.speech import Speech
 from annotation.jobs import runner
 from annotation.media import stored
@@ -90,10 +92,15 @@ def test_a_faulty_cut_is_refused_before_any_is_made(clip, lead, name, last, caus
 
 
 def test_a_cut_that_is_run_again_makes_each_clip_once(spoken_clip):
-    cuts = [Cut("a", 0, 3), Cut("b", 9, 12)]
-    begun = cutting.cut_now(spoken_clip, cuts[:1], 7)
-    assert cutting.cut_now(spoken_clip, cuts, 7)[:1] == begun
-    assert spoken_clip.study.clips.count() == 3
+    job = cutting.cut_later(None, spoken_clip, [Cut("a", 0, 3), Cut("b", 9, 12)])
+    assert hooks.get("run_job")["cut"](job, quiet) == job.result
+    assert sorted(clip.name for clip in spoken_clip.study.clips.all()) == ["a", "b"]
+
+
+def test_a_recording_that_has_been_cut_can_be_cut_again(spoken_clip, lead):
+    cutting.cut_later(lead, spoken_clip, [Cut("a", 0, 3)])
+    assert client_of(lead).post(PAGE, rows(("b", 9, 12, "on"))).status_code == 302
+    assert sorted(clip.name for clip in spoken_clip.study.clips.all()) == ["a", "b"]
 
 
 def test_a_piece_keeps_to_the_chosen_person(study, tmp_path):
@@ -101,5 +108,6 @@ def test_a_piece_keeps_to_the_chosen_person(study, tmp_path):
     whole, _ = ingest.add_clip(studies.subject_called(study, "s1"), "c1", video)
     faces.choose_face(None, whole, {"frame": 0, "x": 400, "y": 20, "width": 128, "height": 150})
     runner.drain(kind="track_face")
-    (piece,) = cutting.cut_now(whole, [Cut("a", 2, 4)], 1)
+    cutting.cut_later(None, whole, [Cut("a", 2, 4)])
+    piece = study.clips.get()
     assert stored.read_points(piece.folder)[:, NOSE, 0] == pytest.approx(464, abs=8)

@@ -7,6 +7,7 @@ from annotation.domain.errors import UserError
 from annotation.management.base import FacslabCommand
 from annotation.media.files import atomic_write
 from annotation.recordings import ingest
+from annotation.trials import wholes
 
 
 class Command(FacslabCommand):
@@ -24,7 +25,7 @@ class Command(FacslabCommand):
         subject, slash, name = clip.partition("/")
         if not slash:
             raise UserError(f"Give the clip with its subject, as in s1/{clip}.")
-        found = permissions.clip_in(permissions.study_for(None, study), subject, name)
+        found = wholes.clip_named(permissions.study_for(None, study), subject, name)
         picture = read_frame(ingest.with_video(found), number)
         with atomic_write(out) as partial:
             partial.write_bytes(to_png(picture))

@@ -20,8 +20,11 @@ from annotation.domain.errors import NotFound
 from annotation.media import stored
 from annotation.media.crops import VIEWS, WHOLE_FRAME, read_poses
 from annotation.media.folder import ClipFolder
+from annotation.models import Clip
+from annotation.recordings import ingest
 from annotation.recordings.api.media import MediaEndpoint
 from annotation.recordings.byte_ranges import ranged_response
+from annotation.trials import wholes
 
 BYTES = "application/octet-stream"
 _LONGEST_SOUND = 60
@@ -77,6 +80,13 @@ def gives(content_type: str, *queries: type[serializers.Serializer]) -> Callable
 class MediaFile(MediaEndpoint):
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         return super().perform_content_negotiation(request, force=True)
+
+    @property
+    def clip(self) -> Clip:
+        """Of a recording that has trials, coders get only the neutral frame."""
+        clip = wholes.clip_for(self.user, self.kwargs["clip_id"], self.kwargs.get("frame"))
+        ingest.with_video(clip)
+        return clip
 
     def folder(self, has: Callable[[ClipFolder], bool] | None = None, missing: str = "") -> ClipFolder:
         clip = self.clip

@@ -13,6 +13,7 @@ from annotation.domain.speech import Speech
 from annotation.media.stored import read_clock
 from annotation.models import Clip
 from annotation.speech import cutting, store
+from annotation.trials import wholes
 
 
 class CutPlanForm(forms.Form):
@@ -56,7 +57,7 @@ CutFormSet = forms.formset_factory(CutForm, max_num=cutting.MAX_CUTS, absolute_m
 
 
 def cut_clip(request: Request, study: str, subject: str, clip: str) -> HttpResponse:
-    found = permissions.clip_in(permissions.study_for(request.user, study, permissions.LEADS), subject, clip)
+    found = wholes.clip_named(permissions.study_for(request.user, study, permissions.LEADS), subject, clip)
     form = CutPlanForm(
         {"at": "pauses", "pause": cutting.PAUSE, "margin": cutting.MARGIN, **request.GET.dict()}
     )

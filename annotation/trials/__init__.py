@@ -1,0 +1,1 @@
+"""Trials: the ranges of a recording that are coded in its place."""
