@@ -13,6 +13,10 @@ from annotation.media.folder import ClipFolder
 from models_app.ml.base import Arrays, Example
 
 
+def cache_path(folder: ClipFolder, name: str) -> Path:
+    return folder.features / f"{name}.npy"
+
+
 def cached(
     folder: ClipFolder, name: str, compute: Callable[[], np.ndarray], mapped: bool = False
 ) -> np.ndarray:
@@ -20,7 +24,7 @@ def cached(
 
     With `mapped`, rows are read from disk as they are used, so a long clip need not fit in memory.
     """
-    path = folder.features / f"{name}.npy"
+    path = cache_path(folder, name)
     if not path.exists():
         array = compute()
         with atomic_write(path) as partial:

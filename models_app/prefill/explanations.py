@@ -8,18 +8,23 @@ from django.urls import reverse
 from annotation.coding.editor_context import Visit
 from annotation.core import hooks, permissions
 from annotation.domain.errors import NotFound
-from annotation.media.stored import is_tracked, read_points
+from annotation.media.stored import is_tracked, read_clock
 from annotation.models import Clip, Coding
 from annotation.recordings import faces
-from models_app.ml.methods.rules.explanations import Reason, reasons
-from models_app.ml.methods.rules.model import Rules
-from models_app.ml.methods.rules.neutral import neutral_frame
+from models_app.ml.base import ClipData
+from models_app.ml.caching import cache_path
+from models_app.ml.features import measures
+from models_app.ml.methods.priors.rest import find_rest
+from models_app.ml.methods.priors.table import TABLE
 from models_app.ml.methods.rules.table import NO_LABEL_DEFAULT, ROWS
+from models_app.ml.methods.unlabelled import Reason, Unlabelled
 from models_app.prefill import suggesting
 from models_app.training import datasets
 
 # Whether an event lasts long enough to count is settled within this many seconds of a frame.
 MARGIN_SECONDS = 2
+# Measuring decodes the video. Beyond this, a page does not wait for it.
+MAX_FRAMES_A_REQUEST = 2000
 
 
 def _suggestions(user: User, clip: Clip) -> Coding | None:
@@ -30,11 +35,11 @@ def _suggestions(user: User, clip: Clip) -> Coding | None:
     )
 
 
-def _rules_behind(suggestions: Coding) -> Rules:
+def _rules_behind(suggestions: Coding) -> Unlabelled:
     """A trained model has no rules behind it, and gets the default ones as a second opinion."""
     row = next((row for row in ROWS if row.name == suggestions.coder), NO_LABEL_DEFAULT)
     rules = row.build(suggestions.coded_aus)
-    assert isinstance(rules, Rules)
+    assert isinstance(rules, Unlabelled)
     return rules
 
 
@@ -45,14 +50,20 @@ def explanations_for(user: User, clip: Clip, au: str, first: int, count: int) ->
     if first >= clip.frame_count:
         raise NotFound(f"The clip has frames 0 to {clip.frame_count - 1}.")
     permissions.record_shown(user, [clip.pk])
-    (recording,) = datasets.clip_data_of([clip])
-    margin = round(MARGIN_SECONDS * recording.clock.rate)
+    (data,) = datasets.clip_data_of([clip])
+    if not _soon_measured(data):
+        raise NotFound("The face in this clip is measured when the study is next pre-filled.")
+    margin = round(MARGIN_SECONDS * data.clock.rate)
     start = max(0, first - margin)
-    window = slice(start, first + count + margin)
-    mesh = read_points(clip.folder)
     frames = range(first - start, min(first + count, clip.frame_count) - start)
-    found = reasons(rules.read(recording, window), None if mesh is None else mesh[window], au, frames)
+    found = rules.explain(data, au, slice(start, first + count + margin), frames)
     return [reason._replace(frame=start + reason.frame) for reason in found]
+
+
+def _soon_measured(data: ClipData) -> bool:
+    folders = {data.folder, *data.subject_folders, *([data.neutral.folder] if data.neutral else [])}
+    missing = [f for f in folders if is_tracked(f) and not cache_path(f, measures.CACHE).exists()]
+    return sum(read_clock(folder).frame_count for folder in missing) <= MAX_FRAMES_A_REQUEST
 
 
 @hooks.register("editor_extension", "explanations")
@@ -70,15 +81,19 @@ def for_editor(visit: Visit) -> dict[str, Any] | None:
 
 
 def resting_face(clip: Clip) -> dict[str, Any]:
-    """The frame that the rules measure against, and whether suggestions are being renewed."""
-    renewing = suggesting.is_renewing(clip)
-    recordings = datasets.clip_data_of([clip]) if is_tracked(clip.folder) else []
-    if not (neutral := recordings and neutral_frame(recordings[0])):
-        return {"neutral": None, "renewing": renewing}
+    """The frame nearest to rest, the regions that never are, and whether suggestions are being renewed."""
+    answer = {"neutral": None, "never_relaxed": [], "renewing": suggesting.is_renewing(clip)}
+    if not is_tracked(clip.folder):
+        return answer
+    (data,) = datasets.clip_data_of([clip])
+    rest = find_rest(data, TABLE.norms) if _soon_measured(data) else None
+    if rest and rest.never_relaxed:
+        return answer | {"never_relaxed": rest.never_relaxed}
+    if not (neutral := rest.frame if rest else data.neutral):
+        return answer
     owner = faces.clip_in(neutral.folder)
-    chosen = neutral == recordings[0].neutral
-    found = {"clip": owner.pk, "clip_name": owner.name, "frame": neutral.frame, "chosen": chosen}
-    return {"neutral": found, "renewing": renewing}
+    found = {"clip": owner.pk, "clip_name": owner.name, "frame": neutral.frame}
+    return answer | {"neutral": found | {"chosen": neutral == data.neutral}}
 
 
 @hooks.register("editor_extension", "resting")

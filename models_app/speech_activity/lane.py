@@ -14,7 +14,7 @@ from annotation.models import Clip, Study
 from annotation.speech import Source
 from models_app.ml.base import Arrays, ClipData, Example, Model, Training, suggested_labels
 from models_app.ml.speech_activity.detector import Detector, Lesson, train_detector
-from models_app.ml.speech_activity.lane import heard, without_pauses
+from models_app.ml.speech_activity.lane import heard, lips_are_still, without_pauses
 from models_app.ml.speech_activity.lips import DEFAULT_LIPS, LIP_FEATURES
 from models_app.models import LipCheck
 from models_app.training import datasets
@@ -46,6 +46,8 @@ class SpeechLane(Model):
                 probability[:] = without_pauses(speaking > 0, recording.clock)
         elif self.detector and (lips := LIP_FEATURES[self.features](recording)):
             probability[:] = self.detector.probability(lips)
+        if not np.isnan(probability).all():
+            probability[lips_are_still(recording)] *= 0
         return probability[:, None]
 
     def suggest(self, recording: ClipData, probabilities: np.ndarray) -> Labels:

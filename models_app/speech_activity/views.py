@@ -1,3 +1,4 @@
+from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -12,12 +13,18 @@ from models_app.speech_activity import lip_check, report
 from models_app.speech_activity.report import SpeechReport
 
 
+class ReportForm(forms.Form):
+    source = forms.ChoiceField(choices=[(source, source) for source in report.SOURCES], required=False)
+
+
+class StartForm(forms.Form):
+    check = forms.BooleanField(required=False)
+
+
 def _chosen(request: Request, name: str) -> tuple[Study, str]:
-    study, source = (
-        permissions.study_for(request.user, name, permissions.READERS),
-        request.GET.get("source", ""),
-    )
-    return study, source if source in report.SOURCES else report.default_source(study)
+    """A source that is not known gives the study's usual one."""
+    study, form = permissions.study_for(request.user, name, permissions.READERS), ReportForm(request.GET)
+    return study, (form.is_valid() and form.cleaned_data["source"]) or report.default_source(study)
 
 
 def report_page(request: Request, study: str) -> HttpResponse:
@@ -42,7 +49,7 @@ def report_page(request: Request, study: str) -> HttpResponse:
 def start(request: Request, study: str) -> HttpResponse:
     found, source = _chosen(request, study)
     try:
-        if "check" in request.POST:
+        if (form := StartForm(request.POST)).is_valid() and form.cleaned_data["check"]:
             lip_check.check_later(request.user, found)
         else:
             report.count_later(request.user, found, source)

@@ -19,11 +19,15 @@ import django
 import numpy as np
 
 from annotation.demo.synthetic.script import make_take
+from annotation.domain import facs
 from annotation.domain.clock import FrameClock
 from annotation.domain.labels import spans_of
 from annotation.media import stored
 from annotation.media.cropping import read_crops
-from models_app.ml.methods.rules.model import Priors, Rules
+from models_app.ml.caching import cache_path
+from models_app.ml.features.measures import CACHE, read_measures
+from models_app.ml.methods.priors.model import Priors
+from models_app.ml.methods.rules.model import Rules
 from models_app.ml.methods.rules.neutral import neutral_frame
 from tests.media.samples import prepared
 
@@ -53,9 +57,12 @@ def add_clips(study, take, folder, count, subjects):
 
 
 def stretch_to_an_hour(clip):
+    """With its measures ready, since there is no hour of video to read them from."""
+    measures = np.array(read_measures(clip.folder))
     points = np.resize(stored.read_points(clip.folder), (3600 * 30, stored.POINT_COUNT, 3))
     stored.save_array(clip.folder.root / stored.POINTS, points)
     stored.save_array(clip.folder.root / stored.CLOCK, FrameClock.steady(len(points), 30).edges)
+    stored.save_array(cache_path(clip.folder, CACHE), np.resize(measures, (len(points), *measures.shape[1:])))
     clip.frame_count, clip.duration = len(points), 3600
     clip.save()
 
@@ -102,8 +109,9 @@ def write_sheets(out, studies):
     fired = defaultdict(list)
     for recording in clip_data_of(Clip.objects.filter(study__name__in=studies)):
         for method in (Rules, Priors):
-            reading = method(None, ()).read(recording)
-            for au in filter(method(None, ()).offers, reading.rules if reading.face else ()):
+            model = method(None, ())
+            reading = model.read(recording)
+            for au in filter(model.offers, facs.CODES if stored.has_face(recording.folder) else ()):
                 chance = reading.probability(au)
                 peaks = [
                     first + int(chance[first : last + 1].argmax()) for first, last in spans_of(chance >= 0.5)

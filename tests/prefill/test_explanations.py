@@ -55,7 +55,7 @@ def test_reasons_are_kept_from_those_who_may_not_see_the_suggestions(clip, coder
 
 
 @pytest.mark.parametrize(
-    ("query", "status"), [("", 400), ("au=25&count=501", 400), ("au=25&first=9999", 404), ("au=9", 404)]
+    ("query", "status"), [("", 400), ("au=25&count=501", 400), ("au=25&first=9999", 404), ("au=35", 404)]
 )
 def test_a_wrong_question_is_refused(clip, lead, query, status):
     assert factories.client_of(lead).get(f"/api/clips/{clip.pk}/reasons/?{query}").status_code == status

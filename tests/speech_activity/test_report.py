@@ -47,8 +47,8 @@ def test_aus_are_counted_in_speech_and_in_silence(study, client, add_take, takes
 
 def test_a_study_without_labels_is_counted_from_its_suggestions(study, client, add_take):
     assert "Nothing to count yet" in client.get(PAGE).text
-    for number in range(4):
-        add_take(number)
+    for number in range(5):
+        add_take(number % 4)
     run_jobs(study)
     assert rows(client.get(API))["25"]["verdict"] == "mostly in speech"
     assert "nobody has checked" in client.get(PAGE).text
@@ -99,7 +99,7 @@ def test_a_lead_measures_shape_and_hue_and_the_study_uses_the_better(study, clie
     assert client.get(url).status_code == 404
     add_take(2), add_take(3)
     assert factories.client_of(factories.member(study, "guest", "viewer")).post(url).status_code == 403
-    client.post(f"{PAGE}start/", {"check": ""})
+    client.post(f"{PAGE}start/", {"check": "true"})
     run_jobs(study)
     check = client.get(url).json()
     assert check["accuracy"]["shape"] > 0.7 and (check["clip_count"], check["subject_count"]) == (4, 2)

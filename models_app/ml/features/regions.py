@@ -15,7 +15,7 @@ from annotation.media.frames import read_frames
 from models_app.ml.base import ClipData, NeutralFrame
 from models_app.ml.caching import cached
 from models_app.ml.features import appearance, shape
-from models_app.ml.features.lip_network import lip_network
+from models_app.ml.features.mesh_network import mesh_network
 
 FRAMES_A_BATCH = 256
 SAMPLED_FRAMES_A_CLIP = 1000
@@ -58,7 +58,7 @@ def _measure(folder: ClipFolder, region: Region) -> np.ndarray:
             if not np.isnan(mesh[frame, 0, 0]):
                 crops[frame] = region.picture(picture, poses[frame], mesh[frame])
                 if region is MOUTH:
-                    inner.append(lip_network()(picture, poses[frame, 3], mesh[frame]))
+                    inner.append(mesh_network().lips(picture, poses[frame, 3], mesh[frame]))
         if seen := list(crops):
             looks = appearance.looks(np.array(list(crops.values())))
             rows[seen] = np.column_stack(

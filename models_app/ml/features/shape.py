@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models_app.ml.methods.rules.geometry import facing_front, head_axes
+from models_app.ml.features.geometry import facing_front, head_axes
 
 # Mesh points as (subject's right, subject's left). A point on the midline is its own partner.
 _LIPS = (

@@ -7,7 +7,7 @@ import numpy as np
 
 from annotation.domain.clock import FrameClock
 from annotation.domain.progress import Progress, quiet
-from models_app.ml.methods.rules.geometry import smoothed
+from models_app.ml.features.geometry import smoothed
 from models_app.ml.speech_activity import jordan
 
 # The network steps at this rate whatever the clip's, so that its memory is a length of time.

@@ -6,15 +6,32 @@ from annotation.domain.clock import FrameClock
 from annotation.domain.labels import spans_of
 from annotation.domain.phones import labels_at, spoken
 from annotation.domain.speech import Speech
+from models_app.ml.base import ClipData
+from models_app.ml.features.geometry import filled, running_max, smoothed
+from models_app.ml.features.measures import COLUMN, read_measures
 
 # A shorter pause is part of the utterance.
 SHORTEST_PAUSE = 0.3
+# A syllable opens and closes the lips by at least so many millimetres, each within so many seconds.
+MIN_SYLLABLE, SYLLABLE_SECONDS = 1.0, 0.35
+# The lips are still when there is none in a window of this many seconds.
+STILL_SECONDS = 1.0
 
 
 def heard(speech: Speech | None, clock: FrameClock) -> np.ndarray | None:
     """1 in each frame where a phone is spoken and -1 elsewhere. Words serve when there is no phone tier."""
     segments = speech and (speech.phones or speech.words)
     return np.where(np.array(labels_at(spoken(segments), clock.middles)) != "", 1, -1) if segments else None
+
+
+def lips_are_still(clip: ClipData) -> np.ndarray:
+    """True where the lips are seen and make no syllable, as in a grin or under someone else's voice."""
+    measures = read_measures(clip.folder)
+    if measures is None:
+        return np.zeros(clip.clock.frame_count, bool)
+    gap = smoothed(measures[:, COLUMN["gap between the lips"], 0], clip.clock, 0.025)
+    swing = filled(gap, clip.clock, SYLLABLE_SECONDS) + filled(-gap, clip.clock, SYLLABLE_SECONDS)
+    return (running_max(swing, clip.clock, STILL_SECONDS) < MIN_SYLLABLE) & ~np.isnan(gap)
 
 
 def without_pauses(speaking: np.ndarray, clock: FrameClock) -> np.ndarray:

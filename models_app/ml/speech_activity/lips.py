@@ -6,8 +6,8 @@ from annotation.media.crops import read_poses
 from annotation.media.stored import read_points
 from models_app.ml.base import ClipData
 from models_app.ml.caching import cached
+from models_app.ml.features.geometry import COLUMN, DISTANCES
 from models_app.ml.methods.rules.face import read_face
-from models_app.ml.methods.rules.geometry import COLUMN, DISTANCES
 from models_app.ml.speech_activity.detector import Lips
 
 CROP_WIDTH = 64

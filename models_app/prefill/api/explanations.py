@@ -23,6 +23,9 @@ class MeasuredSerializer(serializers.Serializer):
     holds = serializers.BooleanField()
     millimetres = serializers.FloatField(help_text="On a face scaled to 90 mm between the outer eye corners")
     neutral_millimetres = serializers.FloatField()
+    unit = serializers.CharField(
+        help_text="Of those two: mm, ° for an angle, or empty for a look of the skin"
+    )
     lines = serializers.ListField(
         child=serializers.ListField(child=serializers.FloatField()),
         help_text="x and y of both ends of each distance, in pixels of the frame",
@@ -47,6 +50,10 @@ class RestingFrameSerializer(serializers.Serializer):
 
 class RestingFaceSerializer(serializers.Serializer):
     neutral = RestingFrameSerializer(allow_null=True)
+    never_relaxed = serializers.ListField(
+        child=serializers.CharField(),
+        help_text="Those of brows, eyes and mouth that the subject never relaxes",
+    )
     renewing = serializers.BooleanField(help_text="Whether new suggestions for the clip are on their way")
 
 

@@ -70,13 +70,13 @@ function explained(au, reason, checked) {
 }
 
 /** @param {Measured} measured */
-function measurement({ name, tests, holds, millimetres, neutral_millimetres: neutral }) {
+function measurement({ name, tests, holds, millimetres, neutral_millimetres: neutral, unit }) {
   return h(
     "p",
     { class: holds ? "measured holds" : "measured" },
-    h("b", { role: "img", "aria-label": holds ? "Holds" : "Does not hold" }, holds ? "✓" : "✗"),
+    h("b", { role: "img", "aria-label": holds ? "Speaks for it" : "Does not speak for it" }, holds ? "✓" : "✗"),
     h("span", {}, name),
-    h("span", { title: "At rest, and now" }, `${neutral.toFixed(1)} → ${millimetres.toFixed(1)} mm`),
-    h("small", { class: "muted" }, `needs: ${tests.join(", ")}`),
+    h("span", { title: "At rest, and now" }, `${neutral.toFixed(1)} → ${millimetres.toFixed(1)} ${unit}`),
+    tests.length > 0 && h("small", { class: "muted" }, `needs: ${tests.join(", ")}`),
   );
 }

@@ -20,11 +20,11 @@ export default function install(editor, { url, fillable }) {
 
   async function ask(wasRenewing = false) {
     clearTimeout(timer);
-    const { neutral, renewing } = await get(url);
+    const { neutral, renewing, never_relaxed: tense } = await get(url);
     resting = neutral;
     const awaited = renewing && fillable && isUntouched(editor);
     if (awaited) timer = setTimeout(() => ask(true).catch(() => {}), POLL_MS);
-    fill(panel, ...described(editor, resting), news(editor, awaited, wasRenewing));
+    fill(panel, ...described(editor, resting, tense), news(editor, awaited, wasRenewing));
     editor.emit("view");
   }
 
@@ -52,16 +52,16 @@ function isUntouched({ coding, editable }) {
   return editable && coding?.stored.status === "not started" && !coding.steps.length;
 }
 
-/** @param {Editor} editor @param {Resting | null} resting */
-function described({ commands, editable }, resting) {
-  if (!resting) return [h("p", { class: "muted" }, "None yet: no face has been tracked.")];
-  const { frame, clip_name: name, chosen } = resting;
+/** @param {Editor} editor @param {Resting | null} resting @param {string[]} tense */
+function described({ commands, editable }, resting, tense) {
+  if (!resting && !tense.length) return [h("p", { class: "muted" }, "None has been found yet.")];
   const buttons = [commands.button("set-neutral", "Use this frame")];
-  if (chosen) buttons.push(commands.button("find-neutral", "Find automatically"));
-  return [
-    h("p", { id: "resting", class: "muted" }, `Frame ${frame} of ${name}, ${chosen ? "chosen by a coder" : "found automatically"}.`),
-    editable && h("div", { class: "row" }, ...buttons),
-  ];
+  if (resting?.chosen) buttons.push(commands.button("find-neutral", "Find automatically"));
+  const text = resting
+    ? `Frame ${resting.frame} of ${resting.clip_name}, ${resting.chosen ? "chosen by a coder" : "found automatically"}.`
+    : `This person is never seen with ${tense.map((part) => (part === "mouth" ? "a relaxed mouth" : `relaxed ${part}`)).join(" or ")}, ` +
+      "so the face is compared with people in general. If this is how it rests, choose a frame.";
+  return [h("p", { id: "resting", class: "muted" }, text), editable && h("div", { class: "row" }, ...buttons)];
 }
 
 /** @param {Editor} editor @param {boolean} awaited @param {boolean} wasRenewing */

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from models_app.ml.base import NeutralFrame
-from models_app.ml.methods.rules import geometry, paper, phonetics
+from models_app.ml.features import geometry
+from models_app.ml.methods.rules import paper
 from models_app.ml.methods.rules.explanations import NAMES
 from models_app.ml.methods.rules.language import Test as Comparison
 from models_app.ml.methods.rules.model import Rules
@@ -56,7 +57,7 @@ def test_the_table_has_the_papers_22_rules_over_its_22_points():
 
 
 def test_every_distance_that_a_rule_tests_has_a_name_for_coders():
-    rules = [*paper.RULES.values(), *phonetics.RULES.values()]
+    rules = paper.RULES.values()
     assert {test.distances for rule in rules for way in rule.alternatives for test in way} <= NAMES.keys()
 
 

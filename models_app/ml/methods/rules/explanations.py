@@ -1,14 +1,12 @@
 """Why a rule holds in a frame, or does not: its tests in words, and their distances in the picture."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from models_app.ml.methods.rules import phonetics
+from models_app.ml.features.geometry import DISTANCES, POINTS
 from models_app.ml.methods.rules.face import Face
-from models_app.ml.methods.rules.geometry import DISTANCES, POINTS
 from models_app.ml.methods.rules.language import Rule, Test
 from models_app.ml.methods.rules.reading import Reading
+from models_app.ml.methods.unlabelled import Measured, Reason, rounded
 
 _NAMES = {
     "right inner brow height": "BD", "left inner brow height": "B1D1",
@@ -19,30 +17,9 @@ _NAMES = {
     "nose width": "HH1", "nose to upper lip": "CK", "nose to chin": "CM",
     "right mouth corner to eye": "IB", "left mouth corner to eye": "JB1",
     "right mouth corner to nose": "CI", "left mouth corner to nose": "CJ",
-    "mouth width": "IJ", "mouth height": "KL", "gap between the lips": "NO",
-    "lip thickness": "KN+OL", "jaw and lip opening": "CM+NO",
+    "mouth width": "IJ", "mouth height": "KL",
 }  # fmt: skip
 NAMES = {tuple(distances.split("+")): name for name, distances in _NAMES.items()}
-
-
-class Measured(NamedTuple):
-    """`lines` are x and y of both ends of each distance, in pixels of the upright frame."""
-
-    name: str
-    tests: list[str]
-    holds: bool
-    millimetres: float
-    neutral_millimetres: float
-    lines: list[list[float]]
-
-
-class Reason(NamedTuple):
-    frame: int
-    probability: float | None
-    certainty: float | None
-    measured: list[Measured]
-    gestures: dict[str, float]
-    ruled_out_by: list[str]
 
 
 def reasons(reading: Reading, mesh: np.ndarray | None, au: str, frames: range) -> list[Reason]:
@@ -54,10 +31,10 @@ def reasons(reading: Reading, mesh: np.ndarray | None, au: str, frames: range) -
     return [
         Reason(
             frame,
-            _rounded(reading.probability(au)[frame]),
-            _rounded(certainty[frame]),
+            rounded(reading.probability(au)[frame]),
+            rounded(certainty[frame]),
             measured.get(frame, []),
-            {} if reading.gestures is None else _gestures(au, reading.gestures[frame]),
+            {},
             [other for other in rule.unless.split() if reading.probability(other)[frame] >= 0.5],
         )
         for frame in frames
@@ -91,16 +68,3 @@ def _measured(rule: Rule, face: Face, mesh: np.ndarray, frames: range) -> dict[i
 def _line(distance: str, points: np.ndarray) -> list[float]:
     ends = points[[POINTS[end] for end in DISTANCES[distance]], :2].mean(axis=1)
     return ends.ravel().astype(float).round(1).tolist()
-
-
-def _gestures(au: str, levels: np.ndarray) -> dict[str, float]:
-    """The log odds that each gesture under way adds."""
-    return {
-        name: round(float(level) * gesture.odds[au], 1)
-        for (name, gesture), level in zip(phonetics.GESTURES.items(), levels, strict=True)
-        if level > 0 and au in gesture.odds
-    }
-
-
-def _rounded(value: float) -> float | None:
-    return None if np.isnan(value) else round(float(value), 2)

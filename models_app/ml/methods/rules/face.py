@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from models_app.ml.base import ClipData
-from models_app.ml.methods.rules.geometry import COLUMN
+from models_app.ml.features.geometry import COLUMN
+from models_app.ml.methods.degrees import falling
 from models_app.ml.methods.rules.measures import read_measures
 from models_app.ml.methods.rules.neutral import neutral_frame
+from models_app.ml.methods.unlabelled import WHOLE_CLIP
 
 # For each part of the face: its columns in `Measures.anchors`, and the least change of each distance that
 # counts, in millimetres. Smaller ones are within what the tracker shows on a face at rest.
@@ -28,8 +30,6 @@ WIDENING_A_DEGREE = 0.04
 # Certainty falls from 1 to 0 as an anchor strays this many millimetres, or the head turns this many degrees.
 STRAYING = (4.0, 12.0)
 TURNING = (30.0, 50.0)
-
-WHOLE_CLIP = slice(None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,7 @@ class Face:
     def certainty(self, names: tuple[str, ...]) -> np.ndarray:
         """The paper's certainty factor: points are trusted while the fixed points near them stay put."""
         anchors = sorted({column for name in names for column in _ANCHORS[name]})
-        return _falling(self.strayed[:, anchors].max(axis=1), *STRAYING) * _falling(self.turn, *TURNING)
+        return falling(self.strayed[:, anchors].max(axis=1), *STRAYING) * falling(self.turn, *TURNING)
 
 
 def read_face(recording: ClipData, frames: slice = WHOLE_CLIP) -> Face | None:
@@ -77,8 +77,3 @@ def _lips_closed(distances: np.ndarray) -> np.ndarray:
     closed = distances.copy()
     closed[[COLUMN["KL"], COLUMN["NO"]]] -= distances[COLUMN["NO"]]
     return closed
-
-
-def _falling(values: np.ndarray, start: float, end: float) -> np.ndarray:
-    share = np.clip((end - values) / (end - start), 0, 1)
-    return share * share * (3 - 2 * share)

@@ -17,8 +17,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models_app.ml.features.geometry import DISTANCES
 from models_app.ml.methods.rules.face import Face
-from models_app.ml.methods.rules.geometry import DISTANCES
 
 # The log odds that one dead band is worth, so a face at rest has a probability of 0.05.
 BAND = 3.0

@@ -7,14 +7,13 @@ import numpy as np
 from annotation.media.folder import ClipFolder
 from annotation.media.stored import read_clock, read_points
 from models_app.ml.caching import cached
-from models_app.ml.methods.rules import geometry
-from models_app.ml.methods.rules.geometry import COLUMN, POINTS
+from models_app.ml.features import geometry
+from models_app.ml.features.geometry import COLUMN, POINTS
+from models_app.ml.features.measures import CHUNK
 
 # Short enough to keep a lip closure that lasts one frame at 25 frames a second.
 SMOOTHING_SECONDS = 0.015
 MOTION_SECONDS = 0.08
-# Frames read at once, so that an hour's mesh need not fit in memory.
-CHUNK = 2048
 
 # No muscle changes these quickly, so their flutter from frame to frame is the tracker's.
 _SLOW = [COLUMN[name] for name in ("DD1", "AE", "A1E1", "HH1")]

@@ -8,7 +8,7 @@ import numpy as np
 from annotation.media.folder import ClipFolder
 from annotation.media.stored import tracking_version
 from models_app.ml.base import ClipData, NeutralFrame
-from models_app.ml.methods.rules.geometry import COLUMN
+from models_app.ml.features.geometry import COLUMN
 from models_app.ml.methods.rules.measures import Measures, read_measures
 
 # The tracker leaves up to this many millimetres between closed lips.

@@ -4,9 +4,9 @@ from models_app.ml.methods.method import NO_LABELS, Method
 
 NO_LABEL_DEFAULT = Method(
     "priors",
-    "Rules and phonetics",
+    "The whole face and phonetics",
     NO_LABELS,
-    "models_app.ml.methods.rules.model:Priors",
+    "models_app.ml.methods.priors.model:Priors",
     features=("distances", "phonemes"),
     classifier="rules",
 )

@@ -30,8 +30,8 @@ export function drawDistances(g, place, measured, font) {
 }
 
 /** @param {Measured} measured */
-function caption({ name, millimetres, neutral_millimetres: neutral }) {
-  return `${name} ${millimetres < neutral ? "−" : "+"}${Math.abs(millimetres - neutral).toFixed(1)} mm`;
+function caption({ name, millimetres, neutral_millimetres: neutral, unit }) {
+  return `${name} ${millimetres < neutral ? "−" : "+"}${Math.abs(millimetres - neutral).toFixed(1)} ${unit}`;
 }
 
 /** @param {CanvasRenderingContext2D} g @param {number[]} line @param {string} color */

@@ -5,6 +5,7 @@
  * @property {boolean} holds
  * @property {number} millimetres
  * @property {number} neutral_millimetres
+ * @property {string} unit
  * @property {number[][]} lines x and y of both ends, in pixels of the frame
  * @typedef {object} Reason
  * @property {number | null} probability

@@ -7,30 +7,12 @@ import numpy as np
 from annotation.domain.clock import FrameClock
 from annotation.domain.phones import PHONES, UNKNOWN, phones_at
 from annotation.domain.speech import Speech
-from models_app.ml.methods.rules import paper
-from models_app.ml.methods.rules.language import Rule, rulebook
-
-# What the picture alone must show. A mouth about 50 mm wide rounds or spreads by a tenth of that, pressing
-# hides a sixth of the red of the lips, and a dropped jaw parts the lips as well as lowering the chin.
-RULES = {
-    **paper.RULES,
-    **rulebook(
-        Rule("18", "IJ shorter by 5 and NO below 9 and KN+OL not shorter", checked=True),
-        Rule("20", "IJ longer by 5", unless="12", checked=True),
-        Rule("22", "IJ shorter by 5 and NO above 3 and CM not longer and KN+OL not shorter", checked=True),
-        Rule("24", "KN+OL shorter by 3 and NO not longer", unless="25", shortest=0.03, checked=True),
-        Rule("25", "NO longer", shortest=0.03, checked=True),
-        # A broad smile does both with the teeth together.
-        Rule("26", "CM+NO longer by 16", unless="12 27", checked=True),
-    ),
-}
 
 
 class Gesture(NamedTuple):
     """A movement for some phones, and the log odds that it adds to AUs.
 
-    It starts `lead` seconds before they are heard and ends `lag` seconds after. Adding 1.5 halves the change
-    that the picture must show, 3 needs none, and -3 doubles it.
+    It starts `lead` seconds before they are heard and ends `lag` seconds after.
     """
 
     phones: str

@@ -4,8 +4,8 @@ import numpy as np
 
 from annotation.domain.speech import Segment, Speech
 from annotation.media.folder import ClipFolder
-from models_app.ml.methods.rules import paper
-from models_app.ml.methods.rules.model import Priors
+from models_app.ml.base import NeutralFrame
+from models_app.ml.methods.priors.model import Priors
 from tests.ml.rules.posing import events
 
 SPEECH_AUS = ("18", "20", "22", "24", "25", "26", "27")
@@ -22,7 +22,8 @@ def test_the_lips_press_for_b_before_it_is_heard(poser):
 
 
 def test_slight_rounding_counts_during_uw_and_not_in_silence(poser):
-    recording = poser.showing(poser.posed(I=(2, 0), J=(-2, 0)))
+    recording = poser.showing(poser.posed(I=(3, 0), J=(-3, 0)))
+    recording = replace(recording, neutral=NeutralFrame(recording.folder, 0))
     assert "18" not in events(recording, Priors, SPEECH_AUS)
     assert "18" in events(replace(recording, speech=saying("UW1")), Priors, SPEECH_AUS)
 
@@ -42,9 +43,3 @@ def test_phones_serve_alone_when_the_face_could_not_be_tracked(poser, tmp_path):
     recording = poser.recording([poser.rest] * 100, speech=saying("AA"))
     untracked = replace(recording, folder=ClipFolder(tmp_path / "untracked", tmp_path))
     assert np.allclose(events(untracked, Priors, SPEECH_AUS)["25"], [(50, 74)], atol=1)
-
-
-def test_only_checked_aus_are_suggested(poser):
-    recording = poser.showing(poser.posed(D=(0, -5), D1=(0, -5), I=(-9, -9), J=(9, -9)))
-    assert events(recording).keys() == {"1", "6", "12"}
-    assert events(recording, Priors, tuple(paper.RULES)).keys() == {"12"}

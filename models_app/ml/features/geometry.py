@@ -34,6 +34,13 @@ DISTANCES = {pair.replace("-", ""): tuple(pair.split("-")) for pair in _PAIRS.sp
 COLUMN = {name: column for column, name in enumerate(DISTANCES)}
 _ENDS = np.array([[list(POINTS).index(end) for end in ends] for ends in DISTANCES.values()]).T
 
+# For the points that are measured: the same point on the subject's left. The midline is its own mirror image.
+MIRROR = {
+    33: 263, 133: 362, 55: 285, 107: 336, 105: 334, 52: 282, 53: 283, 63: 293, 65: 295, 66: 296, 158: 385,
+    159: 386, 160: 387, 144: 373, 145: 374, 153: 380, 50: 280, 101: 330, 118: 347, 64: 294, 129: 358,
+    188: 412, 196: 419, 61: 291, 37: 267, 39: 269,
+} | {point: point for point in (0, 2, 9, 13, 14, 17, 151, 152, 175, 199)}  # fmt: skip
+
 # Skin over bone, right side then left: eye corners, temples, cheekbones and the top of the forehead.
 _RIGHT = [33, 133, 127, 234, 162, 21, 54, 103, 67]
 _LEFT = [263, 362, 356, 454, 389, 251, 284, 332, 297]
@@ -47,6 +54,13 @@ def head_axes(mesh: np.ndarray) -> np.ndarray:
     back = np.cross(across, (mesh[:, _BOTTOM] - mesh[:, _TOP]).sum(axis=1))
     back /= np.linalg.norm(back, axis=1, keepdims=True)
     return np.stack([across, np.cross(back, across), back], axis=1)
+
+
+def head_angles(mesh: np.ndarray) -> np.ndarray:
+    """Degrees by which the head is turned to the subject's left, raised, and tilted to their left."""
+    axes = head_axes(mesh)
+    tilt = np.arctan2(axes[:, 0, 1], axes[:, 0, 0])
+    return np.degrees(np.column_stack([np.arcsin(axes[:, 0, 2]), np.arcsin(-axes[:, 1, 2]), tilt]))
 
 
 def facing_front(mesh: np.ndarray, indices: np.ndarray) -> np.ndarray:
@@ -65,6 +79,17 @@ def named_points(mesh: np.ndarray) -> np.ndarray:
 def distances(points: np.ndarray) -> np.ndarray:
     """One column for each of `DISTANCES`, from `named_points` of one frame or many."""
     return np.linalg.norm(points[..., _ENDS[0], :] - points[..., _ENDS[1], :], axis=-1)
+
+
+def filled(values: np.ndarray, clock: FrameClock, seconds: float) -> np.ndarray:
+    """One value a frame, with dips briefer than `seconds` filled in. Slopes and steps are kept."""
+    return -running_max(-running_max(values, clock, seconds), clock, seconds)
+
+
+def running_max(values: np.ndarray, clock: FrameClock, seconds: float) -> np.ndarray:
+    """Over a window of `seconds` about each frame, leaving out NaN."""
+    reach = max(1, round(seconds * clock.rate / 2))
+    return np.fmax.reduce(sliding_window_view(np.pad(values, reach, "edge"), 2 * reach + 1), axis=1)
 
 
 def smoothed(values: np.ndarray, clock: FrameClock, seconds: float) -> np.ndarray:

@@ -1,0 +1,49 @@
+"""The default without labels: a few measures an AU, joined with what the phones say of the lips and jaw."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from annotation.domain.labels import Labels
+from annotation.media.stored import read_points
+from models_app.ml.base import ClipData, suggested_labels
+from models_app.ml.features import gaze
+from models_app.ml.features.measures import read_measures
+from models_app.ml.methods.method import Method
+from models_app.ml.methods.priors.evidence import Table
+from models_app.ml.methods.priors.explanations import reasons
+from models_app.ml.methods.priors.grading import graded
+from models_app.ml.methods.priors.reading import BLINK, FACE_LOST, Reading
+from models_app.ml.methods.priors.table import TABLE
+from models_app.ml.methods.unlabelled import WHOLE_CLIP, Reason, Unlabelled
+
+
+class Priors(Unlabelled):
+    def __init__(self, method: Method | None, aus: Sequence[str], table: Table = TABLE) -> None:
+        super().__init__(aus)
+        self.table = table
+
+    def offers(self, au: str) -> bool:
+        return au in self.table.rows or au in (BLINK, FACE_LOST)
+
+    def is_checked(self, au: str) -> bool:
+        return self.offers(au)
+
+    def prepare(self, clip: ClipData) -> None:
+        read_measures(clip.folder)
+        if any(
+            name in gaze.NAMES
+            for au in self.table.rows.keys() & self.aus
+            for name in self.table.rows[au].weights
+        ):
+            gaze.read_gaze(clip)
+
+    def read(self, clip: ClipData, frames: slice = WHOLE_CLIP) -> Reading:
+        return Reading(self.table, clip, frames, self.aus)
+
+    def suggest(self, clip: ClipData, probabilities: np.ndarray) -> Labels:
+        return graded(suggested_labels(self.aus, probabilities >= 0.5, probabilities), self.read(clip))
+
+    def explain(self, clip: ClipData, au: str, window: slice, frames: range) -> list[Reason]:
+        mesh = read_points(clip.folder)
+        return reasons(self.read(clip, window), None if mesh is None else mesh[window], au, frames)

@@ -1,0 +1,1 @@
+from tests.ml.rules.conftest import poser, takes
