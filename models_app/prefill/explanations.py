@@ -49,7 +49,7 @@ def explanations_for(user: User, clip: Clip, au: str, first: int, count: int) ->
         raise NotFound("No rule suggests this AU here.")
     if first >= clip.frame_count:
         raise NotFound(f"The clip has frames 0 to {clip.frame_count - 1}.")
-    permissions.record_shown(user, [clip.pk])
+    permissions.show(user, [clip.pk])
     (data,) = datasets.clip_data_of([clip])
     if not _soon_measured(data):
         raise NotFound("The face in this clip is measured when the study is next pre-filled.")

@@ -41,7 +41,7 @@ class Suggester(NamedTuple):
 
 def open_clips(study: Study) -> QuerySet[Clip]:
     """Those with no submitted coding. Suggestions that were imported from another tool are not replaced."""
-    settled = Q(status=Coding.Status.SUBMITTED) & ~Q(kind=Coding.Kind.PRACTICE)
+    settled = Q(submitted_at__isnull=False) & ~Q(kind=Coding.Kind.PRACTICE)
     imported = Q(kind=Coding.Kind.SUGGESTION, imported=True)
     clips = study.clips.filter(subject__allows_coding=True, recording__erased_at=None)
     return clips.filter(~Exists(Coding.objects.filter(settled | imported, clip=OuterRef("pk"))))
@@ -110,7 +110,8 @@ def _newest(study: Study, method: str) -> TrainedModel | None:
 
 
 def _evaluated_marks(study: Study, row: Method) -> dict[str, Marks]:
-    newest = Evaluation.objects.filter(study=study, method=row.name, retired="", occluded=False).first()
+    evaluations = Evaluation.objects.filter(study=study, method=row.name, retired="", occluded=False)
+    newest = evaluations.order_by("within_subject", "-pk").first()
     return {au: Marks(*scores["marks"]) for au, scores in newest.scores["aus"].items()} if newest else {}
 
 

@@ -31,7 +31,7 @@ def shown(user: User, clip: Clip) -> tuple[dict[str, np.ndarray], list[str]]:
     """Each AU's bytes, and the AUs left to the coder."""
     if not _may_see(user, clip):
         raise NotFound("There are no probabilities for this clip.")
-    permissions.record_shown(user, [clip.pk])
+    permissions.show(user, [clip.pk])
     arrays = read_arrays(clip.folder.suggested)
     return arrays, arrays.pop(LEFT).tolist()
 

@@ -98,8 +98,7 @@ def _submissions(user: Actor, study: Study, source: str) -> QuerySet[Submission]
 
 
 def _fingerprint(study: Study) -> dict[str, Any]:
-    settled = (Coding.Status.SUBMITTED, Coding.Status.SUGGESTED)
-    codings = Coding.objects.filter(clip__study=study, clip__binned_at=None, status__in=settled)
+    codings = Coding.objects.filter(clip__study=study, clip__binned_at=None, submissions__is_current=True)
     labels = codings.aggregate(count=Count("pk"), newest=Max("pk"), revisions=Sum("revision"))
     return (
         labels

@@ -6,7 +6,7 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
 from annotation.core import permissions
-from annotation.core.views import Request
+from annotation.core.views import Request, cleaned
 from annotation.domain.errors import UserError
 from annotation.models import Job, Study
 from models_app.speech_activity import lip_check, report
@@ -49,7 +49,7 @@ def report_page(request: Request, study: str) -> HttpResponse:
 def start(request: Request, study: str) -> HttpResponse:
     found, source = _chosen(request, study)
     try:
-        if (form := StartForm(request.POST)).is_valid() and form.cleaned_data["check"]:
+        if cleaned(StartForm(request.POST))["check"]:
             lip_check.check_later(request.user, found)
         else:
             report.count_later(request.user, found, source)

@@ -5,6 +5,9 @@ import unicodedata
 
 # Notes such as [laughs] or p2fa's {NS} are not words. They are short, so a stray bracket hides no speech.
 _NOTE = re.compile(r"\[[^\[\]\n]{0,80}\]|\{[^{}\n]{0,80}\}|<[^<>\n]{0,80}>")
+# “P:”, “Speaker 1:”, “Dr Lee:” or CHAT's “*CHI:” says who speaks. “She said: no” stays.
+_SPEAKER = re.compile(r"^[ \t*]*[^\W\d_][\w.-]{0,20}(?: [A-Z\d][\w.]{0,20}){0,2} ?:(?!\d)", re.MULTILINE)
+_TIME_STAMP = re.compile(r"^[ \t]*\(?\d\d?:\d\d:\d\d(?:[.,]\d+)?\)?", re.MULTILINE)
 _TOKEN = re.compile(
     r"(?P<currency>[$£€])?(?P<number>[0-9]+(?:,[0-9]{3}(?![0-9]))*(?:\.[0-9]+)?)"
     r"(?P<suffix>(?:st|nd|rd|th|'?s)\b)?"
@@ -19,9 +22,9 @@ _YEAR = re.compile(r"1[1-9][0-9][0-9]|20[1-9][0-9]")
 
 def words_of(transcript: str) -> list[str]:
     """Lower-case words, with numbers and signs spelled out and punctuation gone."""
-    text = unicodedata.normalize("NFKC", transcript.translate(_APOSTROPHES)).lower()
+    text = _NOTE.sub(" ", unicodedata.normalize("NFKC", transcript.translate(_APOSTROPHES)))
     words: list[str] = []
-    for token in _TOKEN.finditer(_NOTE.sub(" ", text)):
+    for token in _TOKEN.finditer(_SPEAKER.sub(" ", _TIME_STAMP.sub(" ", text)).lower()):
         words += _number_words(token) if token["number"] else [token["word"] or _SIGNS[token["sign"]]]
     return words
 

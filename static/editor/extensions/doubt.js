@@ -96,7 +96,8 @@ function doubtFinder(editor, odds) {
 }
 
 /** On a frame that is unmarked, or marked alone without an apex. @param {Editor} editor @param {Odds} odds */
-function canPropose({ au, frame, labels, editable }, odds) {
+function canPropose({ au, frame, labels, editable, marking }, odds) {
+  if (marking.has(au ?? "")) return false;
   const lane = labels.lane(au ?? "");
   const [here] = overlapping(lane, frame, frame);
   const [first, last] = eventAt(lane, frame) ?? [0, -1];
