@@ -85,10 +85,6 @@ class Labelled(NamedTuple):
     submissions: list[Submission]
     model_labelled: bool
 
-    @property
-    def subject_ids(self) -> set[int]:
-        return {clip.subject_id for clip in self.clips}
-
     def facts(self, extra: Sequence[Example] = ()) -> dict[str, Any]:
         """The fields of a `MadeFromLabels` that say what it rests on."""
         prints = sorted(example.fingerprint for example in (*self.examples, *extra))

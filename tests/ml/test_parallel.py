@@ -38,8 +38,8 @@ def test_a_failure_stops_the_pieces_that_are_still_running():
 
 def test_the_processes_end_when_their_parent_is_killed():
     script = (
-        "import time; from models_app.ml import parallel; parallel.WORTH_PROCESSES_SECONDS = -1; "
-        "parallel.parallel_map(lambda *_: (print(flush=True), time.sleep(600)), [1, 2], lambda *_: None, '', 2)"
+        "import time; from models_app.ml import parallel as p; p.WORTH_PROCESSES_SECONDS = -1; "
+        "p.parallel_map(lambda *_: (print(flush=True), time.sleep(600)), [1, 2], lambda *_: None, '', 2)"
     )
     with psutil.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
         parent.stdout.readline()

@@ -114,7 +114,7 @@ class Reading:
 
     def rivals(self, au: str) -> list[str]:
         """The codes that rule this one out."""
-        hiding = [code for code, hidden in facs.HIDDEN_BY.items() if au in hidden and code != FACE_LOST]
+        hiding = [code for code, hidden in facs.HIDDEN_BY.items() if au in hidden and code in self.table.rows]
         row = self.row_of(au)
         return [*hiding, *((EYES_CLOSED,) if au == BLINK else row.unless), *{row.stronger} & set(self.aus)]
 
