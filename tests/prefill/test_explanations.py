@@ -81,4 +81,4 @@ def test_the_editor_draws_the_reason_and_follows_a_new_neutral_frame(live_server
     with page.expect_navigation():
         page.click("text=Load the new suggestions")
     page.wait_for_selector("#resting:has-text('chosen by a coder')")
-    assert not checkout.own_coding(coder, clip).labels().events("18")
+    assert not suggested(clip).events("18")
