@@ -3,7 +3,7 @@
 import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.db.models import Case, Count, Exists, OuterRef, QuerySet, Subquery, Value, When
 from django.db.models.functions import Coalesce
 
 from annotation.adjudication.comparing import pair_of, standing_submission
@@ -53,8 +53,10 @@ def clips_to_settle(user: User, study: Study) -> QuerySet[Clip]:
     return staged.select_related("subject").order_by("stage", "subject__code", "name")
 
 
-def unsettled(clips: QuerySet[Clip]) -> QuerySet[Clip]:
-    return clips.exclude(Q(stage=Coding.Status.SUBMITTED))
+def next_to_settle(user: User, clip: Clip) -> Clip | None:
+    # Not filtered by stage in the query, which PostgreSQL plans badly until it has statistics on new rows.
+    first = clips_to_settle(user, clip.study).exclude(pk=clip.pk).first()
+    return first if first and vars(first)["stage"] != Coding.Status.SUBMITTED else None
 
 
 @transaction.atomic

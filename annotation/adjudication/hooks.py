@@ -56,8 +56,7 @@ def _adjudication(visit: Visit, consensus: Coding) -> dict[str, Any] | None:
     following = None
     if permissions.role_of(visit.user, study) == Role.LEAD:
         links["All clips to adjudicate"] = reverse("adjudication", args=[study.name])
-        waiting = adjudication.clips_to_settle(visit.user, study).exclude(pk=visit.clip.pk)
-        following = adjudication.unsettled(waiting).first()
+        following = adjudication.next_to_settle(visit.user, visit.clip)
     return {
         "mode": "adjudication",
         "url": reverse("api:comparison", query={"first": first.pk, "second": second.pk, "latest": True}),

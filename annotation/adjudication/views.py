@@ -15,11 +15,11 @@ def adjudication_page(request: Request, study: str) -> HttpResponse:
     page = page_of(request, clips)
     compared = Prefetch("codings", adjudication.submitted_codings(Coding.objects.all()), "compared")
     prefetch_related_objects(list(page), compared)
-    stages = list(adjudication.unsettled(clips).values_list("stage", flat=True))
+    stages = list(clips.values_list("stage", flat=True))
     context = {
         "study": found,
         "page": page,
-        "left": len(stages),
+        "left": len(stages) - stages.count(Coding.Status.SUBMITTED),
         "outdated": stages.count(adjudication.OUTDATED),
     }
     return render(request, "adjudication/page.html", context)

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
 
 from annotation.assignment import assignment, sampling
-from annotation.coding import lifecycle
 from annotation.core import permissions
 from annotation.core.permissions import Actor
 from annotation.models import Coding, Study
@@ -24,6 +23,8 @@ class CoderProgress:
     active_seconds: float
     video_seconds_left: float
     pace: float | None  # active seconds for each second of video, over what they have submitted
+    primaries: int
+    primaries_standing: int
 
     @property
     def total(self) -> int:
@@ -54,19 +55,25 @@ def study_progress(user: Actor, study: Study) -> StudyProgress:
         all=Count("pk"),
         checks=Count("pk", filter=Q(is_check=True)),
         plain=Count("pk", filter=Q(unassisted=True)),
-        free=Count("pk", filter=~lifecycle.is_taken()),
     )
     of_checks = work.filter(clip__is_check=True).exclude(kind=Coding.Kind.PRACTICE)
-    coded = Coding.objects.filter(clip__study=study, clip__binned_at=None, clip__subject__allows_coding=True)
+    coders = _by_coder(work)
+    # Nearly every clip is counted by its primary coding, in the one pass that counts the coders' work.
+    primary = Coding.objects.filter(TAKEN_ON, clip=OuterRef("clip"), kind=Coding.Kind.PRIMARY)
+    others = Coding.objects.filter(clip__study=study, clip__binned_at=None, clip__subject__allows_coding=True)
+    stand_ins = others.standing().exclude(kind=Coding.Kind.PRIMARY).filter(~Exists(primary.standing()))
+    has_primary = dict(stand_ins.values_list("clip", Exists(primary)))
     return StudyProgress(
         clips=clips["all"],
-        submitted=coded.standing().values("clip").distinct().count(),
-        unassigned=clips["free"],
+        submitted=sum(coder.primaries_standing for coder in coders) + len(has_primary),
+        unassigned=clips["all"]
+        - sum(coder.primaries for coder in coders)
+        - [*has_primary.values()].count(False),
         checks=clips["checks"],
         checks_submitted=_clips_with_two(of_checks.filter(submitted_at__isnull=False)),
         checks_unassigned=clips["checks"] - _clips_with_two(of_checks),
         unassisted=clips["plain"],
-        coders=_by_coder(work),
+        coders=coders,
     )
 
 
@@ -85,6 +92,8 @@ def _by_coder(work: QuerySet[Coding]) -> list[CoderProgress]:
             active=Sum("active_seconds"),
             left=Sum("clip__duration", filter=Q(status__in=OPEN_STATUSES), default=0),
             pace=Sum("active_seconds", filter=timed) / Sum("clip__duration", filter=timed),
+            primaries=Count("pk", filter=Q(kind=Coding.Kind.PRIMARY)),
+            primaries_standing=Count("submitted_at", filter=Q(kind=Coding.Kind.PRIMARY)),
         )
     )
     return [CoderProgress(*row) for row in rows]
@@ -103,12 +112,11 @@ def find_work(user: Actor, study: Study, q: str = "", coder: str = "", status: s
     return work.order_by("clip__subject__code", "clip__name", "kind", "pk")
 
 
-def names_in(study: Study) -> list[str]:
+def names_in(study: Study, totals: StudyProgress) -> list[str]:
     """Everyone whose work `find_work` can list."""
-    work = Coding.objects.filter(TAKEN_ON, clip__study=study, clip__binned_at=None)
-    return list(
-        work.exclude(kind=Coding.Kind.SUGGESTION).order_by("coder").values_list("coder", flat=True).distinct()
-    )
+    rest = Coding.objects.filter(TAKEN_ON, kind__in=[Coding.Kind.CONSENSUS, Coding.Kind.DISCARDED])
+    names = rest.filter(clip__study=study, clip__binned_at=None).values_list("coder", flat=True).distinct()
+    return sorted({*names, *(row.coder for row in totals.coders)})
 
 
 def described(ids: list[int]) -> list[Coding]:

@@ -94,7 +94,7 @@ def progress_page(request: Request, study: str) -> HttpResponse:
         "progress": totals,
         "page": page,
         "work": progress.described(list(page)),
-        "names": progress.names_in(found),
+        "names": progress.names_in(found, totals),
         "coders": list(assignment.coders_of(found).values_list("username", flat=True)),
         "statuses": WorkFilterForm.STATUSES,
         "filters": filters,

@@ -14,7 +14,7 @@ class Stratum(NamedTuple):
 def sample(
     earlier: Iterable[tuple[Stratum, bool]], arriving: Mapping[int, Stratum], share: float, seed: str
 ) -> set[int]:
-    """The keys of the arriving lots that are drawn, given which earlier ones were.
+    """The keys of the arriving items that are sampled, given which earlier ones were.
 
     A biased coin, as in Pocock and Simon's minimisation: a clip's chance rises by as many clips as the
     study, its subject and its tags are behind their share. So the share holds in each, and nobody can
@@ -22,20 +22,26 @@ def sample(
     """
     behind: dict[object, float] = defaultdict(float)
 
-    def settle(lot: Stratum, chosen: bool) -> None:
-        for group in _weights(lot):
+    def settle(stratum: Stratum, chosen: bool) -> None:
+        for group in _weights(stratum):
             behind[group] += share - chosen
 
-    for lot, chosen in earlier:
-        settle(lot, chosen)
-    random, drawn = Random(seed), set()
+    for stratum, chosen in earlier:
+        settle(stratum, chosen)
+    random, sampled = Random(seed), set()
     for key in random.sample(sorted(arriving), len(arriving)):
-        lot = arriving[key]
-        if random.random() < share + sum(weight * behind[group] for group, weight in _weights(lot).items()):
-            drawn.add(key)
-        settle(lot, key in drawn)
-    return drawn
+        stratum = arriving[key]
+        if random.random() < share + sum(
+            weight * behind[group] for group, weight in _weights(stratum).items()
+        ):
+            sampled.add(key)
+        settle(stratum, key in sampled)
+    return sampled
 
 
-def _weights(lot: Stratum) -> dict[object, float]:
-    return {"study": 1, ("subject", lot.subject): 1, **{("tag", tag): 1 / len(lot.tags) for tag in lot.tags}}
+def _weights(stratum: Stratum) -> dict[object, float]:
+    return {
+        "study": 1,
+        ("subject", stratum.subject): 1,
+        **{("tag", tag): 1 / len(stratum.tags) for tag in stratum.tags},
+    }

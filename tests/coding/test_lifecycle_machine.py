@@ -228,6 +228,7 @@ class Lab(RuleBasedStateMachine):
         ]
         totals = progress.study_progress(self.owner, self.study)
         assert totals.submitted == len(exported)
+        assert totals.unassigned == self.study.clips.filter(~lifecycle.is_taken()).count()
         assert totals.checks_submitted <= sum(clip.is_check for clip in twice)
 
     def no_state_is_a_dead_end(self):
