@@ -15,7 +15,7 @@ def adjudication_page(request: Request, study: str) -> HttpResponse:
     page = page_of(request, clips)
     compared = Prefetch("codings", adjudication.submitted_codings(Coding.objects.all()), "compared")
     prefetch_related_objects(list(page), compared)
-    stages = list(clips.values_list("stage", flat=True))
+    stages = list(clips.values_list("stage", flat=True))  # type: ignore[misc]
     context = {
         "study": found,
         "page": page,

@@ -63,7 +63,7 @@ def _check_handover(user: Actor, coding: Coding, coder: User) -> None:
 
 def _hand_over(user: Actor, coding: Coding, coder: User) -> Edit:
     if coding.status != Coding.Status.NOT_STARTED and coding.user != coder:
-        permissions.record_shown(coding.user, [coding.clip_id])
+        permissions.record_former_coder(coding)
     if coding.submitted_at or coding.assisted_by:
         permissions.show(coder, [coding.clip_id])
     reason = f"From {coding.coder} to {coder}"

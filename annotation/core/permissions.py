@@ -190,7 +190,7 @@ def show(user: Actor, clip_ids: Iterable[int]) -> None:
     """
     if user is not None and (clips := set(clip_ids)):
         _refuse_if_any(clips.intersection(blind_clip_ids(user).values_list("clip", flat=True)))
-        record_shown(user, clips)
+        _record(user, clips)
 
 
 def show_coding(user: Actor, coding_id: int) -> Coding:
@@ -201,24 +201,22 @@ def show_coding(user: Actor, coding_id: int) -> Coding:
     return coding
 
 
-def record_shown(user: Actor, clip_ids: Iterable[int]) -> None:
-    """For labels that someone knows without passing the gate, such as work that was taken from them."""
-    if user is not None and (clips := set(clip_ids)):
-        # A range, since SQLite takes only so many parameters.
-        known = Exposure.objects.filter(user=user, clip__gte=min(clips), clip__lte=max(clips))
-        clips -= set(known.values_list("clip", flat=True))
-        new = Clip.everything.only("appearance", "first_frame", "frame_count").in_bulk(clips).values()
-        exposures = (
-            Exposure(
-                user=user,
-                clip=c,
-                appearance_id=c.appearance_id,
-                first_frame=c.first_frame,
-                frame_count=c.frame_count,
-            )
-            for c in new
-        )
-        Exposure.objects.bulk_create(exposures, ignore_conflicts=True)
+def record_former_coder(coding: Coding) -> None:
+    """Whoever hands on a coding knows labels that are about to be someone else's."""
+    if coding.user:
+        _record(coding.user, {coding.clip_id})
+
+
+def _record(user: User, clips: set[int]) -> None:
+    # A range, since SQLite takes only so many parameters.
+    known = Exposure.objects.filter(user=user, clip__gte=min(clips), clip__lte=max(clips))
+    new = clips - set(known.values_list("clip", flat=True))
+    fields = ("appearance_id", "first_frame", "frame_count")
+    exposures = (
+        Exposure(user=user, clip=clip, **{field: getattr(clip, field) for field in fields})
+        for clip in Clip.everything.only(*fields).in_bulk(new).values()
+    )
+    Exposure.objects.bulk_create(exposures, ignore_conflicts=True)
 
 
 def exposures_of(clip: str) -> QuerySet[Exposure]:
