@@ -21,6 +21,7 @@ FIELDS = (
     *("code", "name", "group", "key", "definition", "kind", "excludes"),
     *("takes_side", "needs_intensity", "region", "retired"),
 )
+_STORED_FIELDS = (*FIELDS, "position", "edited")
 OWN_GROUP = "Other codes"
 
 Entry = Mapping[str, Any]
@@ -88,7 +89,9 @@ class Draft:
 
     def change(self, row: Code, fields: Entry) -> None:
         """All but the code and its exclusions. A name or group that is left empty is the usual one."""
-        vars(row).update({name: fields[name] for name in fields.keys() - {"code", "excludes"}})
+        vars(row).update(
+            {name: fields[name] for name in {*FIELDS}.intersection(fields) - {"code", "excludes"}}
+        )
         usual = facs.CODES.get(row.code, facs.FacsCode(row.code.replace("_", " "), OWN_GROUP))
         row.name = " ".join(row.name.split()) or usual.name
         row.group = " ".join(row.group.split()) or usual.region
@@ -145,7 +148,7 @@ class Draft:
             row.position = position
         Code.everything.filter(pk__in=self._stored.keys() - {row.pk for row in self.rows}).delete()
         changed = [row for row in self.rows if row.pk and _differs(row, self._stored[row.pk])]
-        Code.everything.bulk_update(changed, [*FIELDS, "position"])
+        Code.everything.bulk_update(changed, _STORED_FIELDS)
         Code.everything.bulk_create(row for row in self.rows if not row.pk)
         vars(self.study).pop("code_names", None)
         self.study.aus = [row.au for row in self.rows if not row.retired]
@@ -163,7 +166,7 @@ class Draft:
 
 
 def _differs(row: Code, stored: Mapping[str, Any]) -> bool:
-    return any(getattr(row, name) != stored[name] for name in (*FIELDS, "position"))
+    return any(getattr(row, name) != stored[name] for name in _STORED_FIELDS)
 
 
 def _require_unused(study: Study, row: Code, consequence: str) -> None:
@@ -213,7 +216,14 @@ def change_code(user: Actor, study: Study, code: str, fields: Entry) -> Code:
 def _describe(draft: Draft, row: Code, fields: Entry) -> Code:
     draft.change(row, fields)
     draft.exclude(row, fields.get("excludes", row.excludes))
+    row.edited = True
     return row
+
+
+def add_facs_codes(user: Actor, study: Study, codes: Iterable[str]) -> None:
+    with changing(user, study) as draft:
+        for code in facs.in_order(codes):
+            (draft.get(code) or draft.add(code)).retired = False
 
 
 def remove_code(user: Actor, study: Study, code: str) -> None:
@@ -224,3 +234,30 @@ def remove_code(user: Actor, study: Study, code: str) -> None:
 def order_codes(user: Actor, study: Study, codes: Sequence[str]) -> None:
     with changing(user, study) as draft:
         draft.order(codes)
+
+
+def move_code(user: Actor, study: Study, code: str, by: int) -> None:
+    """Within its group."""
+    with changing(user, study) as draft:
+        row, groups = draft.find(code), by_group(row for row in draft.rows if not row.retired)
+        own = groups.get(row.group, [])
+        if row in own and 0 <= (place := own.index(row) + by) < len(own):
+            own.insert(place, own.pop(place - by))
+            draft.order([row.code for rows in groups.values() for row in rows])
+
+
+def move_group(user: Actor, study: Study, group: str, by: int) -> None:
+    with changing(user, study) as draft:
+        groups = by_group(row for row in draft.rows if not row.retired)
+        names = list(groups)
+        if group in groups and 0 <= (place := names.index(group) + by) < len(names):
+            names.insert(place, names.pop(place - by))
+            draft.order([row.code for name in names for row in groups[name]])
+
+
+def by_group(rows: Iterable[Code]) -> dict[str, list[Code]]:
+    """As the editor shows them: a group stands where its first code does."""
+    groups: dict[str, list[Code]] = {}
+    for row in rows:
+        groups.setdefault(row.group, []).append(row)
+    return groups

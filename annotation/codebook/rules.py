@@ -1,12 +1,15 @@
 """What a codebook asks of the labels that coders make. Imported labels are stored as they were given."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 from django.db.models import Q
 
 from annotation.core import hooks
 from annotation.core.permissions import Actor
 from annotation.domain import facs
 from annotation.domain.errors import UserError
-from annotation.domain.labels import PRESENT, Interval
+from annotation.domain.labels import PRESENT, Interval, Labels
 from annotation.models import Code, Coding, Study
 
 
@@ -28,6 +31,19 @@ def exclusions(study: Study) -> list[tuple[str, str]]:
     excluded = dict(study.codes.values_list("code", "excludes"))
     pairs = ((code, other) for code, others in excluded.items() for other in others if other in excluded)
     return [(code, other) for code, other in pairs if facs.sort_key(code) < facs.sort_key(other)]
+
+
+def fitted(study: Study) -> Callable[[Labels], Labels]:
+    """What makes suggestions fit the codebook: an event of a point code becomes its first frame."""
+    points = set(study.codes.filter(kind=Code.Kind.POINT).values_list("code", flat=True))
+
+    def fit(labels: Labels) -> Labels:
+        intervals = (
+            i.cut(i.onset, i.onset) if i.au in points and i.state == PRESENT else i for i in labels.intervals
+        )
+        return replace(labels, intervals=tuple(intervals)) if points else labels
+
+    return fit
 
 
 @hooks.register("before_submit", "codebook")

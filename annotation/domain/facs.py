@@ -124,8 +124,9 @@ _SCORE = re.compile(
 
 
 MAX_CODE_LENGTH = 40
+ANY_CODE = re.compile(rf"^[^\W_][\w-]{{0,{MAX_CODE_LENGTH - 1}}}$")
 # Bare numbers below 100 are left to FACS.
-_ANY_CODE = re.compile(rf"(?![0-9][0-9]?$)[^\W_][\w-]{{0,{MAX_CODE_LENGTH - 1}}}")
+_OWN_CODE = re.compile(rf"(?![0-9][0-9]?$){ANY_CODE.pattern}")
 _NUMBERED = re.compile(r"(?:A[UD]|M)?([0-9]{1,3})")
 
 
@@ -155,7 +156,7 @@ def region_of(code: str) -> str:
 
 def is_code(text: object) -> bool:
     """Whether it has the form of a code. Only a study knows which of these it uses."""
-    return isinstance(text, str) and (text in CODES or bool(_ANY_CODE.fullmatch(text)))
+    return isinstance(text, str) and (text in CODES or bool(_OWN_CODE.fullmatch(text)))
 
 
 def label(code: str) -> str:
@@ -216,8 +217,11 @@ def _loosely(code: str) -> str:
 
 def parse_aus(text: str, codes: Collection[str] = ()) -> list[str]:
     """Read a list of codes such as `1, 2, AU 4` or `1+2+4`."""
-    joined = re.sub(r"(?i)\b(A[UD]) +", r"\1", text)
-    return in_order(parse_score(part, codes).au for part in re.split(r"[\s,;+]+", joined) if part)
+    return in_order(parse_score(part, codes).au for part in split_codes(text))
+
+
+def split_codes(text: str) -> list[str]:
+    return re.findall(r"[^\s,;+]+", re.sub(r"(?i)\b(A[UD]) +", r"\1", text))
 
 
 def view_of(code: str) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 from django.template.loader import render_to_string
 from pyarrow import RecordBatch, parquet
 
+from annotation.codebook import codebook, table
 from annotation.core.permissions import Actor
 from annotation.domain.progress import Progress, part
 from annotation.exports import writers
@@ -40,6 +41,7 @@ def write(
     writers.write_intervals(selection, folder / "intervals.csv", part(tables, 0.8, 1))
     _write_clips(selection, folds, folder)
     _write_subjects(selection.study, folds, release, folder)
+    (folder / "codebook.csv").write_bytes(table.as_csv(selection.study).encode())
     facts = facts_of(selection)
     _add_reliability(facts, reliability(user, selection.study, Filters(shared=bool(release))), folder)
     if release and with_media:
@@ -48,6 +50,7 @@ def write(
         "study": selection.study,
         "release": release,
         "facts": facts,
+        "defined": [row for row in codebook.rows_of(selection.study) if row.is_own or row.definition],
         "protocol": Protocol(selection.study.protocol).label,
         "folds": sorted(Counter(folds.values()).items()),
         "not_for_sharing": sorted(

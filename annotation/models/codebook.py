@@ -38,6 +38,8 @@ class Code(models.Model):
     # Empty for a FACS code, whose region is settled.
     region = models.CharField(max_length=20, blank=True)
     retired = models.BooleanField(default=False)
+    # Changed here since it was last imported, so that a table does not replace it unasked.
+    edited = models.BooleanField(default=False, editable=False)
 
     objects: ClassVar[InUse] = InUse()
     everything: ClassVar[models.Manager["Code"]] = models.Manager()

@@ -6,6 +6,7 @@ from annotation.core.plots.bars import Bar, bars
 from annotation.core.plots.drawing import Drawing, Mark
 from annotation.core.plots.heat_map import heat_map
 from annotation.core.plots.lines import Series, lines
+from annotation.domain import facs
 from annotation.domain.agreement.statistics import PASS_MARK
 from annotation.domain.agreement.tally import TOLERANCES
 from annotation.domain.errors import NotFound
@@ -44,7 +45,7 @@ def file_text(report: Report, name: str, assisted: bool) -> str:
 
 def _mcc(section: Section, note: str, link: Link) -> Drawing:
     items = [
-        Bar(f"AU{au}", row.mcc, row.mcc_low, row.mcc_high, link("frames", [au]))
+        Bar(facs.label(au), row.mcc, row.mcc_low, row.mcc_high, link("frames", [au]))
         for au, row in section.aus.items()
     ]
     return bars(items, title="MCC by AU", axis=f"MCC with 95% interval{note}", mark=_PASS)
@@ -57,7 +58,7 @@ def _tolerance(section: Section, note: str) -> Drawing | None:
         return None
     series = [
         Series(
-            f"AU{au}",
+            facs.label(au),
             [0, *TOLERANCES.values()],
             [row.mcc, *(scores.mcc for scores in row.tolerance.values())],
         )
@@ -97,7 +98,7 @@ def _confusion(section: Section, note: str, link: Link) -> Drawing | None:
     if not aus:
         return None
     return heat_map(
-        [f"AU{au}" for au in aus],
+        [facs.label(au) for au in aus],
         aus,
         [[None if au == other else section.confused[au].get(other, 0) for other in aus] for au in aus],
         title=f"AUs taken for each other{note}",

@@ -32,7 +32,7 @@ class SectionQuery(ReportQuery):
 
 
 class CellQuery(serializers.Serializer):
-    au = serializers.ListField(child=serializers.ChoiceField(list(facs.CODES)), default=list)
+    au = serializers.ListField(child=serializers.RegexField(facs.ANY_CODE), default=list)
     cell = serializers.ChoiceField(list(CELLS), default="all", help_text="The kind of figure")
 
 

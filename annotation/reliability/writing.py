@@ -3,6 +3,7 @@
 from dataclasses import asdict, fields
 from typing import Any
 
+from annotation.domain import facs
 from annotation.domain.agreement.interval import RESAMPLES, TOO_LITTLE, UNCERTAIN
 from annotation.domain.agreement.statistics import PASS_MARK
 from annotation.domain.agreement.summary import AuAgreement
@@ -73,7 +74,7 @@ def methods(report: Report, section: Section) -> str:
     rows = section.aus.values()
     left_out = sum(row.not_coded + row.unscorable for row in rows)
     sentences = [
-        f"Clips were coded for AU {', '.join(section.aus)} under the {report.study.protocol} protocol: "
+        f"Clips were coded for {facs.listed(section.aus)} under the {report.study.protocol} protocol: "
         f"{_PROTOCOLS[Protocol(report.study.protocol)]}.",
         f"Of {_count(report.study_clips, 'clip')}, {section.clips:,} "
         f"({section.clips / report.study_clips:.0%}; "
@@ -125,7 +126,7 @@ def _results(section: Section) -> list[str]:
     sentences = []
     if values:
         verdict = (
-            f"was below {PASS_MARK:.2f} for AU {', '.join(below)}"
+            f"was below {PASS_MARK:.2f} for {facs.listed(below)}"
             if below
             else f"none was below {PASS_MARK:.2f}"
         )
@@ -138,9 +139,9 @@ def _results(section: Section) -> list[str]:
     }
     for kind, doubt in doubts.items():
         if aus := [au for au, row in section.aus.items() if row.verdict == kind]:
-            sentences.append(f"{doubt} for AU {', '.join(aus)}.")
+            sentences.append(f"{doubt} for {facs.listed(aus)}.")
     if undefined:
-        sentences.append(f"MCC was undefined for AU {', '.join(undefined)}.")
+        sentences.append(f"MCC was undefined for {facs.listed(undefined)}.")
     if section.facs_index is not None:
         events = _count(section.facial_events, "facial event")
         sentences.append(f"The mean FACS agreement index was {section.facs_index:.2f} over {events}.")

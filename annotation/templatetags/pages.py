@@ -1,5 +1,6 @@
 """Tags and filters that every template can use."""
 
+import re
 from collections.abc import Iterable
 
 from django import template
@@ -43,6 +44,12 @@ def duration(seconds: float | None) -> str:
 @register.filter
 def percent(share: float | None) -> str:
     return "–" if share is None else f"{share:.0%}"
+
+
+@register.filter
+def table_cell(text: str) -> str:
+    """For a table in Markdown, in which a user's text must stay text, and on one line."""
+    return re.sub(r"[\\|`*_\[\]<>&]", r"\\\g<0>", " ".join(text.split()))
 
 
 @register.filter

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 from annotation.core import permissions
 from annotation.core.plots.drawing import Drawing
 from annotation.core.views import Request
+from annotation.domain import facs
 from annotation.domain.errors import NotAllowed
 from annotation.models import Clip, Job, Study
 from annotation.reliability.serializers import read
@@ -112,7 +113,7 @@ def _curve(label: str, made: Evaluation, au: str) -> roc.Curve:
 def _rocs(aus: list[str], evaluations: dict[str, Evaluation]) -> list[tuple[str, Drawing]]:
     curves = {au: [_curve(label, made, au) for label, made in evaluations.items()] for au in aus}
     return [
-        (au, roc.roc(own, f"ROC of AU{au}"))
+        (au, roc.roc(own, f"ROC of {facs.label(au)}"))
         for au, own in curves.items()
         if any(curve.scores for curve in own)
     ]

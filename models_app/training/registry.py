@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 
 from annotation.core import permissions
 from annotation.core.permissions import Actor
+from annotation.domain import facs
 from annotation.domain.errors import Conflict, UserError
 from annotation.jobs import jobs
 from annotation.media.files import atomic_write
@@ -79,7 +80,7 @@ def add_from_file(user: Actor, study: Study, file: IO[bytes]) -> TrainedModel:
     permissions.require(user, study, permissions.LEADS)
     model, manifest = load_model(file)
     if not set(model.aus) & set(study.aus):
-        raise UserError(f"This model suggests AU {', '.join(model.aus)}, and {study} codes none of them.")
+        raise UserError(f"This model suggests {facs.listed(model.aus)}, and {study} codes none of them.")
     trained = TrainedModel(
         study=study,
         method=manifest["method"],

@@ -30,13 +30,16 @@ class Command(FacslabCommand):
 
 
 def _table(report: Report, section: Section) -> str:
-    lines = [_line(COLUMNS)]
+    width = max(3, *map(len, section.aus))
+    lines = [_line(COLUMNS, width)]
     for au, row in section.aus.items():
         counts = (row.both, row.first_only, row.second_only, row.neither, row.not_coded + row.unscorable)
         scores = ("undefined" if value is None else f"{value:.4f}" for value in (row.mcc, row.kappa, row.f1))
-        lines.append(f"{_line((au, *counts, *scores))}  {row.undefined.get('mcc', row.verdict)}".rstrip())
+        lines.append(
+            f"{_line((au, *counts, *scores), width)}  {row.undefined.get('mcc', row.verdict)}".rstrip()
+        )
     return "\n".join([*lines, "", writing.methods(report, section)])
 
 
-def _line(cells: tuple) -> str:
-    return f"{cells[0]:<3}" + "".join(f"{cell:>12}" for cell in cells[1:])
+def _line(cells: tuple, first_width: int) -> str:
+    return f"{cells[0]:<{first_width}}" + "".join(f"{cell:>12}" for cell in cells[1:])

@@ -2,18 +2,19 @@
 
 import numpy as np
 
-from annotation.core.plots.drawing import COLOURS, LETTER_WIDTH, Drawing, Scale
+from annotation.core.plots.drawing import COLOURS, LETTER_WIDTH, Drawing, Scale, room_for
+from annotation.domain import facs
 from annotation.domain.labels import spans_of
 from annotation.domain.phones import spoken
 from models_app.evaluation.tracing import Trace
 
-WIDTH, LEFT, TOP, LANE, GAP = 1040, 50, 30, 38, 9
+WIDTH, TOP, LANE, GAP = 1040, 30, 38, 9
 PRESENT, UNSCORED = COLOURS[1], COLOURS[-1]
 
 
 def over_time(trace: Trace, frames: slice) -> Drawing:
     edges = trace.clip_data.clock.edges[frames.start : frames.stop + 1]
-    x = Scale(edges[0], edges[-1], LEFT, WIDTH - 14)
+    x = Scale(edges[0], edges[-1], room_for(map(facs.label, trace.aus)), WIDTH - 14)
     bottom = TOP + (LANE + GAP) * len(trace.aus)
     drawing = Drawing("Probabilities over time, against the labels", WIDTH, bottom + 32)
     for tick, text in x.ticks().items():
@@ -26,8 +27,8 @@ def over_time(trace: Trace, frames: slice) -> Drawing:
         y = Scale(0, 1, top + LANE, top)
         if trace.labels:
             _draw_labels(drawing, au, trace.labels.frames(au)[frames], edges, x, y, frames.start)
-        drawing.item(f"The probability of AU{au}")
-        drawing.text(LEFT - 8, y(0.5), f"AU{au}", "end")
+        drawing.item(f"The probability of {facs.label(au)}")
+        drawing.text(x.start - 8, y(0.5), facs.label(au), "end")
         drawing.rule(x.start, y(0), x.end, y(0))
         drawing.line(x.start, y(0.5), x.end, y(0.5), stroke_opacity=0.25, stroke_dasharray="2 4")
         _draw_curve(drawing, trace.probabilities[frames, column], (edges[:-1] + edges[1:]) / 2, x, y)
@@ -50,7 +51,7 @@ def _draw_labels(
 ) -> None:
     for words, colour, marked in (("present", PRESENT, values > 0), ("not scored", UNSCORED, values < 0)):
         for onset, offset in spans_of(marked):
-            drawing.item(f"AU{au} {words}, frames {first + onset}-{first + offset}")
+            drawing.item(f"{facs.label(au)} {words}, frames {first + onset}-{first + offset}")
             left, right = x(edges[onset]), x(edges[offset + 1])
             drawing.add(
                 "rect", x=left, y=y(1), width=right - left, height=LANE, fill=colour, fill_opacity=0.3

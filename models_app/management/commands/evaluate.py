@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from annotation.core import permissions
+from annotation.domain import facs
 from annotation.domain.errors import UserError
 from annotation.management.base import FacslabCommand
 from annotation.media.files import atomic_write
@@ -53,15 +54,18 @@ def _table(made: Evaluation) -> Iterator[str]:
         yield "Every clip was coded from suggestions, which flatters the model."
     elif unassisted["clips"] < made.clip_count:
         yield f"On the {unassisted['clips']} coded without suggestions: {_means(unassisted)}"
-    yield "  AU  events" + "".join(f"{title:>8}" for title in COLUMNS.values())
+    width = max(4, *map(len, made.aus))
+    yield f"{'AU':>{width}}  events" + "".join(f"{title:>8}" for title in COLUMNS.values())
     for au, scores in made.scores_by_au:
-        yield f"{au:>4}{scores['events']:>8}" + "".join(f"{_number(scores[name]):>8}" for name in COLUMNS)
+        yield f"{au:>{width}}{scores['events']:>8}" + "".join(
+            f"{_number(scores[name]):>8}" for name in COLUMNS
+        )
 
 
 def _means(scores: dict[str, Any]) -> str:
     saved = "undefined" if scores["marks_saved"] is None else f"{scores['marks_saved']:.0%}"
-    aus = ", ".join(scores["averaged_aus"]) or "none"
-    return f"mean F1 {_number(scores['mean_f1'])}, marks saved {saved} (AU {aus})"
+    aus = facs.listed(scores["averaged_aus"]) if scores["averaged_aus"] else "AU none"
+    return f"mean F1 {_number(scores['mean_f1'])}, marks saved {saved} ({aus})"
 
 
 def _number(value: float | None) -> str:

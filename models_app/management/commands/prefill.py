@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotation.core import permissions
+from annotation.domain import facs
 from annotation.management.base import FacslabCommand
 from models_app.management.data_selection import METHOD_NAMES
 from models_app.prefill.prefill import prefill_study
@@ -22,5 +23,5 @@ class Command(FacslabCommand):
             count, suggester = prefill_study(found, method, progress)
         self.stdout.write(f"Pre-filled {count} clip{'s' * (count != 1)} with {suggester.name}.")
         if suggester.left_to_coder:
-            aus = ", ".join(suggester.left_to_coder)
-            self.stdout.write(f"Left to the coder, since correcting would not save work: AU {aus}.")
+            aus = facs.listed(suggester.left_to_coder)
+            self.stdout.write(f"Left to the coder, since correcting would not save work: {aus}.")
