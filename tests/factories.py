@@ -7,12 +7,13 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from annotation.coding import editing
-from annotation.domain.cuts import Cut
+from annotation.domain.cuts import said_between
+from annotation.domain.excerpts import Excerpt
 from annotation.domain.labels import Interval, Labels
 from annotation.media import stored
 from annotation.models import Coding, Membership
 from annotation.recordings import ingest
-from annotation.speech import cutting
+from annotation.speech import store
 from annotation.studies import studies
 from tests.processes import PASSWORD
 
@@ -53,7 +54,14 @@ def clip_with(study, folder, name, subject="s1", **media):
 
 
 def excerpt_of(clip, first, last, name="part"):
-    return cutting.cut_now(clip, [Cut(name, first, last)], f"{name} {first} {last}")[0]
+    """A range of the clip, which is not set aside for it as it is for a trial."""
+    excerpt = Excerpt.of(
+        stored.read_clock(clip.folder.whole), clip.first_frame + first, clip.first_frame + last
+    )
+    said = said_between(store.state_of(clip).speech.words, excerpt.start, excerpt.end)
+    part = ingest.clip_of(clip.appearance, name, excerpt, transcript=said)
+    part.save()
+    return part
 
 
 def submitted(clip, coder, events, kind="primary", **fields):

@@ -10,6 +10,7 @@ from annotation.core.permissions import Actor
 from annotation.domain.errors import Conflict
 from annotation.jobs import jobs
 from annotation.models import Clip, Job, Role, Study, Subject
+from annotation.trials import wholes
 
 KINDS: dict[str, type[Thing]] = {"clip": Clip, "subject": Subject, "study": Study}
 
@@ -29,7 +30,11 @@ def binned(user: Actor, kind: str) -> QuerySet:
     if kind == "study":
         return things.filter(pk__in=led)
     things = things.filter(study__in=led.filter(binned_at=None)).select_related("study")
-    return things.filter(subject__binned_at=None).select_related("subject") if kind == "clip" else things
+    return (
+        things.filter(subject__binned_at=None, is_divided=False).select_related("subject")
+        if kind == "clip"
+        else things
+    )
 
 
 def binned_thing(user: Actor, kind: str, thing_id: int) -> Thing:
@@ -67,7 +72,9 @@ def erase_later(user: Actor, thing: Thing) -> Job:
 
 def _with_its_clips(thing: Thing, which_clips: Q, binned_at: object) -> None:
     type(thing).everything.filter(pk=thing.pk).update(binned_at=binned_at)
-    if not isinstance(thing, Clip):
+    if isinstance(thing, Clip):
+        wholes.settle(thing.appearance_id)
+    else:
         Clip.everything.filter(which_clips, **{kind_of(thing): thing}).update(binned_at=binned_at)
 
 

@@ -1,27 +1,21 @@
 """Cutting a long recording at its words. The job `cut` makes a trial of each piece."""
 
-import uuid
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
-
-from django.db import transaction
 
 from annotation.core import permissions
 from annotation.core.permissions import Actor
 from annotation.domain import cuts as planning
 from annotation.domain.cuts import Cut
 from annotation.domain.errors import Conflict, UserError
-from annotation.domain.excerpts import Excerpt
 from annotation.domain.names import clean_name
 from annotation.domain.phones import spoken
 from annotation.domain.speech import Speech
 from annotation.jobs import jobs, runner
 from annotation.media.stored import read_clock
 from annotation.models import Clip, Job
-from annotation.models.speech import Source
-from annotation.recordings import ingest
-from annotation.speech.store import speech_of, state_of
+from annotation.speech.store import speech_of
 
 MAX_CUTS = 2000
 PLACES = ("pauses", "words")
@@ -68,22 +62,3 @@ def cut_later(user: Actor, clip: Clip, cuts: Sequence[Cut]) -> Job:
     runner.run(job)  # It only adds rows, so nobody need wait for a worker.
     job.refresh_from_db()
     return job
-
-
-@transaction.atomic
-def cut_now(clip: Clip, cuts: Sequence[Cut], order: int) -> list[Clip]:
-    """Running the same `order` again makes nothing twice."""
-    clock, state, tags = read_clock(clip.folder.whole), state_of(clip), list(clip.tags.all())
-    words = () if state.source == Source.GUESSED else state.speech.words
-    pieces = []
-    for number, (name, first, last) in enumerate(cuts):
-        key = uuid.uuid5(clip.key, f"{order}/{number}")
-        if not (piece := Clip.everything.filter(key=key).first()):
-            excerpt = Excerpt.of(clock, clip.first_frame + first, clip.first_frame + last)
-            said = planning.said_between(words, excerpt.start, excerpt.end)
-            piece = ingest.clip_of(clip.appearance, name, excerpt, key=key, transcript=said)
-            piece.save()
-            piece.tags.add(*tags)
-            jobs.after("clip_analysed", clip=piece)
-        pieces.append(piece)
-    return pieces
