@@ -6,7 +6,7 @@ says who coded, with what origin and under which protocol.
 
 from collections.abc import Sequence
 
-from annotation.domain import packing
+from annotation.domain import facs, packing
 from annotation.domain.clock import FrameClock
 from annotation.domain.labels import PRESENT, STATES
 from annotation.domain.speech import Segment
@@ -24,7 +24,7 @@ def tiers_of(codings: Sequence[Exported], aus: Sequence[str], protocol: str, clo
                 Segment(_label(au, state, intensity, side, apex), *clock.seconds_of(onset, offset))
                 for _, state, intensity, side, _, onset, offset, apex in lane.tolist()
             )
-            tiers.append(Tier(f"AU{au}{suffix}", tuple(segments)))
+            tiers.append(Tier(f"{facs.label(au)}{suffix}", tuple(segments)))
         about = f"protocol: {protocol}; origin: {coding.origin}; coder: {coding.coder}"
         tiers.append(Tier(f"about{suffix}", (Segment(about, *clock.seconds_of(0, clock.frame_count - 1)),)))
     return tiers

@@ -43,8 +43,8 @@ class Exported(NamedTuple):
         lane = self.rows[self.rows["au"] == number]
         if au in self.coded:
             return lane
-        gaps = np.zeros(len(lane) + 1, packing.ROW)
-        gaps["au"], gaps["state"], gaps["apex"] = number, _NOT_CODED, -1
+        gaps = np.zeros(len(lane) + 1, lane.dtype)
+        gaps["state"], gaps["apex"] = _NOT_CODED, -1
         gaps["onset"][1:] = lane["offset"] + 1
         gaps["offset"] = np.append(lane["onset"], self.frame_count) - 1
         both = np.concatenate([lane, gaps[gaps["onset"] <= gaps["offset"]]])

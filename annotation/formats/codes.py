@@ -57,7 +57,7 @@ class Codes:
 
     def __init__(self, own: Mapping[str, str] | None = None) -> None:
         self._names = {code: entry.name for code, entry in facs.CODES.items()} | dict(own or {})
-        self._own = {code.casefold(): code for code in own or () if code not in facs.CODES}
+        self._own = [code for code in own or () if code not in facs.CODES]
         named: dict[str, list[str]] = {}
         for code, name in self._names.items():
             named.setdefault(" ".join(words_in(name.casefold())), []).append(code)
@@ -68,30 +68,29 @@ class Codes:
 
     def heading_of(self, score: Score) -> str:
         """As facslab names a column or tier, which `in_heading` reads back."""
-        name = f"AU{score.au}" if score.au in facs.CODES else score.au
-        return name + {"L": "_left", "R": "_right"}.get(score.side, "")
+        return facs.label(score.au) + {"L": "_left", "R": "_right"}.get(score.side, "")
 
     def score(self, text: str) -> Score:
         """`12`, `AU12`, `L12B`, `12 left`, `lip corner puller`, `AU12 smile` or a study's code."""
         text = text.strip()
-        if own := self._own_score(text):
-            return own
         with suppress(UserError):
-            return facs.parse_score(text)
+            return facs.parse_score(text, self._own)
         if sided := _SIDE_AFTER.fullmatch(text[:80]):
             with suppress(UserError):
-                return facs.parse_score(sided[1] + sided[3])._replace(side=_SIDE_OF[sided[2].lower()])
+                return facs.parse_score(sided[1] + sided[3], self._own)._replace(
+                    side=_SIDE_OF[sided[2].lower()]
+                )
         numbered = re.sub(r"^(?=[0-9]{1,2}\W+[^\W\d]{3})", "AU", text)
         found = self.in_heading(numbered)
         described = numbered == text and _describes(text, found.rest)
         if found.score and not found.detail and "?" not in text and (not found.rest or described):
             return found.score
-        raise UserError(f"“{text[:40]}” is not a FACS code{' or a code of this study' * bool(self._own)}.")
+        return facs.parse_score(text, self._own)  # for its refusal
 
     def scores(self, text: str) -> tuple[Score, ...]:
         """`1C+2C+L12B`. A neutral face, 0, has no scores."""
-        if own := self._own_score(text.strip()):
-            return (own,)
+        if text in self._own:
+            return (Score(text),)
         if text.upper().replace(" ", "") in ("0", "AU0", "NEUTRAL"):
             return ()
         if not text:
@@ -102,9 +101,9 @@ class Codes:
         """Whether these labels are mostly scores. None where they could as well be numbers of trials."""
         labels = {text for text in texts if text}
         fitting = [text for text in labels if self.written(text)]
-        if any(re.search(r"(?i)\+|A[UD][ _]?[0-9]", text) for text in fitting) and len(fitting) * 2 >= len(
-            labels
-        ):
+        if any(text in self._own or re.search(r"(?i)\+|A[UD][ _]?[0-9]", text) for text in fitting) and len(
+            fitting
+        ) * 2 >= len(labels):
             return True
         return None if fitting and len(fitting) == len(labels) else False
 
@@ -115,16 +114,8 @@ class Codes:
         except UserError:
             return ""
 
-    def _own_score(self, text: str) -> Score | None:
-        if not self._own:
-            return None
-        for side, rest in (("", text), (text[:1].upper(), text[1:])):
-            for code, grade in ((rest, ""), (rest[:-1].rstrip(" _-"), rest[-1:].upper())):
-                spellings = code.casefold(), code.casefold().removeprefix("au")
-                own = next(filter(None, map(self._own.get, spellings)), None)
-                if own and side in ("", *facs.SIDES) and grade in ("", *facs.INTENSITIES):
-                    return Score(own, side, grade)
-        return None
+    def is_own(self, text: str) -> bool:
+        return text in self._own
 
     def in_heading(self, text: str) -> Heading:
         """`AU12`, `L12`, `AU12 smile`, `mother_AU12`, `AU12L`, `AU12_intensity` or `Intensity`."""
@@ -144,7 +135,7 @@ class Codes:
 
     def _code_in(self, text: str) -> tuple[Score | None, str, bool]:
         for end in reversed([match.end() for match in re.finditer(r"[^\W_]+", text)] if self._own else []):
-            if own := self._own_score(text[:end]):
+            if (own := facs.own_score(text[:end], self._own)) and not own.intensity:
                 return own, text[end:], True
         if match := _NUMBERED.search(text):
             glued, others = match["other"] or "", f"{text[: match.start()]} {text[match.end() :]}"

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 
-from annotation.domain import packing
+from annotation.domain import facs, packing
 from annotation.domain.clock import FrameClock
 from annotation.domain.labels import NOT_CODED, PRESENT, PROVENANCES, STATES, UNSCORABLE, Labels
 from annotation.domain.phones import labels_at
@@ -99,13 +99,15 @@ def _au_columns(
     present = state == _PRESENT
     if layout.folds:
         columns = {
-            f"AU{au}": pa.array(present.astype(np.int8), mask=~present & (state != _ABSENT)),
-            f"AU{au}_state": texts(state, _FRAME_STATES),
-            f"AU{au}_provenance": texts((by_frame("provenance", 0) + 1) * present, ("", *PROVENANCES)),
+            facs.label(au): pa.array(present.astype(np.int8), mask=~present & (state != _ABSENT)),
+            f"{facs.label(au)}_state": texts(state, _FRAME_STATES),
+            f"{facs.label(au)}_provenance": texts(
+                (by_frame("provenance", 0) + 1) * present, ("", *PROVENANCES)
+            ),
         }
     else:
-        columns = {f"AU{au}": texts(state, [_AS_TEXT[name] for name in _FRAME_STATES])}
+        columns = {facs.label(au): texts(state, [_AS_TEXT[name] for name in _FRAME_STATES])}
     for name, values in _DETAILS.items():
         if (au, name) in layout.details:
-            columns[f"AU{au}_{name}"] = texts(by_frame(name, 0), values)
+            columns[f"{facs.label(au)}_{name}"] = texts(by_frame(name, 0), values)
     return columns

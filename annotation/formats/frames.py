@@ -95,7 +95,7 @@ def lanes_by_name(columns: Columns, blank: int = UNCODED) -> dict[Who, Lanes]:
         if side:
             lane[(lane > OFF) & (lane < lanes.SIDE)] += lanes.value_of(side=side) - ON
         if sides[whos[name_of[index]] or Who(), au].setdefault(side, lane) is not lane:
-            raise UserError(f"AU{au} has two columns for one face and coder. Keep one (--column).")
+            raise UserError(f"{facs.label(au)} has two columns for one face and coder. Keep one (--column).")
     found: dict[Who, Lanes] = defaultdict(dict)
     for (who, au), by_side in sides.items():
         found[who][au] = _of_sides(by_side)
@@ -130,7 +130,7 @@ def _value(source: Source, au: str, blank: int, text: str) -> int:
         return value + _LEVEL if value > OFF else value
     score = source.codes.score(text)
     if score.au != au:
-        raise UserError(f"{cells.quoted(text)} is not a score for AU{au}.")
+        raise UserError(f"{cells.quoted(text)} is not a score for {facs.label(au)}.")
     return lanes.value_of(score.intensity, score.side)
 
 

@@ -93,7 +93,8 @@ MENU = (
 
 def role_in(heading: str, codes: Codes) -> tuple[Role, int] | None:
     """The role that a heading suggests, and its rank among others that suggest the same."""
-    if found := _KNOWN.get(plain(heading)):
+    # A study's code may be a word such as "start", but not one of facslab's own headings.
+    if (found := _KNOWN.get(plain(heading))) and (heading == found[0].name or not codes.is_own(heading)):
         return found
     score, detail, rest, is_marked = codes.in_heading(heading)
     if score and detail in ("", written.INTENSITY, written.SIDE, written.STATE):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import accumulate, groupby
 
+from annotation.domain import facs
 from annotation.domain.clock import FrameClock
 from annotation.domain.errors import UserError
 from annotation.domain.facs import Score
@@ -146,6 +147,8 @@ def _meaning(tier: ReadTier, text: str, is_graded: bool, source: Source) -> tupl
     if tier.holds == SCORES:
         return PRESENT, scores_in(source, text or "0") or (), ""
     own, word = tier.scores, text.lower()
+    if not own[0].au.isdigit() and text == own[0].au:  # a study's code may be any word, such as "no"
+        return PRESENT, own, ""
     if word == "0" or (state := cells.STATE_WORDS.get(word, PRESENT)) == cells.ABSENT:
         return PRESENT, (), ""
     names = (tier.heading.rest, tier.tier.name, tier.tier.name.partition("@")[0])
@@ -162,7 +165,9 @@ def _meaning(tier: ReadTier, text: str, is_graded: bool, source: Source) -> tupl
         return PRESENT, scores, said.get(PHASE, "")
     scores = list(scores_in(source, text) or ())
     if strangers := {score.au for score in scores} - {score.au for score in own}:
-        raise UserError(f"{cells.quoted(text)} is AU{min(strangers)}, on the tier of AU{own[0].au}.")
+        raise UserError(
+            f"{cells.quoted(text)} is {facs.listed(strangers)}, on the tier of {facs.label(own[0].au)}."
+        )
     return PRESENT, [score._replace(side=score.side or own[0].side) for score in scores], ""
 
 

@@ -111,4 +111,4 @@ def named_aus(reads: Sequence[Read], suggestions: bool = True) -> list[str]:
 
 
 def listed(aus: Collection[str]) -> str:
-    return "AU " + ", ".join(facs.in_order(aus))
+    return facs.listed(facs.in_order(aus))

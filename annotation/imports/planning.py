@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef
 
+from annotation.codebook import codebook
 from annotation.coding import editing
 from annotation.core import permissions
 from annotation.core.permissions import Actor
@@ -70,9 +71,10 @@ def make_plan(
 ) -> Plan:
     """Refused while the account has an open question, or a problem."""
     permissions.require(user, study, permissions.LEADS)
-    new_aus = facs.in_order(set(named_aus(reads, suggestions=False)) - set(study.aus))
-    plan = Plan(study, reads, source, new_aus)
-    aus = frozenset([*study.aus, *plan.new_aus])
+    # A retired code's labels are imported without bringing it back.
+    known = {row.code for row in codebook.rows_of(study)}
+    plan = Plan(study, reads, source, facs.in_order(set(named_aus(reads, suggestions=False)) - known))
+    aus = frozenset([*known, *plan.new_aus])
     incoming = [
         new._replace(labels=only(new.labels, aus), aus=new.aus & aus)
         for new in gather(study, reads, part(progress, 0, 0.8))

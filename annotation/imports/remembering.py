@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from django.db import transaction
 
+from annotation.codebook import codebook
 from annotation.core import hooks, permissions
 from annotation.core.permissions import Actor
 from annotation.formats.account import CHOSEN, FACE, SKIP, Account, Line, Remembered, key_of
@@ -29,7 +30,7 @@ def source_for(study: Study | None, choices: Choices, arriving: Collection[Key] 
     return replace(
         source,
         account=Account(past),
-        codes=Codes(dict(study.codes.values_list("code", "name"))),
+        codes=Codes({row.code: row.name for row in codebook.rows_of(study)}),
         subjects=Names([*subjects, *study.subjects.values_list("code", flat=True)]),
         clips=Names([*clips, *study.clips.values_list("name", flat=True)]),
         coders=Names([*coders, *study.memberships.values_list("user__username", flat=True)]),

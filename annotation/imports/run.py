@@ -114,7 +114,7 @@ def _check(
         raise UserError("A preview is of label files for clips that the study already has.")
     if study and options.protocol not in ("", study.protocol):
         raise UserError(f"{study} follows the {study.protocol} protocol. Change that in its settings.")
-    if study and options.aus and set(options.aus) - {facs.SPEECH} != set(study.aus) - {facs.SPEECH}:
+    if study and options.aus and (set(options.aus) ^ set(study.aus)) & facs.CODES.keys() - {facs.SPEECH}:
         raise UserError(f"{study} codes {listed(study.aus)}. Change that in its settings.")
     finder = ClipFinder(
         [*contents.videos, *(study.clips.values_list("subject__code", "name") if study else ())]
@@ -124,7 +124,11 @@ def _check(
             for draft in read.found.drafts:
                 finder.find(draft, read)
             labelled = any(draft.whose.origin != SUGGESTION for draft in read.found.drafts)
-            if options.aus and labelled and (others := read.found.aus - {*options.aus, facs.SPEECH}):
+            if (
+                options.aus
+                and labelled
+                and (others := read.found.aus & facs.CODES.keys() - {*options.aus, facs.SPEECH})
+            ):
                 raise UserError(f"it has labels for {listed(others)}, which --aus leaves out.")
     # With no video to copy, the rows first meet their clips, so that all problems are listed at once.
     if contents.videos or not study or not reads:
