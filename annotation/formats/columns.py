@@ -102,6 +102,12 @@ def is_header(row: Sequence[str], roles: Roles) -> bool:
     return sum(bool(names & options) for options in wanted) >= 3
 
 
+def could_be_header(roles: Roles) -> bool:
+    """The cells must then show which column holds the codes, or the starts and stops."""
+    names = {role.name for role in roles.values()}
+    return {"time", "au"} <= names or ("onset" in names and bool(names & {"au", "offset", "duration"}))
+
+
 class Columns:
     """A table whose columns have their roles, each of them entered in the account."""
 
@@ -122,9 +128,12 @@ class Columns:
             questions |= self._by_cells(questions)
         self.kind = FRAMES if preset.is_detector else kind_of(self.table.header, self.roles)
         self._drop_needless()
-        questions |= self._settle_units()
+        later = self._settle_units()
         if not preset.is_detector and not source.is_export:
-            questions = self._about_unread(ties) | questions
+            later = self._about_unread(ties) | later
+        # A table of trials or of gaze is refused or left out whole, so it raises no questions.
+        if questions or self.every("au") or self.every(LANE) or self.kind == FRAMES:
+            questions = later | questions
         self.is_settled = self._enter(questions)
         for row in above:
             name = preset.above.get(plain(row[0])) if len(row) > 1 else None
@@ -146,8 +155,13 @@ class Columns:
             index for index in self.table.columns if index not in self.roles and any(self.table.texts(index))
         ]
 
+    def _is_known(self, index: int) -> bool:
+        return bool(_suggested(self.table.header[index], self.preset, self.source))
+
     def _is_given(self, index: int) -> bool:
-        return bool(self.source.given("column", _name(self.table.header[index], index), is_known=True)[0])
+        return bool(
+            self.source.given("column", _name(self.table.header[index], index), self._is_known(index))[0]
+        )
 
     def _about_ties(self, ties: dict[int, int]) -> dict[int, str]:
         """A table saved with its index repeats a column, which is harmless."""
@@ -296,7 +310,8 @@ class Columns:
             for index in (index for index in indices if header[index] or any(self.table.texts(index))):
                 is_settled &= self._decide(index, questions.get(index, ""))
         onset = self.find("onset")
-        if is_settled and onset is not None and not self.roles[onset].unit:
+        has_codes = self.every("au") or self.every(LANE)
+        if is_settled and has_codes and onset is not None and not self.roles[onset].unit:
             raise UserError(f"choose the unit of {quoted(header[onset])} (--unit).")
         for index in (index for name in ("offset", "duration", "apex") for index in self.every(name)):
             if onset is not None and not self.roles[index].unit:
@@ -323,7 +338,7 @@ class Columns:
                 source.account.refusals.append(f"{source.place}: {problem}")
             return True
         reading = source.decide(
-            "column", name, guess, options, question, example, "codes", understand, bool(likely)
+            "column", name, guess, options, question, example, "codes", understand, self._is_known(index)
         )
         if reading in ("", SKIP):
             self.roles.pop(index, None)

@@ -100,7 +100,7 @@ def _times(row: list[str], first: int | None = None) -> list[str]:
 def _is_same_time(one: str, other: str) -> bool:
     if cells.is_timecode(one) or cells.is_timecode(other):
         return cells.is_timecode(one) != cells.is_timecode(other)
-    values = [{round(cells.seconds(t) * 1000), round(cells.milliseconds(t) * 1000)} for t in (one, other)]
+    values = [{round(cells.seconds(t) * 1000), int(t) if t.isdigit() else t} for t in (one, other)]
     return bool(values[0] & values[1])
 
 

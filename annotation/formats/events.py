@@ -132,6 +132,8 @@ def _scores(columns: Columns) -> tuple[np.ndarray, frozenset[str]]:
         for au, lane in next(iter(by_name.values()), {}).items():
             aus.add(au)
             parts.append(np.fromiter((_of_value(au, value) for value in lane.tolist()), object))
+    if not parts:
+        raise NoCodes("none of its columns is read as AUs. Say which holds them (--column).")
     scores = parts[0]
     if len(parts) > 1:
         scores = np.fromiter((_joined(row) for row in zip(*parts, strict=True)), object)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from annotation.domain.errors import UserError
 from annotation.formats import au_files, bp4d, cells, detectors, elan_text, events, frames, subjects
-from annotation.formats.columns import INTERVALS, Columns, by_headings, is_header
+from annotation.formats.columns import INTERVALS, Columns, by_headings, could_be_header, is_header
 from annotation.formats.drafts import ParsedFile
 from annotation.formats.presets import DATAVYU, GENERAL, Preset, preset_for
 from annotation.formats.source import Source
@@ -65,6 +65,9 @@ def tables_in(rows: Rows, source: Source) -> list[Sheet]:
                 if kind is elan_text:
                     return [Sheet("", partial(elan_text.read, rows.head[:at], rows.head[at], rows.below(at)))]
                 return [Sheet("", partial(kind.read, rows.head[at], rows.below(at), at + 1))]
+    for at, row in filled:
+        if could_be_header(by_headings(row, GENERAL, source.with_headings(row))[0]):
+            return [Sheet("", partial(_read, rows.head[:at], row, rows.below(at), GENERAL))]
     return []
 
 

@@ -122,14 +122,14 @@ class Source:
         example: str = "",
         more: str = "",
         understand: Callable[[str], str] = lambda text: "",
-        is_particular: bool = False,
+        is_known: bool | None = None,
     ) -> str:
         """Enter a line, and return its reading. With no `guess` and no answer, that is empty, and it asks.
 
         `understand` gives the reading for an answer that is not among the options, or an empty text.
-        An answer that `is_particular` to a layout is not carried over to files with other headings.
+        `is_known` is as for `given`, and follows from the guess unless it is stated.
         """
-        is_known = is_particular or guess not in ("", SKIP, UNREADABLE, FACE)
+        is_known = guess not in ("", SKIP, UNREADABLE, FACE) if is_known is None else is_known
         answer, by = self.given(kind, name, is_known, is_open=not guess)
         reading = next((o for o in options if o.casefold() == answer.casefold()), "") or (
             answer and understand(answer)

@@ -31,7 +31,7 @@ from annotation.models.codings import OWN_KINDS
 NEW, UNCHANGED, UPDATED, OVERWRITES = ACTIONS = ("new", "unchanged", "updated", "replacing edits")
 
 
-UNNAMED_AUS, KEEP, DROP = "AUs not in the file", "keep", "drop"
+UNNAMED_AUS, KEEP, DROP = "unnamed AUs", "keep", "drop"
 
 
 class Step(NamedTuple):

@@ -22,8 +22,8 @@ def run(db, tmp_path, monkeypatch):
     """Runs a command in an empty folder, and returns what it printed."""
     monkeypatch.chdir(tmp_path)
 
-    def run(line):
-        call_command(*line.split(), stdout=(out := io.StringIO()))
+    def run(line, *with_spaces):
+        call_command(*line.split(), *with_spaces, stdout=(out := io.StringIO()))
         return out.getvalue()
 
     return run

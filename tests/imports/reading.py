@@ -7,6 +7,7 @@ from annotation.domain import facs
 from annotation.domain.clock import FrameClock
 from annotation.domain.labels import PRESENT, STATES, Interval, Labels
 from annotation.formats.account import SKIP, key_of
+from annotation.formats.codes import Codes
 from annotation.formats.label_files import read_file
 from annotation.formats.source import Choices, Source
 
@@ -14,18 +15,19 @@ CLOCK = FrameClock.steady(50, 25)
 AUS = ("1", "12", "25", "M55")
 
 
-def source_for(path, readings=None, **choices):
+def source_for(path, readings=None, own_codes=None, **choices):
     """`readings` is as the API takes it: {"column:Who": "coder"}."""
     keyed = {key_of(*key.split(":", 1)): reading for key, reading in (readings or {}).items()}
-    return Source(PurePath(path.name), Choices(readings=keyed, **choices))
+    return Source(PurePath(path.name), Choices(readings=keyed, **choices), codes=Codes(own_codes))
 
 
-def read(path, content=None, **choices):
+def read(path, content=None, settle=True, **choices):
     if content is not None:
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
     source = source_for(path, **choices)
     found = read_file(path, source)
-    source.account.require_settled(source.choices.skip_bad_rows)
+    if settle:
+        source.account.require_settled(source.choices.skip_bad_rows)
     return found, source
 
 
@@ -40,6 +42,28 @@ def labels_in(path, content=None, clock=CLOCK, **choices):
     labels = draft.labels(clock)
     source.account.require_settled(source.choices.skip_bad_rows)
     return labels
+
+
+def codings_in(path, content=None, clock=CLOCK, **choices):
+    """Each coding's present intervals, by its subject, clip and coder: {"ana": "4 0-3, L12B 5-9"}."""
+    files, source = read(path, content, settle=False, **choices)
+    found = {
+        " ".join(filter(None, draft.whose[:3])): in_short(draft.labels(clock, ["c2"]))
+        for parsed in files
+        for draft in parsed.drafts
+    }
+    source.account.require_settled(source.choices.skip_bad_rows)
+    return found
+
+
+def in_short(labels):
+    present = sorted(
+        (i for i in labels.intervals if i.state == PRESENT), key=lambda i: (facs.sort_key(i.au), i.onset)
+    )
+    return ", ".join(
+        f"{i.side}{i.au}{i.intensity} {i.onset}-{i.offset}" + f" apex {i.apex}" * (i.apex is not None)
+        for i in present
+    )
 
 
 def unread(path, content=None):
