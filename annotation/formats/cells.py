@@ -141,6 +141,20 @@ provenance = _one_of("a provenance", {}, PROVENANCES)
 protocol = _one_of("a protocol", {}, ("articulatory", "standard"))
 
 
+def is_zero(text: str) -> bool:
+    return _whole(text) == 0
+
+
+def grade(text: str) -> str:
+    """An intensity, on a scale that has a 0 for absent."""
+    return "" if is_zero(text) else intensity(text)
+
+
+def mostly_fits(parse: Callable[[str], object], texts: Iterable[str]) -> bool:
+    fitting = [fits(parse, [text]) for text in texts if not is_missing(text)]
+    return sum(fitting) * 2 > len(fitting)
+
+
 def fits(parse: Callable[[str], object], texts: Iterable[str]) -> bool:
     """Whether there is anything to parse, and all of it can be."""
     try:

@@ -11,6 +11,7 @@ from annotation.domain.errors import UserError
 from annotation.formats import cells, people
 from annotation.formats.account import CHOSEN, SKIP, Line
 from annotation.formats.cells import quoted
+from annotation.formats.codes import REMARK
 from annotation.formats.presets import Preset
 from annotation.formats.roles import EVENT_WORDS, LANE, MENU, WEAK, Role, role_called, role_in
 from annotation.formats.source import Source
@@ -25,11 +26,11 @@ _USED_IN = {
     | {"intensity", "side", "modifier", "present", "state", "provenance"},
     FRAMES: _OF_BOTH | {"frame", "tracked", "face_score", "face_x", "intensity", "side", "present", "state"},
 }
-# A heading with one of these words gets the role if all of its cells fit.
+# A heading with one of these words gets the role if most of what it holds fits.
 _BY_CELLS = (
     ("edge", "status|type|event|edge|marker|startstop|onoff|state", cells.edge),
     ("present", "presen|occur|activ|detected|observed|shown|value|status", cells.state),
-    ("intensity", "intens|strength|grade", cells.intensity),
+    ("intensity", "intens|strength|grade", cells.grade),
     ("side", "side|lateral|symmetr", cells.side),
 )
 # A column with one of these words, whose cells vary within a coding, may hide several codings.
@@ -195,9 +196,10 @@ class Columns:
         lacks_codes = not self.every("au") and not self.every(LANE)
         for index in (index for index in self._unread() if index not in asked and not self._is_given(index)):
             heading, texts = plain(table.header[index]), table.texts(index)
-            for name, words, parse in _BY_CELLS:
+            is_remark = self.source.codes.in_heading(table.header[index]).detail == REMARK
+            for name, words, parse in () if is_remark else _BY_CELLS:
                 is_taken = self.every(name) or (name == "edge" and self.every("offset"))
-                if not is_taken and re.search(words, heading) and cells.fits(parse, texts):
+                if not is_taken and re.search(words, heading) and cells.mostly_fits(parse, texts[:200]):
                     self.roles[index] = Role(name)
                     break
             else:

@@ -39,7 +39,7 @@ class _Annotation(NamedTuple):
 
 
 def has_header(row: Sequence[str]) -> bool:
-    return len(row) > 2 and bool(re.match(r"(?i)begin time - ", row[0].strip()))
+    return len(row) > 2 and any(cell.strip().lower().startswith("begin time - ") for cell in row)
 
 
 def recognises(row: Sequence[str], source: Source) -> bool:
@@ -59,7 +59,7 @@ def read(
     stripped = enumerate(
         ([cell.strip() for cell in row] for row in chain([list(first)], rows)), len(head) + 1
     )
-    filled = [(n, row) for n, row in stripped if any(row) and not row[0].startswith("#")]
+    filled = [(n, row) for n, row in stripped if any(row) and not row[0].startswith("#file:")]
     files: dict[str, dict[tuple[str, str], list[Segment]]] = defaultdict(lambda: defaultdict(list))
     for file, tier, participant, segment in (_by_column if has_header(first) else _by_row)(filled, source):
         files[file][tier, participant].append(segment)

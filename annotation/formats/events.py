@@ -23,7 +23,7 @@ from annotation.formats.table import Column, Table
 from annotation.formats.whose_rows import Sorter, stated_protocol
 from annotation.formats.written_labels import scores_in
 
-_INTERACT_SET, _INTERACT_EVENT = "2", "3"
+_INTERACT_SET, _INTERACT_EVENT = 2, 3
 _TIMECODE_RATES = ("the clip's", "24", "25", "30")
 INCLUDED, NOT_INCLUDED = "included", "not included"
 
@@ -101,7 +101,7 @@ def _split_data_sets(columns: Columns) -> None:
     if (index := columns.find("level")) is None:
         return
     table = columns.table
-    levels = table.values(index, lambda text: re.sub("[.,]0$", "", text))
+    levels = table.values(index, cells.number, float)
     table.leave_out(levels != _INTERACT_EVENT)
     if (starts := levels == _INTERACT_SET).sum() > 1:
         memo = next((i for i, heading in enumerate(table.header) if heading.lower() == "memo"), None)
@@ -160,6 +160,8 @@ def _positions(columns: Columns, name: str) -> np.ndarray:
 
 def _states(columns: Columns) -> np.ndarray:
     states = columns.values("state", lambda text: cells.state(text) or PRESENT)
+    if (zero := columns.values("intensity", cells.is_zero, bool)).any():
+        states = np.where(zero & (states == PRESENT), cells.ABSENT, states)
     if (index := columns.find("present")) is None:
         return states
     # In a column of ticks, an empty cell says no. Beside noes, it says nothing.
@@ -175,7 +177,7 @@ def _states(columns: Columns) -> np.ndarray:
 def _details(columns: Columns) -> list[np.ndarray]:
     """Intensities and sides. A modifier can hold either, or both as in `B|left`."""
     found = []
-    for name, parse in (("intensity", cells.intensity), ("side", cells.side)):
+    for name, parse in (("intensity", cells.grade), ("side", cells.side)):
         values = columns.values(name, parse)
         for index in columns.every("modifier"):
             modifiers = columns.table.values(index, partial(_modifier, columns.source, parse))
@@ -188,7 +190,7 @@ def _modifier(source: Source, parse: Callable[[str], str], text: str) -> str:
     found = ""
     for word in (part.strip() for part in re.split("[|,;]", text)):
         # A and B are also sides, but far more often intensities.
-        meaning = next((p for p in (cells.intensity, cells.side) if cells.fits(p, [word])), None)
+        meaning = next((p for p in (cells.grade, cells.side) if cells.fits(p, [word])), None)
         if meaning is parse:
             found = parse(word)
         elif meaning is None and not cells.is_missing(word):

@@ -148,7 +148,7 @@ def _add_detail(table: Table, index: int, detail: str, lane: np.ndarray) -> None
 
 
 def _intensity_number(text: str) -> int:
-    return 0 if text in ("0", "0.0", "0,0") else packing.INTENSITY_NAMES.index(cells.intensity(text))
+    return packing.INTENSITY_NAMES.index(cells.grade(text))
 
 
 def _from_scores(columns: Columns) -> Lanes:

@@ -21,7 +21,7 @@ NO_HEADER = (
     f"No header that facslab knows is in the first {HEADER_WITHIN_ROWS} rows. An interval table has the "
     "columns au, onset and offset. A per-frame table has a column “frame” and columns such as AU12."
 )
-_DATAVYU_ONSET = re.compile(r"(?i)(.+)\.onset")
+_DATAVYU_ONSET = re.compile(r"(.+)\.onset")
 
 Reader = Callable[[Source], ParsedFile]
 
@@ -104,7 +104,7 @@ def _read(
 
 def _datavyu(header: Sequence[str], rows: Iterator[list[str]]) -> list[Sheet]:
     """Its columns lie side by side, each with its own `face.onset`, `face.offset` and codes."""
-    header = [cell.strip() for cell in header]
+    header = [cell.strip().lower() for cell in header]
     names = [m[1] for cell in header if (m := _DATAVYU_ONSET.fullmatch(cell)) and f"{m[1]}.offset" in header]
     if not names:
         return []
@@ -112,7 +112,7 @@ def _datavyu(header: Sequence[str], rows: Iterator[list[str]]) -> list[Sheet]:
     for index, cell in enumerate(header):
         blocks[next((name for name in names if cell.startswith(f"{name}.")), "")].append(index)
     body = [row + [""] * (len(header) - len(row)) for row in rows]
-    shared = [index for index in blocks[""] if header[index].lower() not in ("framenum", "time")]
+    shared = [index for index in blocks[""] if header[index] not in ("framenum", "time")]
     sheets = []
     for name in names:
         # An export that nests cells, or has a row for each frame, repeats them.

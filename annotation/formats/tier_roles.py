@@ -63,15 +63,15 @@ def read_roles(tiers: Sequence[LabelTier], source: Source) -> list[ReadTier]:
     """The tiers of AUs whose labels are wanted, each with the tiers that detail it."""
     by_name = {tier.name: tier for tier in tiers}
     read: list[ReadTier] = []
+    read_by_name: dict[str, ReadTier] = {}
     for tier in sorted(tiers, key=lambda tier: len(_ancestors(tier, by_name))):
         above = _ancestors(tier, by_name)
-        is_under_labels = any(other.tier.name == tier.parent for other in read)
+        parent = read_by_name.get(tier.parent)
         participant = next((t.participant for t in (tier, *above) if t.participant), "")
         annotator = next((t.annotator for t in (tier, *above) if t.annotator), "")
-        if found := _decide(
-            tier._replace(participant=participant, annotator=annotator), is_under_labels, source
-        ):
+        if found := _decide(tier._replace(participant=participant, annotator=annotator), parent, source):
             read.append(found)
+            read_by_name[tier.name] = found
     main = [found for found in read if found.holds not in DETAILS]
     for detail in (found for found in read if found.holds in DETAILS):
         if owners := _owners(detail, main, _ancestors(detail.tier, by_name)):
@@ -95,7 +95,7 @@ def _ancestors(tier: LabelTier, by_name: dict[str, LabelTier]) -> list[LabelTier
     return found
 
 
-def _decide(tier: LabelTier, is_under_labels: bool, source: Source) -> ReadTier | None:
+def _decide(tier: LabelTier, parent: ReadTier | None, source: Source) -> ReadTier | None:
     name, _, suffix = tier.name.partition("@")
     heading = source.codes.in_heading(name)
     if not heading.score and _OF_SCORES.search(name):
@@ -104,7 +104,7 @@ def _decide(tier: LabelTier, is_under_labels: bool, source: Source) -> ReadTier 
     elif not heading.score and all(word.lower() in _REGIONS for word in words_in(heading.rest)):
         heading = heading._replace(rest="")
     labels = list(dict.fromkeys(segment.label.strip() for segment in tier.segments))
-    guess = _guess(name, heading, labels, is_under_labels, source)
+    guess = _guess(name, heading, labels, parent, source)
     example = ", ".join(filter(None, labels[:4]))
 
     def understand(text: str) -> str:
@@ -125,14 +125,20 @@ def _decide(tier: LabelTier, is_under_labels: bool, source: Source) -> ReadTier 
     return ReadTier(tier, heading, suffix, "", (score,) if score else source.codes.scores(reading))
 
 
-def _guess(name: str, heading: Heading, labels: list[str], is_under_labels: bool, source: Source) -> str:
+def _guess(name: str, heading: Heading, labels: list[str], parent: ReadTier | None, source: Source) -> str:
     codes = source.codes
     if heading.detail == REMARK or name in ("words", "phones", "about"):
         return SKIP
     if heading.detail in DETAILS:
-        if heading.score or is_under_labels or _OF_SCORES.search(name):
+        if heading.score or parent or _OF_SCORES.search(name):
             return heading.detail
         return "" if cells.fits(DETAILS[heading.detail], labels) else SKIP
+    kinds = [kind for kind, parse in DETAILS.items() if cells.fits(parse, labels)]
+    if parent and kinds and heading.score and _has_au(parent, heading.score.au, source):
+        return kinds[0]
+    if parent and kinds and not heading.score and _has_au(parent, "", source):
+        # Numbers under an event could also be AUs, or say how sure the coder was.
+        return "" if any(map(cells.is_whole, labels)) else kinds[0]
     if heading.score:
         # A tier called `2` or `L1` may as well be a speaker's or a language's. Its labels tell.
         fits = not labels or any(_could_mark(label, heading.score, source) for label in labels[:20])
@@ -142,13 +148,17 @@ def _guess(name: str, heading: Heading, labels: list[str], is_under_labels: bool
         return combined or (SCORES if codes.are_scores(labels) else "" if labels else SKIP)
     if _OF_SCORES.search(name):
         return SCORES
-    if is_under_labels and (kinds := [kind for kind, parse in DETAILS.items() if cells.fits(parse, labels)]):
-        # Numbers under an event could also say how sure the coder was.
-        return "" if any(map(cells.is_whole, labels)) else kinds[0]
     are_scores = codes.are_scores(labels[:200])
-    if are_scores is None and (re.search("(?i)fac|expression|code|score", name) or is_under_labels):
+    if are_scores is None and (re.search("(?i)fac|expression|code|score", name) or parent):
         return ""
     return SCORES if are_scores else SKIP
+
+
+def _has_au(found: ReadTier, au: str, source: Source) -> bool:
+    """Any AU, where `au` is empty."""
+    written = {source.codes.written(segment.label) for segment in found.tier.segments} - {""}
+    scores = found.scores or [score for text in written for score in source.codes.scores(text)]
+    return any(au in ("", score.au) for score in scores)
 
 
 def _could_mark(label: str, score: Score, source: Source) -> bool:

@@ -57,6 +57,7 @@ class Sorter:
 
     def _people(self, columns: Columns) -> np.ndarray:
         def name(text: str) -> str:
+            text = unicodedata.normalize("NFC", text)
             is_id = columns.preset.is_detector and cells.is_whole(text)
             return f"face {cells.frame(text)}" if is_id else "" if text.lower() in _NOBODY else text
 

@@ -19,6 +19,7 @@ def file(tmp_path):
         ("au,onset,offset,occurrence\n12,0,4,0\n12,5,9,1\n", "12 5-9"),
         ("au,onset,offset,present\n12,0,4,\n12,5,9,x\n", "12 5-9"),
         ("au,onset,offset,Peak intensity,Symmetry\n12,5,9,3,left\n", "L12C 5-9"),
+        ("au,onset,offset,Max intensity\n12,0,4,0\n12,5,9,1\n", "12A 5-9"),
         ("au,onset_s,apex_ms,offset_s\n12,0.2,300,0.4\n", "12 5-9 apex 7"),
         ("au,onset_frame,apex_s,offset_ms\n12,5,0.3,400\n", "12 5-9 apex 7"),
         ("Action Units,OnsetFrame,ApexFrame,OffsetFrame,Duration\n4+R7,5,/,9,5\n", "4 5-9, R7 5-9"),
@@ -69,6 +70,7 @@ def test_rows_are_sorted_into_their_codings(file, table, expected):
         ("au,onset,offset,annotator,rater\n12,0,4,ana,bo\n", "both give the coder"),
         ("frame,AU12_kim,AU12_lou\n0,1,0\n", "Is “kim” a coder, or a face"),
         ("subject,time,behavior\ns1,0.2,AU12\ns2,0.2,AU4\n", "no column “offset”"),
+        ("au,onset,offset,Max intensity\n1,0,1,B\n2,0,1,C\n4,0,1,C-D\n", "“C-D” is not an intensity"),
         ("au,onset,offset\nno AU12,0,4\n", "is not a FACS code"),
         (
             "time,au,status\n0.2,12,start\n0.4,4,stop\n",

@@ -46,6 +46,7 @@ def test_a_tier_is_read_by_its_name_and_its_labels(file, tiers, expected):
         ([tier("AU12 int", ("FACS0", "A"), ("FACS0", "C"))], "6 5-14, 12A 5-9, 12C 10-14"),
         ([tier("AU12 int", (200, "between", "A"), ("between", 600, "C"))], "6 5-14, 12A 5-9, 12C 10-14"),
         ([tier("phase", (200, 320, "onset"), (320, 600, "apex"))], "6 5-14 apex 8, 12 5-14 apex 8"),
+        ([tier("AU12 Stärke", ("FACS0", "2"))], "6 5-14, 12B 5-14"),
         ([tier("FACS comments", ("FACS0", "4"))], "6 5-14, 12 5-14"),
     ],
 )
