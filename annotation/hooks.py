@@ -4,6 +4,7 @@ import annotation.adjudication.hooks
 import annotation.assignment.hooks
 import annotation.backups.tasks
 import annotation.codebook.rules
+import annotation.codebook.table
 import annotation.consent.tasks
 import annotation.dataset.tasks
 import annotation.demo.tasks

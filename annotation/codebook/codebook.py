@@ -39,9 +39,7 @@ def row_of(study: Study, code: str) -> Code:
 
 def name_of(study: Study | None, code: str) -> str:
     """What the study calls it. A report can hold a code that the study no longer has."""
-    if study and "code_names" not in vars(study):
-        vars(study)["code_names"] = dict(Code.everything.filter(study=study).values_list("code", "name"))
-    names = vars(study)["code_names"] if study else {}
+    names = study.code_names if study else {}
     return names.get(code) or (facs.CODES[code].name if code in facs.CODES else "")
 
 
@@ -142,8 +140,20 @@ class Draft:
         queue = iter(moving.values())
         self.rows = [next(queue) if row.code in moving else row for row in self.rows]
 
+    def set_facs_codes(self, written: Iterable[str]) -> None:
+        """The study's own codes, and retired ones that are not named, stay as they are."""
+        codes = {facs.parse_score(code, self.codes).au for code in written}
+        codes |= {facs.SPEECH} if self.study.protocol == Protocol.STANDARD else set()
+        for row in self.rows:
+            if row.code in codes:
+                row.retired = False
+            elif not row.is_own and not row.retired:
+                self.remove(row)
+        for code in facs.in_order(codes - set(self.codes)):
+            self.add(code)
+
     def save(self) -> None:
-        self._check()
+        self.check()
         for position, row in enumerate(self.rows):
             row.position = position
         Code.everything.filter(pk__in=self._stored.keys() - {row.pk for row in self.rows}).delete()
@@ -153,7 +163,7 @@ class Draft:
         vars(self.study).pop("code_names", None)
         self.study.aus = [row.au for row in self.rows if not row.retired]
 
-    def _check(self) -> None:
+    def check(self) -> None:
         in_use = {row.code: row for row in self.rows if not row.retired}
         if not in_use:
             raise UserError("A study needs at least one AU or other code.")
@@ -186,17 +196,8 @@ def changing(user: Actor, study: Study) -> Iterator[Draft]:
 
 
 def set_codes(study: Study, written: Iterable[str]) -> None:
-    """Make these the study's FACS codes. Its own codes, and retired ones that are not named, stay."""
     with changing(None, study) as draft:
-        codes = {facs.parse_score(code, draft.codes).au for code in written}
-        codes |= {facs.SPEECH} if study.protocol == Protocol.STANDARD else set()
-        for row in draft.rows:
-            if row.code in codes:
-                row.retired = False
-            elif not row.is_own and not row.retired:
-                draft.remove(row)
-        for code in facs.in_order(codes - set(draft.codes)):
-            draft.add(code)
+        draft.set_facs_codes(written)
 
 
 def add_code(user: Actor, study: Study, entry: Entry) -> Code:

@@ -2,29 +2,28 @@
 
 import re
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice, zip_longest
 from pathlib import Path, PurePath
 from typing import Any
 
 from django.core.files import File
-from django.db import transaction
 
 from annotation.codebook import codebook
 from annotation.codebook.codebook import FIELDS, Draft, Entry
-from annotation.core import permissions
+from annotation.core import hooks, permissions
 from annotation.core.permissions import Actor
 from annotation.domain import facs
 from annotation.domain.errors import UserError
-from annotation.formats import csvfile, xlsx
+from annotation.formats import csvfile
+from annotation.formats.cells import quoted
+from annotation.formats.drafts import ParsedFile
+from annotation.formats.source import Source
 from annotation.formats.text import naming
-from annotation.models import Code, Protocol, Study
+from annotation.models import Code, Study
 from annotation.models.codebook import MAX_CODES
 
 MAX_BYTES = 5_000_000
-_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
-_TITLE_ROWS = 5
 _OTHER_HEADINGS = {
     "description": "definition",
     "category": "group",
@@ -64,42 +63,36 @@ _CHOICES = {
 }
 
 
-def entries_in(path: Path, name: object) -> list[Entry] | None:
-    """None unless the file is a codebook. Each entry also has its `place`, and the `unread` columns."""
-    suffix = PurePath(str(name)).suffix.lower()
-    if suffix not in _SUFFIXES or not path.is_file() or path.stat().st_size > MAX_BYTES:
-        return None
-    # Spares decoding each of a folder's thousands of label files twice. The zeros are those of UTF-16.
-    if suffix != ".xlsx" and not re.search(rb"(?i)code(?!r)", path.read_bytes().replace(b"\0", b"")):
-        return None
-    found = None
-    with suppress(UserError):  # the reader of label files says what is wrong with it
-        found = next(filter(None, map(_under_header, _tables(path, suffix))), None)
-    with naming(name):
-        return found and _entries(name, *found)
+@hooks.register("import_table", "codebook")
+class CodebookTable(list[Entry]):
+    """The entries of one table. Each also has its `place` in the file."""
 
-
-def _tables(path: Path, suffix: str) -> Iterator[Iterator[list[str]]]:
-    if suffix != ".xlsx":
-        yield from csvfile.readings(path)
-        return
-    with xlsx.opened(path) as book:
-        visible = [rows for _, is_visible, rows in book if is_visible]
-        # A workbook whose first sheet is something else is left to the reader of label files.
-        yield from visible[:1]
-
-
-def _under_header(rows: Iterator[list[str]]) -> tuple[list[str], list[tuple[int, list[str]]]] | None:
-    numbered = enumerate(rows, 1)
-    for _, header in islice(numbered, _TITLE_ROWS):
+    @staticmethod
+    def recognises(header: Sequence[str], source: Source) -> bool:
         fields = set(map(_field, header))
-        if any(map(_FOREIGN_HEADING.fullmatch, fields)):
-            return None
-        if "code" in fields and fields & {"name", "group", "definition"}:
-            return header, list(
-                islice(((n, row) for n, row in numbered if "".join(row).strip()), MAX_CODES + 1)
-            )
-    return None
+        is_foreign = any(map(_FOREIGN_HEADING.fullmatch, fields))
+        return "code" in fields and not is_foreign and not fields.isdisjoint(("name", "group", "definition"))
+
+    @classmethod
+    def read(
+        cls, header: Sequence[str], rows: Iterator[list[str]], header_row: int, source: Source
+    ) -> ParsedFile:
+        fields, entries = list(map(_field, header)), cls()
+        if twice := next((field for field in FIELDS if fields.count(field) > 1), None):
+            raise UserError(f"two columns give the {twice}. Keep one.")
+        filled = ((number, row) for number, row in enumerate(rows, header_row + 1) if "".join(row).strip())
+        for number, row in islice(filled, MAX_CODES + 1):
+            with naming(f"Row {number}"):
+                entries.append(_entry(fields, row) | {"place": f"{source.place}: Row {number}"})
+        if not entries:
+            raise UserError("the codebook has no codes.")
+        unread = [quoted(heading.strip()) for heading in header if _field(heading) not in ("", *FIELDS)]
+        notes = [f"Columns of the codebook not read: {', '.join(unread)}."] * bool(unread)
+        return ParsedFile("Codebook", other=entries, notes=notes)
+
+
+def entries_in(found: Iterable[ParsedFile]) -> list[Entry]:
+    return [entry for one in found if isinstance(one.other, CodebookTable) for entry in one.other]
 
 
 def _field(heading: str) -> str:
@@ -107,25 +100,10 @@ def _field(heading: str) -> str:
     return _OTHER_HEADINGS.get(plain, plain)
 
 
-def _entries(name: object, header: list[str], rows: list[tuple[int, list[str]]]) -> list[Entry]:
-    fields = list(map(_field, header))
-    if twice := next((field for field in FIELDS if fields.count(field) > 1), None):
-        raise UserError(f"two columns give the {twice}. Keep one.")
-    if not rows:
-        raise UserError("the codebook has no codes.")
-    unread = [heading.strip() for heading in header if heading.strip() and _field(heading) not in FIELDS]
-    entries: list[Entry] = []
-    for number, row in rows:
-        with naming(f"Row {number}"):
-            if "".join(row[len(header) :]).strip():
-                raise UserError("it has more cells than the header. Put quotes around text with commas.")
-            cells = (csvfile.restored(cell.strip()) for cell in [*row, *[""] * len(header)])
-            entry = _entry(dict(zip(fields, cells, strict=False)))
-        entries.append({**entry, "place": f"{name}: Row {number}", "unread": unread})
-    return entries
-
-
-def _entry(cells: dict[str, str]) -> dict[str, Any]:
+def _entry(fields: list[str], row: list[str]) -> dict[str, Any]:
+    if "".join(row[len(fields) :]).strip():
+        raise UserError("it has more cells than the header. Put quotes around text with commas.")
+    cells = {field: csvfile.restored(cell.strip()) for field, cell in zip_longest(fields, row, fillvalue="")}
     entry: dict[str, Any] = {name: cells[name] for name in FIELDS if name in cells and name not in _CHOICES}
     entry |= {name: parse(cells[name]) for name, parse in _CHOICES.items() if cells.get(name)}
     if "excludes" in entry:
@@ -134,41 +112,31 @@ def _entry(cells: dict[str, str]) -> dict[str, Any]:
 
 
 def add_entries(
-    user: Actor,
-    study: Study,
-    entries: Sequence[Entry],
-    overwrite: bool = False,
-    preview: bool = False,
-    replace: bool = False,
+    user: Actor, study: Study, entries: Sequence[Entry], overwrite: bool = False, preview: bool = False
 ) -> str:
-    """Add the new codes and update the known ones, and say what was done.
-
-    With `replace`, the study loses its other codes, which must have no labels.
-    """
-    with transaction.atomic():
-        with codebook.changing(user, study) as draft:
-            before = {row.code: codebook.entry_of(row) for row in draft.rows}
-            named = _rows_for(draft, entries)
-            is_kept = {code for code, (row, _) in named.items() if row.edited and not overwrite}
-            kept = [code for code in named if code in is_kept and _differs(draft, *named[code])]
-            _describe(draft, {code: pair for code, pair in named.items() if code not in is_kept})
-            for row in draft.rows if replace else ():
-                if row.code not in named and (row.code, study.protocol) != (facs.SPEECH, Protocol.STANDARD):
-                    draft.remove(row)
-            draft.order([code for code in named if overwrite or replace or code not in before])
-        transaction.set_rollback(preview)
+    """Add the new codes and update the known ones, and say what was done."""
     if preview:
-        study.refresh_from_db()
-    after = {row.code: codebook.entry_of(row) for row in draft.rows}
+        told = fill(draft := Draft(study), entries, overwrite)
+        draft.check()
+        return told
+    with codebook.changing(user, study) as draft:
+        return fill(draft, entries, overwrite)
+
+
+def fill(draft: Draft, entries: Sequence[Entry], overwrite: bool = False) -> str:
+    before = {row.code: codebook.entry_of(row) for row in draft.rows}
+    named = _rows_for(draft, entries)
+    edited = {code for code, (row, _) in named.items() if row.edited and not overwrite}
+    kept = [code for code in named if code in edited and _differs(draft, *named[code])]
+    _describe(draft, {code: pair for code, pair in named.items() if code not in edited})
+    draft.order([code for code in named if overwrite or code not in before])
     told = {
         "Codes added": [code for code in named if code not in before],
-        "Codes updated": [code for code in named if code in before and before[code] != after[code]],
+        "Codes updated": [c for c in named if c in before and before[c] != codebook.entry_of(named[c][0])],
         "Kept as they were edited in facslab, since overwriting was not asked for": kept,
     }
     lines = [f"{what}: {facs.listed(codes)}." for what, codes in told.items() if codes]
-    unread = dict.fromkeys(f"“{heading[:40]}”" for entry in entries for heading in entry.get("unread", ()))
-    notes = [f"Columns not read: {', '.join(unread)}."] * bool(unread)
-    return " ".join([*(lines or ["The codebook is unchanged."]), *notes])
+    return " ".join(lines) or "The study has all of these codes."
 
 
 def _place(entry: Entry) -> str:
@@ -208,27 +176,38 @@ def _describe(draft: Draft, named: dict[str, tuple[Code, Entry]]) -> None:
 
 
 def add_upload(user: Actor, study: Study, file: File, overwrite: bool = False) -> str:
+    from annotation.formats.label_files import read_file
+
     permissions.require(user, study, permissions.LEADS)
     if file.size > MAX_BYTES:
         raise UserError(f"A codebook can have at most {MAX_BYTES // 1_000_000} MB.")
-    with tempfile.TemporaryDirectory() as folder:
+    source = Source(PurePath(str(file.name)), other_tables=[CodebookTable])
+    with tempfile.TemporaryDirectory() as folder, naming(source.name):
         (path := Path(folder) / "codebook").write_bytes(file.read())
-        entries = entries_in(path, file.name)
-    if not entries:
+        found = read_file(path, source)
+    if source.account.refusals:
+        raise UserError(source.account.refusals[0])
+    if not (entries := entries_in(found)) or not all(one.other for one in found):
         raise UserError(
-            f"{file.name} is not a codebook: a CSV or xlsx table with the columns code, name and group."
+            f"{source.name} is not just a codebook, a table with the columns code, name and group. "
+            "Labels go in under Import labels."
         )
-    return add_entries(user, study, entries, overwrite)
+    return " ".join(
+        [add_entries(user, study, entries, overwrite), *(note for one in found for note in one.notes)]
+    )
 
 
-def copy_from(user: Actor, study: Study, other: Study, overwrite: bool = False, replace: bool = False) -> str:
-    """The codes that `other` has in use."""
-    permissions.require(user, other, permissions.MEMBERS)
-    entries = [
-        codebook.entry_of(row) | {"excludes": [code for code in row.excludes if code in other.aus]}
-        for row in other.codes.all()
+def entries_of(study: Study) -> list[Entry]:
+    """The codes that it has in use."""
+    return [
+        codebook.entry_of(row) | {"excludes": [code for code in row.excludes if code in study.aus]}
+        for row in study.codes.all()
     ]
-    return add_entries(user, study, entries, overwrite, replace=replace)
+
+
+def copy_from(user: Actor, study: Study, other: Study, overwrite: bool = False) -> str:
+    permissions.require(user, other, permissions.MEMBERS)
+    return add_entries(user, study, entries_of(other), overwrite)
 
 
 def as_csv(study: Study) -> str:

@@ -18,14 +18,12 @@ def _led(request: Request, study: str) -> Study:
 def page(request: Request, study: str) -> HttpResponse:
     found = permissions.study_for(request.user, study)
     rows = codebook.rows_of(found)
-    missing = [code for code in facs.CODES if code not in found.aus]
+    missing = {name: [au for au in aus if au not in found.aus] for name, aus in facs.REGIONS.items()}
     context = {
         "study": found,
         "groups": codebook.by_group(row for row in rows if not row.retired),
         "retired": [row for row in rows if row.retired],
-        "missing": {
-            name: [code for code in missing if facs.region_of(code) == name] for name in facs.REGIONS
-        },
+        "missing": missing,
         "others": permissions.visible_studies(request.user).exclude(pk=found.pk),
     }
     return render(request, "codebook/page.html", context)

@@ -43,7 +43,7 @@ CODES = {
     for region, names in _NAMES_BY_REGION.items()
     for code, name in (entry.split(" ", 1) for entry in names.split(", "))
 }
-REGIONS = tuple(_NAMES_BY_REGION)
+REGIONS = {region: [code for code in CODES if CODES[code].region == region] for region in _NAMES_BY_REGION}
 
 INTENSITIES = ("A", "B", "C", "D", "E")
 SIDES = ("L", "R", "U", "A", "T", "B", "G")

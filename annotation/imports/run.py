@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from annotation.codebook import table
 from annotation.core.permissions import Actor
 from annotation.domain import facs
 from annotation.domain.errors import UserError
@@ -14,6 +15,7 @@ from annotation.formats.account import ALL_OPEN
 from annotation.formats.cells import SUGGESTION
 from annotation.formats.source import Choices, Source
 from annotation.formats.text import naming
+from annotation.imports import codebooks
 from annotation.imports.files import LabelFile, Read, read_files, read_labels
 from annotation.imports.folders import Contents, look_through
 from annotation.imports.gathering import listed, named_aus
@@ -35,6 +37,7 @@ class Options:
     overwrite: bool = False
     preview: bool = False
     forget: bool = False
+    no_face: bool = False
 
 
 def import_paths(
@@ -46,8 +49,12 @@ def import_paths(
     read, added, stored = (0.02, 0.2, 0.25) if contents.videos else (0.3, 0.3, 0.7)
     if known and options.forget:
         forget(None, known)
-    source = source_for(known, options.choices, contents.videos)
-    reads = _read(contents, source, part(progress, 0, read))
+    source, reads = codebooks.read_with_codebooks(
+        known,
+        options.choices,
+        lambda source: _read(contents, source, part(progress, 0, read)),
+        contents.videos,
+    )
     with _account_on_refusal(source, say):
         _check(known, contents, reads, source, options)
     study = known or _new_study(name, reads, options)
@@ -68,8 +75,10 @@ def import_paths(
 
 def _new_study(name: str, reads: Sequence[Read], options: Options) -> Study:
     stated = next((found.protocol for _, found, _ in reads if found.protocol), Protocol.ARTICULATORY)
-    aus = options.aus or named_aus(reads, suggestions=False) or named_aus(reads) or facs.SPEECH_AUS
-    return studies.create_study(None, name, aus, protocol=options.protocol or stated)
+    named = options.aus or named_aus(reads, suggestions=False) or named_aus(reads)
+    aus, entries = [au for au in named if au in facs.CODES] or None, codebooks.entries_in(reads)
+    fields = {"protocol": options.protocol or stated, "tracks_faces": not options.no_face}
+    return studies.create_study(None, name, aus, entries, **fields)
 
 
 def _read(contents: Contents, source: Source, progress: Progress) -> list[Read]:
@@ -112,6 +121,10 @@ def _check(
     """Refuse what can be seen to be wrong before any video is copied."""
     if options.preview and (study is None or contents.videos):
         raise UserError("A preview is of label files for clips that the study already has.")
+    if study and options.no_face and study.tracks_faces:
+        raise UserError(f"{study} tracks faces. Change that in its settings.")
+    if study and (entries := codebooks.entries_in(reads)):
+        table.add_entries(None, study, entries, options.overwrite, preview=True)
     if study and options.protocol not in ("", study.protocol):
         raise UserError(f"{study} follows the {study.protocol} protocol. Change that in its settings.")
     if study and options.aus and (set(options.aus) ^ set(study.aus)) & facs.CODES.keys() - {facs.SPEECH}:
@@ -146,10 +159,10 @@ def _add_labels(
                 raise UserError(
                     f"Nothing was imported, as --{kind} names “{name}”, and no {kind} is called that."
                 )
-    summary = summarise(plan)
+    summary = summarise(codebooks.foresee(plan, options.overwrite))
     if not options.preview:
         progress(1, "Storing the labels")
-        store(None, plan, options.overwrite)
+        codebooks.store_with_codebooks(None, plan, options.overwrite)
         remember(study, source)
     for line in in_words(summary):
         say(line)

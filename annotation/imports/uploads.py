@@ -16,10 +16,10 @@ from annotation.domain.errors import Conflict, NotAllowed, UserError
 from annotation.domain.progress import Progress, part
 from annotation.formats.source import Choices
 from annotation.formats.text import MAX_BYTES
+from annotation.imports import codebooks
 from annotation.imports.files import LabelFile, read_labels
 from annotation.imports.planning import make_plan
-from annotation.imports.remembering import remember, source_for
-from annotation.imports.storing import store
+from annotation.imports.remembering import remember
 from annotation.imports.summary import account_of, summarise
 from annotation.jobs import jobs, runner
 from annotation.models import LabelUpload, Study
@@ -113,11 +113,15 @@ def work_on(upload: LabelUpload, storing: bool, overwrite: bool, progress: Progr
     files = [
         LabelFile(upload.folder / str(number), PurePath(name)) for number, name in enumerate(upload.names)
     ]
-    source = source_for(upload.study, Choices(**upload.choices))
+    source, reads = codebooks.read_with_codebooks(
+        upload.study,
+        Choices(**upload.choices),
+        lambda source: read_labels(files, source, part(progress, 0, 0.3)),
+    )
     try:
-        reads = read_labels(files, source, part(progress, 0, 0.3))
         checking = part(progress, 0.3, 0.7 if storing else 1)
         plan = make_plan(upload.user, upload.study, reads, source, overwrite, checking)
+        codebooks.foresee(plan, overwrite)
     except UserError as error:
         # An account quotes labels, which someone who is refused must not see.
         shown = None if isinstance(error, NotAllowed) else {"account": account_of(source.account)}
@@ -127,7 +131,7 @@ def work_on(upload: LabelUpload, storing: bool, overwrite: bool, progress: Progr
     with transaction.atomic():
         if storing:
             progress(0.7, "Storing the labels")
-            store(upload.user, plan, overwrite)
+            codebooks.store_with_codebooks(upload.user, plan, overwrite)
             remember(upload.study, source)
         LabelUpload.objects.filter(pk=upload.pk).update(preview=summary, stored=storing)
     if storing:

@@ -17,6 +17,15 @@ class Protocol(models.TextChoices):
     STANDARD = "standard", "Standard: during speech, score 50 and not 25, 26 or 27"
 
 
+class StudyKind(models.TextChoices):
+    """What a study was set up as. `studies.kinds` says what each starts with."""
+
+    SPEECH = "speech"
+    EMOTION = "emotion"
+    PAIN = "pain"
+    OWN = "own", "Own codebook"
+
+
 class Role(models.TextChoices):
     LEAD = "lead"
     CODER = "coder"
@@ -36,6 +45,14 @@ class Study(Binnable):
     description = models.TextField(blank=True, max_length=5000)
     protocol = models.CharField(max_length=20, choices=Protocol, default=Protocol.ARTICULATORY)
     on_withdrawal = models.CharField(max_length=10, choices=OnWithdrawal, default=OnWithdrawal.ERASE)
+    kind = models.CharField(max_length=10, choices=StudyKind, blank=True)
+    tracks_faces = models.BooleanField(
+        "track faces",
+        default=True,
+        help_text="Turn this off for animals, or for infants whom the tracker loses. Clips are then ready "
+        "sooner, and there are no face crops or suggestions.",
+    )
+    shows_next_step = models.BooleanField("show the next step above the clips", default=True)
     seed = models.IntegerField(default=new_seed)
     synthetic = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -52,11 +69,17 @@ class Study(Binnable):
 
     @cached_property
     def aus(self) -> list[str]:
-        """The codes of its codebook, in order."""
-        return list(self.codes.values_list("code", flat=True))
+        """The codes of its codebook that are in use, in order."""
+        return self.codes.aus()
+
+    @cached_property
+    def code_names(self) -> dict[str, str]:
+        """Of the retired codes too, which older reports hold."""
+        return dict(self.codes(manager="everything").values_list("code", "name"))
 
     def refresh_from_db(self, *arguments: Any, **options: Any) -> None:
-        vars(self).pop("aus", None)
+        for name in ("aus", "code_names"):
+            vars(self).pop(name, None)
         super().refresh_from_db(*arguments, **options)
 
 

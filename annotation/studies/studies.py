@@ -1,16 +1,16 @@
 """Making and changing studies, subjects and the descriptions of clips."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation.accounts import accounts
-from annotation.codebook import codebook
-from annotation.core import permissions
+from annotation.codebook import codebook, table
+from annotation.codebook.codebook import Entry
+from annotation.core import hooks, permissions
 from annotation.core.permissions import Actor
-from annotation.domain import facs
 from annotation.domain.errors import UserError
 from annotation.domain.names import clean_name
 from annotation.models import (
@@ -24,6 +24,8 @@ from annotation.models import (
     Tag,
     Withdrawal,
 )
+from annotation.models.studies import StudyKind
+from annotation.studies.kinds import TEMPLATES
 
 MAX_ATTRIBUTES = 100
 MAX_ATTRIBUTE_LENGTH = 1000
@@ -32,11 +34,20 @@ CONSENTS = ("allows_coding", "allows_training", "allows_sharing")
 
 
 @transaction.atomic
-def create_study(user: Actor, name: str, aus: Iterable[str] = facs.SPEECH_AUS, **fields: Any) -> Study:
-    """Its maker leads it. The first account leads a study that a command makes."""
-    study = Study()
-    _save_study(study, {"name": name, **fields})
-    codebook.set_codes(study, aus)
+def create_study(
+    user: Actor, name: str, aus: Iterable[str] | None = None, entries: Sequence[Entry] = (), **fields: Any
+) -> Study:
+    """Its maker leads it. The first account leads a study that a command makes.
+
+    Its codes are the FACS codes `aus` and the codebook's `entries`. What is not given follows its `kind`.
+    """
+    study, template = Study(), TEMPLATES[fields.get("kind") or StudyKind.SPEECH]
+    _save_study(study, {"name": name, **template.fields, **fields})
+    if aus is None:
+        aus = () if entries else template.aus
+    with codebook.changing(None, study) as draft:
+        draft.set_facs_codes(aus)
+        table.fill(draft, entries)
     if lead := user or accounts.first_account():
         Membership.objects.create(study=study, user=lead, role=Role.LEAD)
     return study
@@ -45,12 +56,14 @@ def create_study(user: Actor, name: str, aus: Iterable[str] = facs.SPEECH_AUS, *
 @transaction.atomic
 def change_study(user: Actor, study: Study, **fields: Any) -> Study:
     permissions.require(user, study, permissions.LEADS)
-    aus, protocol = fields.pop("aus", study.aus), study.protocol
+    aus, protocol, tracked = fields.pop("aus", None), study.protocol, study.tracks_faces
     _save_study(study, fields)
-    codebook.set_codes(study, aus)
+    codebook.set_codes(study, study.codes.aus() if aus is None else aus)
     codings = Coding.objects.filter(clip__study=study)
     if study.protocol != protocol and codings.filter(imported=False, submitted_at__isnull=False).exists():
         raise UserError("Codings have been submitted under this study's protocol, so it cannot be changed.")
+    if study.tracks_faces != tracked:
+        hooks.run("tracking_switched", study)
     return study
 
 

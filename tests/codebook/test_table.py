@@ -1,9 +1,12 @@
 import openpyxl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
 
 from annotation.codebook import codebook, rules, table
 from annotation.domain.errors import UserError
+from annotation.imports import uploads
+from annotation.models import Study
 from annotation.studies import studies
 from tests.factories import client_of, member
 
@@ -30,11 +33,11 @@ def described(study):
 def test_a_table_adds_to_the_codes_and_again_changes_nothing(study):
     assert imported(study, PLAIN) == "Codes added: gaze_away. Codes updated: AU 25."
     assert study.aus == ["18", "20", "22", "24", "25", "26", "27", "gaze_away"]
-    assert imported(study, PLAIN) == "The codebook is unchanged."
+    assert imported(study, PLAIN) == "The study has all of these codes."
     assert ("24", "25") in rules.exclusions(study)
 
 
-def test_a_table_as_a_spreadsheet_saves_it_gives_the_same_codes(tmp_path):
+def test_a_table_as_a_spreadsheet_saves_it_gives_the_same_codes(db, tmp_path):
     rows = [
         ["Our codes"],
         [],
@@ -48,18 +51,34 @@ def test_a_table_as_a_spreadsheet_saves_it_gives_the_same_codes(tmp_path):
     (tmp_path / "clean.csv").write_bytes(PLAIN.encode())
     (tmp_path / "excel.csv").write_bytes("\r\n".join([*map(";".join, rows), ";;"]).encode("cp1252"))
     (tmp_path / "wide.txt").write_bytes("\n".join(map("\t".join, rows)).encode("utf-16"))
-    read = [table.entries_in(path, path.name) for path in tmp_path.iterdir()]
-    assert {tuple((e["code"], e["name"], e["group"]) for e in found) for found in read} == {
-        (("gaze_away", "détourne le regard", "Gaze"), ("AU25", "mouth open", "Mouth"))
-    }
+    for path in list(tmp_path.iterdir()):
+        call_command("import", path.name, path)
+        assert list(Study.objects.get(name=path.name).codes.values_list("code", "name", "group")) == [
+            ("gaze_away", "détourne le regard", "Gaze"),
+            ("25", "mouth open", "Mouth"),
+        ]
 
 
-@pytest.mark.parametrize(
-    "header", ["subject,clip,coder,au,onset,offset", "code,name,start_s,end_s", "code,age"]
-)
-def test_another_table_is_not_taken_for_a_codebook(tmp_path, header):
-    (path := tmp_path / "other.csv").write_text(f"{header}\n12,a\n")
-    assert table.entries_in(path, path.name) is None
+def test_a_label_table_is_not_taken_for_a_codebook(study):
+    with pytest.raises(UserError, match="Labels go in under Import labels"):
+        imported(study, "subject,clip,code,name,onset,offset\ns1,c1,12,ana,1,2\n")
+
+
+def test_a_codebook_and_labels_that_use_it_are_imported_together_or_not_at_all(study, clip, lead):
+    def upload(clip_name):
+        labels = f"subject,clip,coder,au,onset,offset\ns1,{clip_name},ana,Gaze_Away,3,9\n"
+        files = [
+            SimpleUploadedFile(name, text.encode()) for name, text in (("a.csv", labels), ("b.csv", PLAIN))
+        ]
+        return uploads.receive(lead, study, files, {})
+
+    assert uploads.summary_of(upload("missing")) is None
+    previewed = upload("c1")
+    assert "Codes added: gaze_away" in previewed.preview["notes"][0]
+    assert "gaze_away" not in study.codes.aus()
+    uploads.confirm(previewed, overwrite=False)
+    assert study.codes.get(code="gaze_away").group == "Gaze"
+    assert clip.codings.get().labels().events("gaze_away") == [(3, 9)]
 
 
 @pytest.mark.parametrize(
@@ -86,7 +105,7 @@ def test_a_table_replaces_an_edit_only_when_asked_and_says_what_it_did_not_read(
     changed = "code,name,colour\ngaze_away,looks away,red\n25,parted,blue\n"
     told = imported(study, changed)
     assert "overwriting was not asked for: gaze_away" in told
-    assert "Columns not read: “colour”" in told
+    assert "not read: “colour”" in told
     assert [codebook.name_of(study, code) for code in ("gaze_away", "25")] == ["averts", "parted"]
     imported(study, changed, overwrite=True)
     assert codebook.name_of(study, "gaze_away") == "looks away"

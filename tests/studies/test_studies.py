@@ -11,7 +11,7 @@ from tests.factories import bare_clip, client_of, submitted
 def test_a_study_made_on_the_page_is_led_by_its_maker(coder):
     form = {"name": "Pain ü 1", "protocol": "standard", "aus": ["43", "4"]}
     page = client_of(coder).post("/new-study/", form, follow=True)
-    assert "Add your videos" in page.text
+    assert "Drop in your videos" in page.text
     assert Study.objects.get(name="Pain ü 1").aus == ["4", "43", "50"]
 
 

@@ -37,6 +37,7 @@ class Command(FacslabCommand):
         )
         add("--aus", default="", help="a new study's AUs, such as 18,20,22")
         add("--protocol", choices=Protocol.values, default="", help="a new study's protocol")
+        add("--no-face", action="store_true", help="a new study has no human face to track")
         add("--preview", action="store_true", help="say what was understood, and store nothing")
         add("--overwrite", action="store_true", help="let changed files replace edits made in facslab")
         add = parser.add_argument_group("for what a label file does not say").add_argument
@@ -66,6 +67,7 @@ class Command(FacslabCommand):
             given["overwrite"],
             given["preview"],
             given["forget"],
+            given["no_face"],
         )
         with self.progress("Importing") as progress:
             import_paths(study, paths, options, self.say, progress)

@@ -19,7 +19,16 @@ class StudySerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Study
-        fields = ["name", "description", "aus", "protocol", "on_withdrawal", "synthetic"]
+        fields = [
+            "name",
+            "description",
+            "kind",
+            "aus",
+            "protocol",
+            "tracks_faces",
+            "on_withdrawal",
+            "synthetic",
+        ]
         read_only_fields = ["synthetic"]
 
 
@@ -51,7 +60,7 @@ class Studies(Endpoint):
 
     @extend_schema(responses={201: StudySerializer})
     def post(self, request: Request) -> Response:
-        """Make a study, with you as its lead."""
+        """Make a study, with you as its lead. Its `kind` gives the default AUs and protocol."""
         return self.answer(studies.create_study(self.user, **self.body(StudySerializer)), status=201)
 
 

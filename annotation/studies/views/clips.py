@@ -8,8 +8,9 @@ from django.views.decorators.http import require_POST
 from annotation.core import permissions
 from annotation.core.views import Request, cleaned, errors_on, field_of, page_of
 from annotation.domain.errors import UserError
-from annotation.models import Clip
+from annotation.models import Clip, Role
 from annotation.studies import clip_search, studies
+from annotation.studies.next_steps import steps_of
 
 
 class ClipForm(forms.Form):
@@ -43,7 +44,16 @@ def clips(request: Request, study: str) -> HttpResponse:
         "tags": studies.tags_in_use(found).values_list("name", flat=True),
         "stages": clip_search.STAGES,
     }
+    if found.shows_next_step and not request.htmx and permissions.role_of(request.user, found) == Role.LEAD:
+        steps = steps_of(found)
+        context |= {"steps": steps, "next_step": next((step for step in steps if not step.is_done), None)}
     return render(request, "studies/clips.html", context)
+
+
+@require_POST
+def hide_steps(request: Request, study: str) -> HttpResponse:
+    found = permissions.study_for(request.user, study, permissions.LEADS)
+    return redirect(studies.change_study(request.user, found, shows_next_step=False))
 
 
 @require_POST
@@ -78,6 +88,7 @@ def clip_details(request: Request, study: str, subject: str, clip: str) -> HttpR
 
 urlpatterns = [
     path("studies/<str:study>/", clips, name="clips"),
+    path("studies/<str:study>/hide-steps/", hide_steps, name="hide-steps"),
     path("studies/<str:study>/tag/", tag_clips, name="tag-clips"),
     path("studies/<str:study>/clips/<str:subject>/<str:clip>/details/", clip_details, name="clip-details"),
 ]
