@@ -7,9 +7,8 @@ from rest_framework.response import Response
 from annotation.core.api import Endpoint
 from annotation.dataset import index
 from annotation.dataset.overview import overview
-from annotation.dataset.question import parse_question
 from annotation.dataset.scope import scope_for
-from annotation.dataset.searching import search
+from annotation.dataset.searching import question_in, search
 from annotation.dataset.serializers import ScopeQuery, SearchQuery
 from annotation.jobs.api import JobSerializer
 
@@ -81,7 +80,7 @@ class Search(Endpoint):
         """The stretches of frames that match. You can no longer code the clips that you get blind."""
         query = self.query(SearchQuery)
         scope = scope_for(self.user, self.study(), query.pop("subject"), query.pop("tag"))
-        question = parse_question(query.pop("q"))
+        question = question_in(scope.study, query.pop("q"))
         if job := index.catch_up(self.user, scope.study):
             return Response(JobSerializer(job).data, 202)
         return self.page_of(search(self.user, scope, question, **query))

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from annotation.domain import packing
-from annotation.domain.labels import PRESENT, STATES
 from annotation.domain.phones import PHONES, UNKNOWN, frame_phones
+from annotation.domain.results.timeline import UNSCORED, Packed, Timeline, is_present
 from annotation.domain.runs import runs_of
 from annotation.formats.cells import MODEL
 from annotation.formats.coded import Framed, in_batches
@@ -21,6 +21,7 @@ EVERY_CLIP = 0
 DURATION_EDGES = (0.1, 0.2, 0.3, 0.5, 1.0, 2.0, 5.0)
 SPAN = np.dtype([("edges", "<i4", 2)])
 EVENT = np.dtype([("edges", "<i4", 2), ("seconds", "<f8")])
+STEP = np.dtype([("edges", "<i4"), ("level", "<f2")])
 CLIP = np.dtype([("edges", "<i4", 2), ("id", "<i8")])
 
 
@@ -45,7 +46,10 @@ class Counted(NamedTuple):
 
 
 def entries_of(clips: Iterable[Counted], aus: Sequence[str]) -> dict[str, bytes]:
-    """`counts`, `clips`, and for each tag, AU and phone `matrices 7`, `tag 7`, `AU25` and `phone B`."""
+    """`counts`, `clips`, and such as `matrices 7`, `tag 7`, `events 0`, `steps 0` and `phone B`.
+
+    An AU goes by its place in `aus`.
+    """
     lanes: dict[str, bytes] = defaultdict(bytes)
     counts: dict[int, np.ndarray] = defaultdict(lambda: np.zeros((), counts_type(len(aus))))
     matrices: dict[int, np.ndarray] = defaultdict(lambda: np.zeros((), matrices_type(len(aus))))
@@ -71,36 +75,20 @@ class _Strip:
         self.tags = sorted({tag for clip in clips for tag in clip.tags})
         framed = [clip.framed for clip in clips]
         lengths = np.array([clip.clock.frame_count for clip in framed])
-        starts = np.cumsum(lengths + 1) - lengths - 1
-        self.edges = np.column_stack([starts, starts + lengths])
+        packed = [Packed(c.clock.frame_count, c.coding.coded, packing.repack(c.coding.rows)) for c in framed]
+        timeline = Timeline(packed, aus)
+        self.edges = np.column_stack([timeline.firsts, timeline.ends])
         self.owner = np.repeat(np.arange(len(clips)), lengths + 1)
         self.times = np.concatenate([clip.clock.edges for clip in framed])
         self.phones = np.full(len(self.owner), UNKNOWN, np.int8)
         for clip, (first, after) in zip(framed, self.edges.tolist(), strict=True):
             self.phones[first:after] = frame_phones(clip.speech, clip.clock)
-        self.present, self.scored = self._states()
+        self.steps = list(map(timeline.steps, aus))
+        lasting = [np.diff(steps.starts, append=len(self.owner)) for steps in self.steps]
+        lanes = list(zip(self.steps, lasting, strict=True))
+        self.present = np.array([np.repeat(is_present(steps.levels), frames) for steps, frames in lanes])
+        self.scored = np.array([np.repeat(steps.levels != UNSCORED, frames) for steps, frames in lanes])
         self.events = [self._events(present) for present in self.present]
-
-    def _states(self) -> tuple[np.ndarray, np.ndarray]:
-        codings = [clip.framed.coding for clip in self.clips]
-        rows = np.concatenate([coding.rows for coding in codings])
-        shift = np.repeat(self.edges[:, 0], [len(coding.rows) for coding in codings])
-        first, after = rows["onset"] + shift, rows["offset"] + shift + 1
-        is_present = rows["state"] == STATES.index(PRESENT)
-
-        def covered(chosen: np.ndarray) -> np.ndarray:
-            steps = np.zeros(len(self.owner), np.int8)
-            steps[first[chosen]] += 1
-            steps[after[chosen]] -= 1
-            return np.cumsum(steps, dtype=np.int8) > 0
-
-        lanes = [rows["au"] == packing.au_number(au) for au in self.aus]
-        present = np.array([covered(lane & is_present) for lane in lanes])
-        unscored = np.array([covered(lane & ~is_present) for lane in lanes])
-        coded = np.array([[au in coding.coded for coding in codings] for au in self.aus])
-        scored = present | coded[:, self.owner] & ~unscored
-        scored[:, self.edges[:, 1]] = False
-        return present, scored
 
     def _events(self, present: np.ndarray) -> np.ndarray:
         runs = runs_of(present)
@@ -112,8 +100,9 @@ class _Strip:
 
     def lanes(self) -> Iterator[tuple[str, np.ndarray]]:
         yield "clips", _records(CLIP, self.edges, id=[clip.clip_id for clip in self.clips])
-        for au, events in zip(self.aus, self.events, strict=True):
-            yield f"AU{au}", events.copy()
+        for place, (steps, events) in enumerate(zip(self.steps, self.events, strict=True)):
+            yield f"events {place}", events.copy()
+            yield f"steps {place}", _records(STEP, steps.starts, level=steps.levels)
         for phone in set(np.unique(self.phones).tolist()) - {UNKNOWN}:
             yield f"phone {PHONES[phone]}", _records(SPAN, runs_of(self.phones == phone))
         for tag in self.tags:

@@ -19,7 +19,7 @@ from annotation.models import Clip, Coding, IndexEntry, Job, SpeechEdit, Study, 
 from annotation.models.jobs import ACTIVE_STATES
 
 # Raise it when the arrays change in layout or meaning.
-_VERSION = 1
+_VERSION = 2
 # So much is counted within the request, sooner than a worker would pick the job up.
 AT_ONCE_CLIPS, AT_ONCE_FRAMES = 300, 300_000
 

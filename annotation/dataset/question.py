@@ -1,45 +1,63 @@
-"""What a search asks for, as people type it: `AU24 during B, P or M`."""
+"""What a search asks for, as people type it: `AU24 during B, P or M`, or any combination of codes."""
 
 import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
-from annotation.domain import facs
 from annotation.domain.errors import UserError
 from annotation.domain.phones import PHONES, SILENCE, is_silence, parse_pronunciation
+from annotation.domain.results.combinations import Combination, parse_combination
 
 _JOINING_WORDS = {"and", "with", "during", "in", "on", "while", "or"}
-_EXAMPLES = "Search like this: “AU24 during B, P or M”, “25 + 26” or “AU12 during silence”."
+_EXAMPLES = "Search like this: “6 + 12”, “12 without 6”, “4 at C or more” or “AU24 during B, P or M”."
 
 
 class Question(NamedTuple):
-    """The frames in which all of `aus` are present and any of `phones` is spoken."""
+    """The frames that have the combination, and in which any of `phones` is spoken."""
 
-    aus: tuple[str, ...] = ()
+    combination: Combination | None = None
     phones: tuple[str, ...] = ()
+
+    @property
+    def aus(self) -> list[str]:
+        return self.combination.codes if self.combination else []
 
     def __str__(self) -> str:
         names = [phone_name(phone) for phone in self.phones]
         phones = " or ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-        return " during ".join(filter(None, [" + ".join(f"AU{au}" for au in self.aus), phones]))
+        return " during ".join(filter(None, [str(self.combination or ""), phones]))
 
 
 def phone_name(phone: str) -> str:
     return "silence" if phone == PHONES[SILENCE] else phone
 
 
-def parse_question(text: str) -> Question:
-    joined = re.sub(r"(?i)\bAU +(?=M?[0-9])", "AU", text)
-    if re.search(r"(?i)[0-9],? or (AU)?[0-9]", joined):
-        raise UserError("Several AUs are searched for together. For one or the other, search twice.")
-    aus, phones = {}, {}
-    for word in re.findall(r"[^\s,;+&/]+", joined):
-        if re.fullmatch(r"(?i)(AU)?M?[0-9]+", word):
-            aus[facs.parse_score(word).au] = True
-        elif word.lower() not in _JOINING_WORDS:
-            phones[_phone(word)] = True
-    if not aus and not phones:
+def parse_question(text: str, codes: Collection[str]) -> Question:
+    """`codes` are the study's. One of them wins over a phone of the same name."""
+    wanted, *spoken = re.split(r"(?i)\b(?:during|while)\b", text, maxsplit=1)
+    if spoken:
+        return _question(wanted, spoken[0], codes)
+    for reading in _readings(text):
+        with suppress(UserError):
+            return _question(*reading, codes)
+    return _question(text, "", codes)
+
+
+def _readings(text: str) -> Iterator[tuple[str, str]]:
+    """Where no word divides the codes from the phones: as much as can be is read as codes."""
+    words = text.split()
+    for count in reversed(range(len(words) + 1)):
+        yield " ".join(words[:count]), " ".join(words[count:])
+        yield " ".join(words[len(words) - count :]), " ".join(words[: len(words) - count])
+
+
+def _question(wanted: str, spoken: str, codes: Collection[str]) -> Question:
+    words = [word for word in re.findall(r"[^\s,;+&/]+", spoken) if word.lower() not in _JOINING_WORDS]
+    phones, wanted = tuple(dict.fromkeys(map(_phone, words))), wanted.strip(" ,")
+    if not wanted.strip() and not phones:
         raise UserError(_EXAMPLES)
-    return Question(tuple(aus), tuple(phones))
+    return Question(parse_combination(wanted, codes) if wanted.strip() else None, phones)
 
 
 def _phone(word: str) -> str:
@@ -48,4 +66,4 @@ def _phone(word: str) -> str:
     try:
         return parse_pronunciation(word)
     except UserError:
-        raise UserError(f"“{word[:40]}” is neither an AU's number nor a phoneme. {_EXAMPLES}") from None
+        raise UserError(f"“{word[:40]}” is not a phoneme. {_EXAMPLES}") from None

@@ -1,6 +1,6 @@
 """The overview as shaded tables, in which each cell links to its frames."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
 from itertools import pairwise
 from typing import NamedTuple
@@ -67,10 +67,12 @@ def _share(part: int, whole: int, of: str, link: str, unit: str = "%") -> Cell:
 
 
 class Tables:
-    def __init__(self, figures: Overview, sheet: str, filters: dict[str, str]) -> None:
+    def __init__(
+        self, figures: Overview, sheet: str, filters: dict[str, str], names: Mapping[str, str]
+    ) -> None:
         """`sheet` is the address of the search, which keeps to the page's `filters`."""
-        self.figures, self.sheet, self.filters = figures, sheet, filters
-        self.aus = [f"AU{au}" for au in figures.aus]
+        self.figures, self.sheet, self.filters, self.names = figures, sheet, filters, names
+        self.aus = list(map(facs.label, figures.aus))
 
     def _links(self, **narrower: object) -> Callable[[str], str]:
         kept = urlencode({name: value for name, value in (self.filters | narrower).items() if value})
@@ -78,7 +80,7 @@ class Tables:
 
     def _by_au(self, columns: Sequence[str], cells: Callable[[int], Iterable[Cell]]) -> Table:
         rows = enumerate(self.figures.aus)
-        return Table("AU", columns, [Row(au, facs.CODES[au].name, list(cells(n))) for n, au in rows])
+        return Table("AU", columns, [Row(au, self.names[au], list(cells(n))) for n, au in rows])
 
     def totals(self) -> Table:
         total, link = self.figures.total, self._links()

@@ -8,9 +8,8 @@ from annotation.core import permissions
 from annotation.core.views import Request, page_of
 from annotation.dataset import index
 from annotation.dataset.overview import overview
-from annotation.dataset.question import parse_question
 from annotation.dataset.scope import Scope, scope_for
-from annotation.dataset.searching import search
+from annotation.dataset.searching import question_in, search
 from annotation.dataset.serializers import ScopeQuery, SearchQuery
 from annotation.dataset.tables import MEASURES, Tables
 from annotation.domain.errors import UserError
@@ -37,7 +36,8 @@ def dataset(request: Request, study: str) -> HttpResponse:
     if not context["job"]:
         figures = overview(scope)
         measure = next((name for name in MEASURES if name == request.GET.get("measure")), "events")
-        tables = Tables(figures, reverse("dataset-search", args=[study]), filters)
+        names = dict(scope.study.codes.values_list("code", "name"))
+        tables = Tables(figures, reverse("dataset-search", args=[study]), filters, names)
         page = page_of(request, figures.subjects, SUBJECTS_A_PAGE)
         context |= {"figures": figures, "tables": tables, "page": page}
         context |= {"measure": measure, "measures": MEASURES}
@@ -53,7 +53,7 @@ def sheet(request: Request, study: str) -> HttpResponse:
     context = _context(request, scope) | {"views": [*VIEWS, WHOLE_FRAME], "asked": dict(query)}
     if not context["job"]:
         try:
-            context["found"] = search(request.user, scope, parse_question(query.pop("q")), **query)
+            context["found"] = search(request.user, scope, question_in(found, query.pop("q")), **query)
             context["page"] = page_of(request, context["found"], PICTURES_A_PAGE)
         except UserError as error:
             context["problem"] = error

@@ -10,9 +10,10 @@ from annotation.exports import downloads
 from annotation.exports.run import FORMATS, ExportOptions
 from annotation.exports.selection import SOURCES
 from annotation.jobs.api import JobSerializer
+from annotation.results.serializers import TableQuery
 
 
-class ExportSerializer(serializers.Serializer):
+class ExportSerializer(TableQuery):
     format = serializers.ChoiceField(list(FORMATS.items()))
     source = serializers.ChoiceField(list(SOURCES.items()), default=ExportOptions.source)  # type: ignore[assignment]
     mark_speech = serializers.BooleanField(default=False)

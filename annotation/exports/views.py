@@ -1,3 +1,5 @@
+from typing import Any
+
 from django import forms
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import redirect, render
@@ -8,6 +10,9 @@ from annotation.core.views import Request, errors_on
 from annotation.exports import downloads
 from annotation.exports.run import FORMATS, ExportOptions
 from annotation.exports.selection import SOURCES
+from annotation.models import Study
+from annotation.results.combinations import usable_in
+from annotation.results.factors import SUBJECT, Factors, clips_of
 
 
 class ExportForm(forms.Form):
@@ -18,15 +23,39 @@ class ExportForm(forms.Form):
     mark_speech = forms.BooleanField(required=False, label="Mark each event or frame as during speech or not")
 
 
+class ResultsForm(forms.Form):
+    by = forms.MultipleChoiceField(
+        label="Pool the clips by",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="With none ticked, each clip has its own rows.",
+    )
+    bin_s = forms.FloatField(label="Time bins, in seconds", required=False)
+    wide = forms.BooleanField(label="Wide: a row for each subject", required=False)
+
+    def __init__(self, study: Study, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.study = study
+        names = [SUBJECT, *(factor.name for factor in Factors(study, clips_of(study.clips.all())).comparable)]
+        self.fields["by"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]
+
+    def clean(self) -> dict[str, Any]:
+        return self.cleaned_data | {"combine": usable_in(self.study)}
+
+
 def export(request: Request, study: str) -> HttpResponse:
     found = permissions.study_for(request.user, study, permissions.READERS)
     jobs = list(downloads.exports_of(request.user, found)[:8])
-    form = ExportForm(request.POST or None, initial=jobs[0].arguments if jobs else None)
-    if form.is_valid():
+    initial = jobs[0].arguments if jobs else None
+    form = ExportForm(request.POST or None, initial=initial)
+    results = ResultsForm(found, request.POST or None, initial=initial)
+    if form.is_valid() and results.is_valid():
         with errors_on(form):
-            downloads.start(request.user, found, ExportOptions(**form.cleaned_data))
+            table = results.cleaned_data if form.cleaned_data["format"] == "results" else {}
+            downloads.start(request.user, found, ExportOptions(**form.cleaned_data, **table))
             return redirect("export", study)
-    return render(request, "exports/page.html", {"study": found, "form": form, "jobs": jobs})
+    context = {"study": found, "form": form, "results": results, "jobs": jobs}
+    return render(request, "exports/page.html", context)
 
 
 def download(request: Request, study: str, job_id: int) -> FileResponse:

@@ -15,17 +15,15 @@ from annotation.media.stored import read_clock
 from annotation.models import Clip
 
 
-def write_intervals(selection: Selection, path: Path, progress: Progress, mark_speech: bool = False) -> None:
+def write_intervals(selection: Selection, path: Path, progress: Progress) -> None:
+    """For a dataset, which leaves the lab and so holds no notes."""
+
     def codings() -> Iterator[Exported]:
         for done, coding in enumerate(selection.codings):
             progress(done / len(selection.codings), "Writing intervals")
             yield coding
 
-    aus, protocol = selection.aus, selection.study.protocol
-    if mark_speech:
-        intervals.write_with_speech(path, selection.framed(progress, with_suggestions=True), aus, protocol)
-    else:
-        intervals.write_intervals(path, codings(), aus, protocol)
+    intervals.write_intervals(path, codings(), selection.aus, selection.study.protocol)
 
 
 def write_frames(selection: Selection, path: Path, progress: Progress, mark_speech: bool = False) -> None:

@@ -30,12 +30,7 @@ def write_intervals(path: Path, codings: Iterable[Exported], aus: Sequence[str],
     save_harmless(path, HEADER, (row for coding in codings for row in interval_rows(coding, aus, protocol)))
 
 
-def write_with_speech(path: Path, clips: Iterable[Framed], aus: Sequence[str], protocol: str) -> None:
-    rows = (row for clip in clips for row in _with_speech(clip, aus, protocol))
-    save_harmless(path, (*HEADER, "during_speech"), rows)
-
-
-def _with_speech(clip: Framed, aus: Sequence[str], protocol: str) -> Iterator[list[Any]]:
+def rows_with_speech(clip: Framed, aus: Sequence[str], protocol: str) -> Iterator[list[Any]]:
     """An event is during speech when the subject speaks in at least half of its frames."""
     speaking = clip.speaking()
     for _, lane in groupby(interval_rows(clip.coding, aus, protocol), lambda row: row[_AU]):

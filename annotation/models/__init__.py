@@ -8,6 +8,7 @@ from annotation.models.jobs import Job
 from annotation.models.lab import Decision, Draw, Link, Plan
 from annotation.models.logins import FailedLogin
 from annotation.models.recordings import Appearance, Recording
+from annotation.models.results import SavedCombination
 from annotation.models.speech import Pronunciation, SpeechEdit, StoredSpeech
 from annotation.models.studies import Membership, Protocol, Role, Study, Subject, Withdrawal
 from annotation.models.transfers import LabelUpload, Release, ReleasedClip
@@ -38,6 +39,7 @@ __all__ = [
     "ReleasedClip",
     "RememberedReading",
     "Role",
+    "SavedCombination",
     "SpeechEdit",
     "StoredInterval",
     "StoredSpeech",

@@ -89,7 +89,7 @@ def test_the_index_counts_what_counting_frame_by_frame_does(codings, batch_frame
             for n, labels in enumerate(codings)
             for onset, offset in labels.events(au)
         ]
-        assert np.frombuffer(entries[f"AU{au}"], counting.EVENT)["edges"].tolist() == expected
+        assert np.frombuffer(entries[f"events {AUS.index(au)}"], counting.EVENT)["edges"].tolist() == expected
 
 
 def test_curated_events_are_counted_by_subject_and_tag(site):
@@ -123,20 +123,29 @@ def test_a_search_finds_stretches_across_the_study(site):
 
 @pytest.mark.parametrize(
     ("text", "problem"),
-    [("", "like this"), ("24 or 25", "together"), ("AU3", "not a FACS code"), ("12C", "“12C” is neither")],
+    [
+        ("", "like this"),
+        ("25 during QQ", "not a phoneme"),
+        ("AU3", "not a FACS code"),
+        ("L12", "without its side"),
+    ],
 )
 def test_a_search_that_cannot_be_read_says_why(text, problem):
     with pytest.raises(UserError, match=problem):
-        parse_question(text)
+        parse_question(text, AUS)
 
 
-@given(st.lists(st.sampled_from([*"Bm+, /²ɑ\0", "AU", "24", "M55", "or", "during", "silence"])).map("".join))
+@given(
+    st.lists(
+        st.sampled_from([*"Bm+, /²ɑ\0", "AU", "25", "M55", " or ", " without ", " at C", "during", "silence"])
+    ).map("".join)
+)
 def test_any_search_is_refused_or_reads_back_from_its_title(text):
     try:
-        question = parse_question(text)
+        question = parse_question(text, AUS)
     except UserError:
         return
-    assert parse_question(str(question)) == question
+    assert str(parse_question(str(question), AUS)) == str(question)
 
 
 def test_each_cell_opens_the_frames_that_it_counts(site):

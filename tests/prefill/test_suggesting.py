@@ -7,9 +7,7 @@ from annotation.coding import checkout, editing
 from annotation.coding.editing import Ticket
 from annotation.demo.synthetic.writing import write_clip
 from annotation.domain.labels import ACCEPTED, Change
-from annotation.domain.progress import quiet
-from annotation.exports.selection import select
-from annotation.exports.writers import write_intervals
+from annotation.exports.run import ExportOptions, export
 from annotation.imports.run import Options, import_paths
 from annotation.jobs import jobs
 from annotation.media import stored
@@ -113,7 +111,7 @@ def test_a_silent_clip_gets_50_from_its_lips_once_other_clips_have_phonemes(stud
     assert "50" not in suggested(teachers[0]).aus  # The study does not code it.
 
     factories.submitted(silent, "ana", [("25", 0, 1), ("25", 25, 30)])
-    write_intervals(select(None, study, "curated"), tmp_path / "out.csv", quiet, mark_speech=True)
+    export(None, study, ExportOptions("intervals", mark_speech=True), tmp_path / "out.csv")
     rows = csv.DictReader((tmp_path / "out.csv").read_text().splitlines())
     assert [row["during_speech"] for row in rows if row["state"] == "present"] == ["no", "yes"]
 
