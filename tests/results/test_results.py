@@ -10,7 +10,6 @@ from django.core.management import CommandError
 from annotation.core import permissions
 from annotation.domain.results.scores import MEASURES
 from annotation.models import Coding
-from annotation.studies import studies
 from tests import factories
 from tests.browsing import log_in
 from tests.lab import timed_clip
@@ -141,7 +140,7 @@ def test_a_combination_is_kept_until_a_lead_removes_it(site, study):
     assert site.get("/api/studies/pain/dataset/frames/?q=<b>x").json()["count"] == 1
     viewer = factories.client_of(factories.member(study, "vi", "viewer"))
     assert viewer.post(f"{PAGE}forget/", {"text": "<b>x = 6+12"}).status_code == 403
-    studies.change_study(None, study, aus=["4", "6"])
+    study.codes.filter(code="12").update(retired=True)
     assert "does not code AU12" in site.get(PAGE).text
     site.post(f"{PAGE}forget/", {"text": "<b>x = 6+12"})
     assert not study.combinations.exists()
