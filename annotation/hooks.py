@@ -14,5 +14,6 @@ import annotation.recordings.tasks
 import annotation.releases.tasks
 import annotation.speech.hooks
 import annotation.speech.tasks
+import annotation.trials.hooks
 import annotation.trials.tasks
 import annotation.uploads.tasks

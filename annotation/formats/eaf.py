@@ -36,7 +36,7 @@ def read(path: Path, source: Source) -> ParsedFile:
     tiers, origins, estimated = read_tiers(path)
     hints = [hint for path in origins for hint in video_hints(path)]
     origins = {video_name(path): origin for path, origin in origins.items()}
-    found = tier_labels.understand("ELAN", tiers, source, partial(_zero, origins, source), hints)
+    found = tier_labels.understand("ELAN", tiers, source, partial(zero_of, origins, source), hints)
     if estimated and found.drafts:
         found.notes.append(
             "Subdivisions with no times of their own share their parent's time equally, as in ELAN."
@@ -70,7 +70,7 @@ def _origins(document: Element) -> dict[str, float]:
     }
 
 
-def _zero(origins: dict[str, float], source: Source, clock: FrameClock, names: Collection[str]) -> float:
+def zero_of(origins: dict[str, float], source: Source, clock: FrameClock, names: Collection[str]) -> float:
     videos = Names(origins)
     fitting = {origins[video] for name in names for video in videos.fitting(name)} or set(origins.values())
     if len(fitting) > 1:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from annotation.domain import facs
 from annotation.domain.clock import FrameClock
 from annotation.domain.errors import NotAllowed, UserError
+from annotation.domain.excerpts import labels_within
 from annotation.domain.labels import Labels
 from annotation.domain.progress import Progress
 from annotation.formats.cells import SUGGESTION, quoted
@@ -13,6 +14,7 @@ from annotation.formats.drafts import GRADES, PRESENCE, Draft, video_name
 from annotation.formats.lanes import graded
 from annotation.imports.files import Read
 from annotation.imports.matching import ClipFinder
+from annotation.imports.trials import trials_within
 from annotation.media.stored import read_clock
 from annotation.models import Clip, Coding, Study
 
@@ -33,9 +35,9 @@ class Incoming(NamedTuple):
 
 def gather(study: Study, reads: Sequence[Read], progress: Progress) -> list[Incoming]:
     """What stands in the way is entered in the account."""
-    clips = {
-        (clip.subject.code, clip.name): clip for clip in study.clips.select_related("subject", "appearance")
-    }
+    named = Clip.with_divided().filter(study=study).select_related("subject", "appearance")
+    clips = {(clip.subject.code, clip.name): clip for clip in named.order_by("-is_divided", "pk")}
+    trials = trials_within(list(clips.values()))
     finder = ClipFinder(clips)
     # Grades go onto the presence of all AUs, so they come last.
     ordered = sorted(reads, key=lambda read: read.found.half == GRADES)
@@ -47,9 +49,10 @@ def gather(study: Study, reads: Sequence[Read], progress: Progress) -> list[Inco
             if not clips[found].subject.allows_coding:
                 raise NotAllowed(f"{read.file.name}: Subject {found[0]} has not consented to coding.")
             try:
-                new = _incoming(clips[found], read, draft)
-                key = new.clip.pk, new.coder, new.origin == SUGGESTION
-                gathered[key] = _joined(gathered[key], new) if key in gathered else new
+                whole = _incoming(clips[found], read, draft)
+                for new in (whole, *(_part_of(whole, trial) for trial in trials.get(whole.clip, ()))):
+                    key = new.clip.pk, new.coder, new.origin == SUGGESTION
+                    gathered[key] = _joined(gathered[key], new) if key in gathered else new
             except UserError as error:
                 read.source.account.refusals.append(f"{read.file.name}: {error}")
     return list(gathered.values())
@@ -69,6 +72,12 @@ def _incoming(clip: Clip, read: Read, draft: Draft) -> Incoming:
     return Incoming(
         clip, coder, draft.whose.origin, labels, read.found.aus, str(read.file.name), read.found.half
     )
+
+
+def _part_of(whole: Incoming, trial: Clip) -> Incoming:
+    """The recording keeps its labels too, for trials that are still to come."""
+    shift = whole.clip.first_frame - trial.first_frame
+    return whole._replace(clip=trial, labels=labels_within(trial.frame_count, [(whole.labels, shift)]))
 
 
 def _joined(first: Incoming, second: Incoming) -> Incoming:

@@ -25,8 +25,10 @@ from annotation.formats.source import Source
 from annotation.formats.text import naming
 from annotation.imports.files import Read
 from annotation.imports.gathering import Incoming, gather, listed, named_aus, only, with_aus_of
+from annotation.imports.trials import logged_trials
 from annotation.models import Coding, Edit, Study, Subject, Submission
 from annotation.models.codings import OWN_KINDS
+from annotation.trials import planning as trial_planning
 
 NEW, UNCHANGED, UPDATED, OVERWRITES = ACTIONS = ("new", "unchanged", "updated", "replacing edits")
 
@@ -58,11 +60,13 @@ class Plan:
     displaced: list[int] = field(default_factory=list)
     """Primary codings that someone opened and never touched, and that give way to an imported one."""
     notes: list[str] = field(default_factory=list)
+    trials: trial_planning.Plan | None = None
 
     @property
     def clashes(self) -> list[str]:
         """What would lose edits."""
         codings = [f"{s.coding.coder} on {s.incoming.clip}" for s in self.steps if s.action == OVERWRITES]
+        codings += self.trials.clashes if self.trials else []
         return codings + [f"subject {s.subject}" for s in self.subjects if s.action == OVERWRITES]
 
 
@@ -79,6 +83,7 @@ def make_plan(
         new._replace(labels=only(new.labels, aus), aus=new.aus & aus)
         for new in gather(study, reads, part(progress, 0, 0.8))
     ]
+    trials = logged_trials(study, reads)
     permissions.show(user, (new.clip.pk for new in incoming))
     for new in (new for new in incoming if new.origin == SUGGESTION and not new.aus):
         source.account.refusals.append(f"{new.file}: it has suggestions for none of the study's AUs.")
@@ -87,6 +92,9 @@ def make_plan(
         _Planner(plan, incoming, overwrite).add_steps(part(progress, 0.8, 1))
     source.account.require_settled(source.choices.skip_bad_rows)
     _add_subjects(plan)
+    if trials:
+        plan.trials = trial_planning.make_plan(user, study, trials)
+        plan.notes += plan.trials.in_words()
     if plan.new_aus:
         plan.notes.append(f"The study gains {listed(plan.new_aus)}.")
     if unused := set(named_aus(reads)) - aus:

@@ -13,7 +13,7 @@ from annotation.formats.codes import Codes
 from annotation.formats.people import CODER
 from annotation.formats.source import Choices, Names, Source
 from annotation.imports.matching import Key
-from annotation.models import Coding, RememberedReading, Study
+from annotation.models import Clip, Coding, RememberedReading, Study
 
 # The other settings, like all that is said of files and videos, are about one import only.
 _LASTING_SETTINGS = ("face", "numbers", "time offset", "timecode rate")
@@ -32,7 +32,7 @@ def source_for(study: Study | None, choices: Choices, arriving: Collection[Key] 
         account=Account(past),
         codes=Codes({row.code: row.name for row in codebook.rows_of(study)}),
         subjects=Names([*subjects, *study.subjects.values_list("code", flat=True)]),
-        clips=Names([*clips, *study.clips.values_list("name", flat=True)]),
+        clips=Names([*clips, *Clip.with_divided().filter(study=study).values_list("name", flat=True)]),
         coders=Names([*coders, *study.memberships.values_list("user__username", flat=True)]),
     )
 

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from django.db import transaction
+
 from annotation.codebook import table
 from annotation.core.permissions import Actor
 from annotation.domain import facs
@@ -24,9 +26,11 @@ from annotation.imports.planning import make_plan
 from annotation.imports.remembering import forget, remember, source_for
 from annotation.imports.storing import store
 from annotation.imports.summary import account_in_words, account_of, in_words, summarise
+from annotation.imports.trials import is_log, logged_trials
 from annotation.imports.videos import Say, add_videos, prepare
-from annotation.models import Protocol, Study
+from annotation.models import Clip, Protocol, Study
 from annotation.studies import studies
+from annotation.trials.storing import add_trials
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,9 @@ def import_paths(
     try:
         if contents.videos:
             add_videos(study, contents, options.overwrite, say, part(progress, read, added))
-        if reads:
+        if any(map(is_log, reads)) and any(read.found.drafts for read in reads):
+            _add_trials_and_labels(study, reads, source, options, say, part(progress, added, stored))
+        elif reads:
             _add_labels(study, reads, source, options, say, part(progress, added, stored))
     except UserError:
         if not known and not study.clips.exists():
@@ -129,12 +135,12 @@ def _check(
         raise UserError(f"{study} follows the {study.protocol} protocol. Change that in its settings.")
     if study and options.aus and (set(options.aus) ^ set(study.aus)) & facs.CODES.keys() - {facs.SPEECH}:
         raise UserError(f"{study} codes {listed(study.aus)}. Change that in its settings.")
-    finder = ClipFinder(
-        [*contents.videos, *(study.clips.values_list("subject__code", "name") if study else ())]
-    )
+    there = Clip.with_divided().filter(study=study).values_list("subject__code", "name") if study else ()
+    finder, has_log = ClipFinder([*contents.videos, *there]), any(map(is_log, reads))
     for read in reads:
         with naming(read.file.name):
-            for draft in read.found.drafts:
+            # Labels may be for trials that the log has yet to make.
+            for draft in () if has_log else read.found.drafts:
                 finder.find(draft, read)
             labelled = any(draft.whose.origin != SUGGESTION for draft in read.found.drafts)
             if (
@@ -146,6 +152,21 @@ def _check(
     # With no video to copy, the rows first meet their clips, so that all problems are listed at once.
     if contents.videos or not study or not reads:
         source.account.require_settled(source.choices.skip_bad_rows)
+
+
+@transaction.atomic
+def _add_trials_and_labels(
+    study: Study, reads: Sequence[Read], source: Source, options: Options, say: Say, progress: Progress
+) -> None:
+    """The labels may be for the trials, which must then be there first."""
+    with _account_on_refusal(source, say):
+        trials = logged_trials(study, reads)
+        source.account.require_settled(source.choices.skip_bad_rows)
+    made, _ = add_trials(None, study, trials, options.overwrite)
+    _add_labels(study, [read for read in reads if not is_log(read)], source, options, say, progress)
+    for line in made.in_words():
+        say(line)
+    transaction.set_rollback(options.preview)
 
 
 def _add_labels(

@@ -12,6 +12,7 @@ from annotation.imports.planning import UNCHANGED, Plan, Step
 from annotation.jobs import jobs
 from annotation.models import Coding
 from annotation.studies import studies
+from annotation.trials.storing import add_trials
 
 
 @transaction.atomic
@@ -19,7 +20,7 @@ def store(user: Actor, plan: Plan, overwrite: bool) -> None:
     if plan.clashes and not overwrite:
         shown = "; ".join(plan.clashes[:10]) + (" and more" if len(plan.clashes) > 10 else "")
         raise Conflict(
-            f"No labels were imported, as this would overwrite what has been changed in facslab: {shown}. "
+            f"Nothing was imported, as this would overwrite what has been changed in facslab: {shown}. "
             "To go ahead, choose to overwrite (--overwrite)."
         )
     study = plan.study
@@ -35,6 +36,8 @@ def store(user: Actor, plan: Plan, overwrite: bool) -> None:
     for name in {step.incoming.coder for step in suggested}:
         theirs = [(step.incoming.clip, step.labels) for step in suggested if step.incoming.coder == name]
         editing.store_suggestions(theirs, name, imported=True)
+    if plan.trials:
+        add_trials(user, study, [step.trial for step in plan.trials.steps], overwrite)
     permissions.show(user, (step.incoming.clip.pk for step in plan.steps))
 
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from annotation.core import permissions
 from annotation.core.permissions import Actor
-from annotation.domain.errors import NotFound
+from annotation.domain.errors import NotFound, UserError
 from annotation.domain.names import MAX_LENGTH
 from annotation.models import Clip, Study
 from annotation.trials import carrying
@@ -21,6 +21,13 @@ def recordings_of(study: Study) -> QuerySet[Clip]:
     return wholes.select_related("study", "subject", "appearance", "recording").order_by(
         "subject__code", "name"
     )
+
+
+def chosen(study: Study, whole: Clip | None) -> list[Clip]:
+    """One recording, or else all that have no trials."""
+    if found := [whole] if whole else list(recordings_of(study).filter(is_divided=False)):
+        return found
+    raise UserError("Every recording has trials already. Choose the one that should get more.")
 
 
 def clip_named(study: Study, subject: str, name: str) -> Clip:

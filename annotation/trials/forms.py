@@ -1,0 +1,62 @@
+from typing import Any
+
+from django import forms
+
+from annotation.core.views import field_of
+from annotation.models import Clip, Study, Subject
+from annotation.studies.studies import MAX_ATTRIBUTE_LENGTH
+from annotation.trials.planning import MAX_TRIALS
+from annotation.trials.sources import SECONDS_LIMITS, SKIP_LIMITS
+from annotation.trials.wholes import recordings_of
+
+
+class TrialsForm(forms.Form):
+    """Without `store`, it asks for a preview."""
+
+    unchosen = ""
+    recording = forms.ModelChoiceField(Clip.objects.none(), required=False)
+    store = forms.BooleanField(required=False)
+    overwrite = forms.BooleanField(required=False, label="Change them, and keep each label on its frames")
+    skip_bad_rows = forms.BooleanField(required=False, label="Leave these rows out")
+
+    def __init__(self, study: Study, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        recording = self.fields["recording"]
+        assert isinstance(recording, forms.ModelChoiceField)
+        recording.queryset, recording.empty_label = recordings_of(study), self.unchosen
+
+
+class FileForm(TrialsForm):
+    unchosen = "As the file says"
+    file = forms.FileField(
+        label="Log, TextGrid or ELAN file",
+        widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.TextGrid,.textgrid,.eaf"}),
+    )
+
+
+class SampleForm(TrialsForm):
+    unchosen = "All that have no trials"
+    length = forms.FloatField(label="Seconds to code", initial=10, **SECONDS_LIMITS)
+    every = forms.FloatField(label="Out of every", initial=60, **SECONDS_LIMITS)
+    skip = forms.FloatField(label="From second", initial=0, **SKIP_LIMITS)
+
+
+class ReadingForm(forms.Form):
+    """What the lead has chosen for one column or setting."""
+
+    key = forms.CharField(required=False)
+    reading = forms.CharField(required=False)
+
+
+ReadingFormSet = forms.formset_factory(ReadingForm, max_num=MAX_TRIALS, absolute_max=MAX_TRIALS)
+
+
+class MarkForm(forms.Form):
+    first = forms.IntegerField(label="First frame", min_value=0)
+    last = forms.IntegerField(label="Last frame", min_value=0)
+    name = field_of(Clip, "name")
+    condition = forms.CharField(required=False, max_length=MAX_ATTRIBUTE_LENGTH // 2)
+
+
+class MoveForm(forms.Form):
+    subject = field_of(Subject, "code")
