@@ -7,7 +7,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('annotation', '0016_code_edited'),
+        ('annotation', '0017_kinds_of_study'),
     ]
 
     operations = [
