@@ -27,8 +27,9 @@ from annotation.imports.remembering import forget, remember, source_for
 from annotation.imports.storing import store
 from annotation.imports.summary import account_in_words, account_of, in_words, summarise
 from annotation.imports.trials import is_log, logged_trials
-from annotation.imports.videos import Say, add_videos, prepare
+from annotation.imports.videos import Say, add_videos, filing_in_words, prepare
 from annotation.models import Clip, Protocol, Study
+from annotation.recordings.options import FootageOptions
 from annotation.studies import studies
 from annotation.trials.storing import add_trials
 
@@ -42,14 +43,20 @@ class Options:
     preview: bool = False
     forget: bool = False
     no_face: bool = False
+    footage: FootageOptions = field(default_factory=FootageOptions)
 
 
 def import_paths(
     name: str, paths: Sequence[Path], options: Options, say: Say, progress: Progress = quiet
 ) -> None:
     """Each video is added whole or not at all. The labels are stored together, once every video is in."""
-    contents = look_through(paths)
     known = Study.objects.filter(name=clean_name(name, "study")).first()
+    contents = look_through(paths, options.footage, known)
+    for line in filing_in_words(contents):
+        say(line)
+    if options.preview and contents.videos:
+        say("This was a preview of the recordings: nothing was stored.")
+        return
     read, added, stored = (0.02, 0.2, 0.25) if contents.videos else (0.3, 0.3, 0.7)
     if known and options.forget:
         forget(None, known)
@@ -125,7 +132,7 @@ def _check(
     study: Study | None, contents: Contents, reads: Sequence[Read], source: Source, options: Options
 ) -> None:
     """Refuse what can be seen to be wrong before any video is copied."""
-    if options.preview and (study is None or contents.videos):
+    if options.preview and study is None:
         raise UserError("A preview is of label files for clips that the study already has.")
     if study and options.no_face and study.tracks_faces:
         raise UserError(f"{study} tracks faces. Change that in its settings.")

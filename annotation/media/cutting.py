@@ -28,7 +28,7 @@ def _sound_between(folder: ClipFolder, start: float, end: float) -> Iterator[np.
     """Seeking in sound is not exact to the sample, so it is decoded whole, once for all of a clip's cuts."""
     path = folder.cache / "sound-for-cutting.pcm"
     if not path.exists():
-        save_sound(folder.original, SOUND_RATE, path, lambda seconds: None)
+        save_sound(folder, stored.read_facts(folder).sound, SOUND_RATE, path, lambda seconds: None)
     sound, after = np.memmap(path, "<i2", "r"), round(end * SOUND_RATE)
     for first in range(round(start * SOUND_RATE), after, SOUND_RATE):
         yield stored.samples_at(sound, np.arange(first, min(first + SOUND_RATE, after)))

@@ -6,6 +6,7 @@ the frame, and an index says which place belongs to which frame.
 """
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -51,7 +52,7 @@ def check_frame(number: int, frame_count: int) -> None:
         raise UserError(f"There is no frame {number}: the frames are 0-{frame_count - 1}.")
 
 
-def packets_of(stream: VideoStream) -> Iterator[av.Packet]:
+def packets_of(stream: av.stream.Stream) -> Iterator[av.Packet]:
     assert isinstance(stream.container, av.container.InputContainer)
     return (packet for packet in stream.container.demux(stream) if packet.size)
 
@@ -64,7 +65,8 @@ def decode_stamped(stream: VideoStream, packets: Iterable[tuple[int, av.Packet]]
             yield from stream.codec_context.decode(packet)
         except av.InvalidDataError:
             continue  # a damaged packet gives no frame, as in any player
-    yield from stream.codec_context.decode(None)
+    with suppress(av.InvalidDataError):
+        yield from stream.codec_context.decode(None)
 
 
 class Decoder:
@@ -111,8 +113,8 @@ class Decoder:
         if self.next_frame is not None and (entries[0].frame if entries else 0) <= self.next_frame <= number:
             yield self._frames
         for entry in entries:
-            if entry.place:
-                yield self._decode(self._seek(entry), entry.place)
+            if entry.place and (packets := self._seek(entry)):
+                yield self._decode(packets, entry.place)
         self.close()
         yield self._decode(packets_of(self._open()), 0)
 
@@ -122,8 +124,8 @@ class Decoder:
             self._stream.thread_type = self._threads
         return self._stream
 
-    def _seek(self, entry: KeyFrame) -> Iterator[av.Packet]:
-        """The packets from this entry on, or none when the seek misses it."""
+    def _seek(self, entry: KeyFrame) -> Iterator[av.Packet] | None:
+        """The packets from this entry on, or None when the seek misses it."""
         stream = self._open()
         assert isinstance(stream.container, av.container.InputContainer)
         # Some containers seek by the one timestamp and some by the other.
@@ -137,7 +139,7 @@ class Decoder:
             for packet in islice(packets, entry.frame - previous + 16):
                 if packet.size == entry.size and (packet.pts == entry.pts or packet.dts == entry.dts):
                     return chain([packet], packets)
-        return iter(())
+        return None
 
     def _decode(self, packets: Iterator[av.Packet], first_place: int) -> Iterator[VideoFrame]:
         return decode_stamped(self._open(), self._hurried(enumerate(packets, first_place)))
@@ -147,6 +149,8 @@ class Decoder:
         codec = self._open().codec_context
         can_skip = codec.name == "h264"
         for place, packet in packets:
+            if place >= len(self._frame_at) and packet.is_corrupt:
+                return  # where a recording breaks off, an error would cost the frames still in the decoder
             if can_skip:
                 codec.skip_frame = "NONREF" if 0 <= self._number_at(place) < self._wanted else "DEFAULT"
             yield place, packet

@@ -23,6 +23,11 @@ class ClipFolder:
         return self.root / "original"
 
     @property
+    def sound_file(self) -> Path:
+        """The sound that was recorded apart from the video, where that is used."""
+        return self.root / "original-sound"
+
+    @property
     def track(self) -> Path:
         """The folder of the face track, and of all that follows from it."""
         return self.root.with_name(self.appearance or self.root.name)

@@ -6,11 +6,13 @@ from typing import Self
 import cv2
 import numpy as np
 from av.video.frame import VideoFrame
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import Colorspace, VideoReformatter
 
 from annotation.media import stored
 from annotation.media.decoding import Decoder, Index, check_frame
 from annotation.media.folder import ClipFolder
+from annotation.media.hdr import tone_mapped
+from annotation.media.interlacing import deinterlaced
 
 _TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 
@@ -18,17 +20,26 @@ _TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90
 class Developer:
     """Turns decoded frames into RGB pictures of one size. Each thread needs its own."""
 
-    def __init__(self, size: tuple[int, int], quarter_turns: int) -> None:
-        self._size = size[::-1] if quarter_turns % 2 else size
-        self._turn = _TURNS.get(quarter_turns)
+    def __init__(self, size: tuple[int, int], display: stored.Display) -> None:
+        self._size = size[::-1] if display.quarter_turns % 2 else size
+        self._display, self._turn = display, _TURNS.get(display.quarter_turns)
         self._shrinker, self._reformatter = VideoReformatter(), VideoReformatter()
 
     def __call__(self, frame: VideoFrame) -> np.ndarray:
+        display, frame = self._display, progressive(frame, self._display)
         if frame.format.name == "yuv420p" and frame.width > self._size[0]:
             # In two steps, shrinking and converting take less than half the time.
             frame = self._shrinker.reformat(frame, *self._size)
-        picture = self._reformatter.reformat(frame, *self._size, "rgb24").to_ndarray()
+        # PyAV heeds the frame's own colour matrix only when it is asked for another.
+        matrix = Colorspace.ITU709 if display.hdr else None
+        picture = self._reformatter.reformat(frame, *self._size, "rgb24", dst_colorspace=matrix).to_ndarray()
+        picture = tone_mapped(picture, display.hdr) if display.hdr else picture
+        picture = cv2.flip(picture, 1) if display.mirrored else picture
         return picture if self._turn is None else cv2.rotate(picture, self._turn)
+
+
+def progressive(frame: VideoFrame, display: stored.Display) -> VideoFrame:
+    return frame if display.first_field is None else deinterlaced(frame, display.first_field)
 
 
 def decode_original(folder: ClipFolder) -> Decoder:
@@ -42,7 +53,7 @@ class FrameReader:
     def __init__(self, folder: ClipFolder) -> None:
         self.facts = stored.read_facts(folder)
         self._decoder, self._first = decode_original(folder), folder.frames.start
-        self._develop = Developer((self.facts.width, self.facts.height), self.facts.quarter_turns)
+        self._develop = Developer((self.facts.width, self.facts.height), self.facts.display)
 
     def __enter__(self) -> Self:
         return self

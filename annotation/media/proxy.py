@@ -9,9 +9,9 @@ from av.video.frame import VideoFrame
 from annotation.media import stored
 from annotation.media.encoding import SOUND_RATE, encoding
 from annotation.media.folder import ClipFolder
-from annotation.media.frames import Developer
+from annotation.media.frames import Developer, progressive
 from annotation.media.indexing import survey
-from annotation.media.sound import silence, sound_blocks
+from annotation.media.sound import blocks_of, silence
 
 MAX_SIDE = 1920
 # Close key frames, and slices that decode side by side, keep a jump short. Deblocking is put back, and
@@ -27,10 +27,11 @@ def writing_proxy(folder: ClipFolder) -> Iterator[Callable[[VideoFrame], None]]:
     edges = stored.read_clock(folder).edges + facts.proxy_lead
     edges[0] = 0  # browsers disagree about a picture that starts late, so the first frame fills the wait
     lead = silence(round(facts.proxy_lead * SOUND_RATE))
-    sound = chain(lead, sound_blocks(folder.original, SOUND_RATE)) if facts.has_sound else None
-    develop = Developer(size, facts.quarter_turns)
+    sound = chain(lead, blocks_of(folder, facts.sound, SOUND_RATE)) if facts.has_sound else None
+    display = facts.display
+    develop, is_redrawn = Developer(size, display), display.quarter_turns or display.mirrored or display.hdr
     with encoding(folder.root / stored.PROXY, size, edges, sound, _X264) as encoder:
         yield lambda frame: encoder.add(
-            VideoFrame.from_ndarray(develop(frame), "rgb24") if facts.quarter_turns else frame
+            VideoFrame.from_ndarray(develop(frame), "rgb24") if is_redrawn else progressive(frame, display)
         )
     survey(folder.root / stored.PROXY).frames.save(folder.root / stored.PROXY_INDEX)

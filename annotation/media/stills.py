@@ -26,7 +26,7 @@ _MAX_IDLE = 8
 class _Source(NamedTuple):
     key: tuple[ClipFolder, bool]
     decoder: Decoder
-    quarter_turns: int
+    display: stored.Display
 
 
 _idle: list[_Source] = []
@@ -72,7 +72,7 @@ def _pictures(
     folder: ClipFolder, facts: stored.Facts, numbers: list[int], size: tuple[int, int]
 ) -> Iterator[tuple[int, np.ndarray]]:
     with _borrowed(folder, facts, numbers[0]) as source:
-        develop = Developer(size, source.quarter_turns)
+        develop = Developer(size, source.display)
         for number in numbers:
             yield number, develop(source.decoder.frame(number))
 
@@ -103,8 +103,10 @@ def _open(key: tuple[ClipFolder, bool], facts: stored.Facts) -> _Source:
     longest_run = np.diff(index.entries[:, 0], prepend=0, append=facts.frame_count).max()
     if has_proxy and longest_run * facts.width * facts.height > _PIXELS_DECODED_FOR_A_JUMP:
         proxy_index = Index.load(folder.root / stored.PROXY_INDEX)
-        return _Source(key, Decoder(folder.root / stored.PROXY, proxy_index, threads="SLICE"), 0)
-    return _Source(key, Decoder(folder.original, index), facts.quarter_turns)
+        return _Source(
+            key, Decoder(folder.root / stored.PROXY, proxy_index, threads="SLICE"), stored.Display()
+        )
+    return _Source(key, Decoder(folder.original, index), facts.display)
 
 
 @functools.cache

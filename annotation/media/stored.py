@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from itertools import filterfalse
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,12 +24,37 @@ PROXY_INDEX = "proxy-index.npz"
 POINTS = "points.npy"
 POSES = "poses.npy"
 
+SOUND_FILE = "file"  # as the choice of a track: the sound file beside the video
 SAMPLE_RATE = 16000
 POINT_COUNT = 468
 THUMBNAIL_SIDE = 320
+# A file with one of these endings is meant as a video. One with another ending may still be read as one.
 VIDEO_SUFFIXES = frozenset(
-    {".mp4", ".m4v", ".mov", ".mpg", ".mpeg", ".avi", ".mkv", ".webm", ".mts", ".m2ts", ".wmv"}
+    {
+        *(".mp4", ".m4v", ".mov", ".mpg", ".mpeg", ".avi", ".mkv", ".webm", ".mts", ".m2ts", ".wmv", ".ts"),
+        *(".m2t", ".mxf", ".flv", ".vob", ".3gp", ".dv", ".mod", ".tod", ".ogv", ".asf"),
+    }
 )
+
+
+class Display(NamedTuple):
+    """What is done to a decoded frame to show it."""
+
+    quarter_turns: int = 0
+    mirrored: bool = False
+    first_field: int | None = None
+    hdr: str = ""
+
+
+class Sound(NamedTuple):
+    """Which of a recording's sound is used. Tracks and channels count from 0, and no channel is their mix."""
+
+    track: int = 0
+    channel: int | None = None
+    file_digest: str = ""  # of the sound file, where the track is in that and not in the video
+
+
+FIRST_TRACK = Sound()
 
 
 @dataclass(frozen=True)
@@ -41,6 +67,16 @@ class Facts:
     frame_count: int
     has_sound: bool
     proxy_lead: float  # a player cannot show times below zero, so the proxy's run ahead by this much
+    # Version 0.1.0 stored none of the following, and its recordings stay as they were coded.
+    mirrored: bool = False  # left and right are swapped before turning
+    first_field: int | None = None
+    hdr: str = ""
+    sound: Sound = FIRST_TRACK
+    unfinished: bool = False
+
+    @property
+    def display(self) -> Display:
+        return Display(self.quarter_turns, self.mirrored, self.first_field, self.hdr)
 
     def size_within(self, longest: int) -> tuple[int, int]:
         scale = min(1, longest / max(self.width, self.height))
@@ -58,7 +94,8 @@ def save_facts(folder: ClipFolder, facts: Facts) -> None:
 
 
 def read_facts(folder: ClipFolder) -> Facts:
-    facts = Facts(**json.loads((folder.root / FACTS).read_text()))
+    fields = json.loads((folder.root / FACTS).read_text())
+    facts = Facts(**fields | {"sound": Sound(*fields.get("sound", ()))})
     if not folder.excerpt:
         return facts
     return replace(facts, frame_count=folder.excerpt.frame_count, proxy_lead=facts.proxy_lead + folder.start)

@@ -20,6 +20,9 @@ class Upload(models.Model):
     size = models.BigIntegerField()
     # With the name and size, this tells the same file from another when an upload is taken up again.
     modified = models.BigIntegerField(default=0)
+    # The names and sizes of the files that lie end to end in it, where it is not one video as it is named.
+    files = models.JSONField(default=list)
+    options = models.JSONField(default=dict)
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     touched_at = models.DateTimeField(auto_now=True)
 

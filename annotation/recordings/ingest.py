@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.db import transaction
@@ -30,14 +30,25 @@ from annotation.media import stored
 from annotation.media.crops import read_poses
 from annotation.media.files import sha256_of
 from annotation.media.folder import ClipFolder
-from annotation.media.stored import VIDEO_SUFFIXES as VIDEO_SUFFIXES
 from annotation.models import Appearance, Clip, Recording, Study, Subject
+from annotation.recordings.footage import Footage, assemble
+from annotation.recordings.options import FootageOptions
+from annotation.recordings.sequences import is_picture
 
 ABANDONED_AFTER_DAYS = 7
 NO_FACE = "No face was found. If there is one, draw a box around it in the editor."
 
 
 ERASED = "The video was erased, because it also showed someone who has withdrawn. The labels are kept."
+
+
+SHARED = "The study already has this video under another name, so it is stored once."
+
+
+class Added(NamedTuple):
+    clip: Clip
+    is_new: bool
+    notes: list[str]
 
 
 def staging(key: uuid.UUID) -> ClipFolder:
@@ -63,37 +74,49 @@ def add_clip(
     subject: Subject, name: str, source: Path, user: Actor = None, progress: Progress = quiet
 ) -> tuple[Clip, bool]:
     """Copy a video into the study. Returns the clip and whether it is new."""
+    return add_footage(subject, name, Footage([source]), user, progress)[:2]
+
+
+def add_footage(
+    subject: Subject, name: str, footage: Footage, user: Actor = None, progress: Progress = quiet
+) -> Added:
     permissions.require(user, subject.study, permissions.LEADS)
-    name, key = clean_name(name, "clip"), uuid.uuid4()
-    if same := _already_there(subject, name, source):
-        return same, False
-    make_room(source.stat().st_size)
-    folder = staging(key)
+    first, options = footage.files[0], footage.options
+    appearance = Appearance(key=uuid.uuid4(), subject=subject, name=clean_name(name, "clip"))
+    appearance.source_name = f"{appearance.name}.mov" if is_picture(first) else first.name
+    if len(footage.files) == 1 and (same := already_there(subject, appearance.name, first)):
+        return Added(same, False, [])
+    make_room(sum(path.stat().st_size for path in (*footage.files, footage.sound) if path))
+    folder = staging(appearance.key)
     try:
         folder.root.mkdir()
-        progress(0, "Copying the video")
-        shutil.copyfile(source, folder.original)
-        return adopt(Appearance(key=key, subject=subject, name=name, source_name=source.name), progress)
+        notes = assemble(footage, folder.original, part(progress, 0, 0.5))
+        if footage.sound:
+            shutil.copyfile(footage.sound, folder.sound_file)
+        added = adopt(appearance, part(progress, 0.5, 1), options)
     finally:
         shutil.rmtree(folder.root, ignore_errors=True)
+    return added._replace(notes=notes * added.is_new + added.notes)
 
 
-def adopt(appearance: Appearance, progress: Progress = quiet) -> tuple[Clip, bool]:
+def adopt(appearance: Appearance, progress: Progress = quiet, options: FootageOptions | None = None) -> Added:
     """Save a new appearance whose video lies in its staging folder, with a clip of the whole."""
     from annotation.media.preparing import index_clip
 
     folder, subject = staging(appearance.key), appearance.subject
-    if same := _already_there(subject, appearance.name, folder.original):
-        return same, False
+    options = options or FootageOptions()
+    if same := already_there(subject, appearance.name, folder.original):
+        return Added(same, False, [])
     with ThreadPoolExecutor() as meanwhile:
         digest = meanwhile.submit(_secured_digest, folder.original)
-        facts = index_clip(folder, progress)
+        notes = index_clip(folder, progress, options.sound_track, options.sound_channel)
+    facts = stored.read_facts(folder)
     described = {name: getattr(facts, name) for name in ("frame_count", "width", "height", "has_sound")}
     described |= {"key": appearance.key, "duration": stored.read_clock(folder).duration}
     with transaction.atomic():
         Study.everything.select_for_update().filter(pk=subject.study_id).values("pk").get()
-        if same := _already_there(subject, appearance.name, folder.original):
-            return same, False
+        if same := already_there(subject, appearance.name, folder.original):
+            return Added(same, False, [])
         same_video = {"study": subject.study, "sha256": digest.result(), "erased_at": None}
         recording = Recording.objects.filter(**same_video).first()
         appearance.recording = recording or Recording.objects.create(**same_video, **described)
@@ -104,7 +127,7 @@ def adopt(appearance: Appearance, progress: Progress = quiet) -> tuple[Clip, boo
         if not recording:
             clip.folder.root.parent.mkdir(exist_ok=True)
             folder.root.rename(clip.folder.root)
-    return clip, True
+    return Added(clip, True, [SHARED] if recording else notes)
 
 
 def clip_of(appearance: Appearance, name: str, excerpt: Excerpt | None = None, **fields: Any) -> Clip:
@@ -122,11 +145,16 @@ def clip_of(appearance: Appearance, name: str, excerpt: Excerpt | None = None, *
     )
 
 
-def _already_there(subject: Subject, name: str, video: Path) -> Clip | None:
-    existing = subject.clips.filter(name=name).first()
+def already_there(subject: Subject, name: str, video: Path) -> Clip | None:
+    existing = Clip.with_divided().filter(subject=subject, name=name).first()
     if existing and (existing.is_excerpt or existing.recording.sha256 != sha256_of(video)):
         raise Conflict(f"There is already a clip {existing} with a different video. Rename one of the two.")
     return existing
+
+
+def clip_keys(study: Study) -> set[tuple[str, str]]:
+    """The subject's code and the name of each clip."""
+    return set(Clip.with_divided().filter(study=study).values_list("subject__code", "name"))
 
 
 def with_video(clip: Clip) -> ClipFolder:

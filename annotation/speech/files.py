@@ -17,13 +17,15 @@ from annotation.formats.text import check_size, naming, read_text
 from annotation.models import Clip, Study
 from annotation.models.speech import Source, StoredSpeech
 from annotation.recordings import ingest
+from annotation.recordings.filing import SPEECH_SUFFIXES as SPEECH_SUFFIXES
+from annotation.recordings.filing import TRANSCRIPT_SUFFIXES as TRANSCRIPT_SUFFIXES
 from annotation.speech.aligning import align_later, clean_transcript, put_transcript
 from annotation.speech.store import changing, history, is_touched_by, replace
 
-SPEECH_SUFFIXES = (".textgrid", ".mlf")
-TRANSCRIPT_SUFFIXES = (".txt", ".lab")
 MAX_BYTES = 50_000_000
 
+NO_SOUND = "{} is kept as the transcript, but its words get no times, as the video has no sound."
+NO_SPEECH_TIER = "{} has no tier named for words or phones, such as “words”, “phone”, “ORT” or “MAU”."
 WHICH_SPEAKER = "The file has several speakers. Which one is in the picture?"
 WHICH_RATE = "An HTK label file does not say its sampling rate. At how many Hz did p2fa align it?"
 
@@ -57,13 +59,14 @@ def store_file(
     with naming(name):
         if suffix in TRANSCRIPT_SUFFIXES:
             check_size(path, 4 * MAX_TRANSCRIPT_LENGTH)
-            return _store_transcript(clip, clean_transcript(read_text(path)), overwrite)
+            unused = _store_transcript(clip, clean_transcript(read_text(path)), overwrite)
+            return unused or ("" if clip.recording.has_sound else NO_SOUND.format(name))
         if suffix not in SPEECH_SUFFIXES:
             raise UserError("This is not a .TextGrid, an .mlf or a transcript (.txt or .lab).")
         check_size(path, MAX_BYTES)
         question, readings = _read_mlf(clip, path) if suffix == ".mlf" else _read_textgrid(path)
         if not readings:
-            return f"{name} has no tier named for words or phones, such as “words”, “phone”, “ORT” or “MAU”."
+            return NO_SPEECH_TIER.format(name)
         return _store_readings(clip, name, question, readings, user, answer, overwrite)
 
 

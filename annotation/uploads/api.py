@@ -10,7 +10,13 @@ from annotation.core.api import Endpoint
 from annotation.domain.errors import UserError
 from annotation.jobs.api import JobSerializer
 from annotation.models import Upload
-from annotation.uploads import uploads
+from annotation.uploads import filing_api, uploads
+from annotation.uploads.filing_api import FootageOptionsSerializer
+
+
+class BundledFileSerializer(serializers.Serializer):
+    name = serializers.CharField(max_length=255, trim_whitespace=False)
+    size = serializers.IntegerField(min_value=0, max_value=2**53)
 
 
 class UploadSerializer(serializers.ModelSerializer):
@@ -21,12 +27,19 @@ class UploadSerializer(serializers.ModelSerializer):
         default=0,
         help_text="When the file last changed. With it, the same request finds the upload again.",
     )
+    files = BundledFileSerializer(
+        many=True,
+        required=False,
+        write_only=True,
+        help_text="The files, sent end to end: a video, its parts or its pictures, and then its sound",
+    )
+    options = FootageOptionsSerializer(required=False, write_only=True)
     received = serializers.SerializerMethodField()
     job = JobSerializer(read_only=True, allow_null=True)
 
     class Meta:
         model = Upload
-        fields = ["id", "subject", "name", "size", "modified", "received", "job"]
+        fields = ["id", "subject", "name", "size", "modified", "files", "options", "received", "job"]
 
     def get_received(self, upload: Upload) -> int:
         return uploads.received(upload)
@@ -71,6 +84,7 @@ class OneUpload(Endpoint):
 
 
 urlpatterns = [
+    *filing_api.urlpatterns,
     path("studies/<str:study>/uploads/", Uploads.as_view(), name="uploads"),
     path("uploads/<int:upload_id>/", OneUpload.as_view(), name="upload"),
 ]

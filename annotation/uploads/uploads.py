@@ -2,7 +2,9 @@
 
 import os
 import shutil
+from collections.abc import Sequence
 from datetime import timedelta
+from pathlib import PurePath
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -15,16 +17,22 @@ from annotation.core import permissions
 from annotation.domain.errors import Conflict, UserError
 from annotation.domain.names import clean_name
 from annotation.domain.progress import Progress
+from annotation.formats.label_files import TIER_SUFFIXES
+from annotation.imports.files import LabelFile
+from annotation.imports.run import import_beside
+from annotation.imports.videos import with_sound_of
 from annotation.jobs import jobs, runner
 from annotation.models import Appearance, Clip, Job, Study, Upload
 from annotation.models.clips import folder_of
 from annotation.recordings import ingest
-from annotation.speech import files, overview
+from annotation.recordings.filing import SIDE_SUFFIXES, why_not_video
+from annotation.speech import overview
+from annotation.speech.files import MAX_BYTES, NO_SPEECH_TIER
 from annotation.studies import studies
+from annotation.uploads import bundles
 
 PIECE_BYTES = 8 * 2**20
 MAX_VIDEO_BYTES = 500 * 10**9
-COMPANION_SUFFIXES = (*speech.SPEECH_SUFFIXES, *speech.TRANSCRIPT_SUFFIXES)
 
 
 def received(upload: Upload) -> int:
@@ -40,10 +48,20 @@ def _is_under_way_or_done(upload: Upload) -> bool:
 
 
 def _clip_of(upload: Upload) -> Clip | None:
-    return upload.study.clips.filter(subject__code=upload.subject, name=upload.clip_name).first()
+    named = {"subject__code": upload.subject, "name": upload.clip_name}
+    return Clip.with_divided().filter(study=upload.study, **named).first()
 
 
-def start(user: User, study: Study, subject: str, name: str, size: int, modified: int = 0) -> Upload:
+def start(
+    user: User,
+    study: Study,
+    subject: str,
+    name: str,
+    size: int,
+    modified: int = 0,
+    files: Sequence[dict[str, Any]] = (),
+    options: dict[str, str] | None = None,
+) -> Upload:
     """Begin an upload, or find the one of the same file that was begun before."""
     permissions.require(user, study, permissions.LEADS)
     for abandoned in Upload.objects.filter(
@@ -51,22 +69,26 @@ def start(user: User, study: Study, subject: str, name: str, size: int, modified
     ):
         discard(abandoned)
     same = {"user": user, "subject": clean_name(subject, "subject"), "name": name, "size": size}
-    upload = Upload(study=study, modified=modified, **same)
+    upload = Upload(study=study, modified=modified, files=list(files), options=options or {}, **same)
     _check(upload)
     studies.refuse_withdrawn(study, upload.subject)
-    if earlier := study.uploads.filter(modified=modified, **same).first():
-        if _is_under_way_or_done(earlier) and modified:
+    earlier = study.uploads.filter(modified=modified, **same).last()
+    if earlier and modified and earlier.files == upload.files:
+        if not _is_under_way_or_done(earlier) and received(earlier):
+            earlier.job, earlier.options = None, upload.options
+            upload = earlier
+        elif _is_under_way_or_done(earlier) and earlier.options == upload.options:
             return earlier
-        if modified and received(earlier):
-            upload, earlier.job = earlier, None
-    ingest.make_room(size - received(upload))
+    # Several files are taken apart, and then put together as one video.
+    ingest.make_room(size * (3 if len(files) > 1 else 1) - received(upload))
     upload.save()
     return upload
 
 
 def _check(upload: Upload) -> None:
-    is_video = upload.suffix in ingest.VIDEO_SUFFIXES
-    if not is_video and upload.suffix not in COMPANION_SUFFIXES:
+    is_video = upload.suffix not in SIDE_SUFFIXES
+    bundles.check(upload)
+    if is_video and not upload.files and why_not_video(PurePath(upload.name)):
         raise UserError(f"“{upload.name}” is not a video, a TextGrid or a transcript.")
     if "/" in upload.name or not upload.clip_name:
         raise UserError("Give the file's name without its folder.")
@@ -74,8 +96,8 @@ def _check(upload: Upload) -> None:
         raise UserError(f"“{upload.name}” is empty.")
     if is_video and upload.size > MAX_VIDEO_BYTES:
         raise UserError(f"“{upload.name}” is larger than {MAX_VIDEO_BYTES // 10**9} GB.")
-    if not is_video and upload.size > files.MAX_BYTES:
-        raise UserError(f"“{upload.name}” is larger than {files.MAX_BYTES // 10**6} MB.")
+    if not is_video and upload.size > MAX_BYTES:
+        raise UserError(f"“{upload.name}” is larger than {MAX_BYTES // 10**6} MB.")
 
 
 def add_piece(upload: Upload, offset: int, piece: bytes) -> None:
@@ -108,7 +130,7 @@ def finish(upload: Upload, progress: Progress) -> dict[str, Any]:
     """Safe to repeat. The file is kept when the fault is not its own, so that it need not be sent again."""
     folder = ingest.staging(upload.key)
     try:
-        is_video = upload.suffix in ingest.VIDEO_SUFFIXES
+        is_video = upload.suffix not in SIDE_SUFFIXES
         clip, note = _add_video(upload, progress) if is_video else _add_companion(upload)
     except UserError:
         shutil.rmtree(folder.root, ignore_errors=True)
@@ -126,13 +148,23 @@ def _add_video(upload: Upload, progress: Progress) -> tuple[Clip, str]:
         moved.rename(ingest.staging(upload.key).root)
     is_new_subject = not upload.study.subjects.filter(code=upload.subject).exists()
     subject = studies.subject_called(upload.study, upload.subject)
-    appearance = Appearance(key=upload.key, subject=subject, name=upload.clip_name, source_name=upload.name)
     try:
-        clip, is_new = ingest.adopt(appearance, progress)
+        with bundles.unpacked(upload) as footage:
+            if len(upload.files) > 1:
+                clip, is_new, notes = ingest.add_footage(
+                    subject, upload.clip_name, footage, progress=progress
+                )
+            else:
+                source = upload.files[0]["name"] if upload.files else upload.name
+                appearance = Appearance(
+                    key=upload.key, subject=subject, name=upload.clip_name, source_name=source
+                )
+                clip, is_new, notes = ingest.adopt(appearance, progress, footage.options)
+            notes += with_sound_of(clip, footage)
     finally:
         if is_new_subject and not subject.appearances.exists():
             subject.delete()
-    return clip, "" if is_new else "This clip was already in the study."
+    return clip, " ".join(["This clip was already in the study."] * (not is_new) + notes)
 
 
 def _add_companion(upload: Upload) -> tuple[Clip, str]:
@@ -141,9 +173,17 @@ def _add_companion(upload: Upload) -> tuple[Clip, str]:
         raise UserError(
             f"There is no clip {upload.subject}/{upload.clip_name} for “{upload.name}” to go with."
         )
-    # Without the file, an earlier attempt stored it and died before saying so.
-    unused = speech.store_file(clip, path, upload.name, upload.user) if path.exists() else ""
-    return clip, unused or overview.advice(clip)
+    if not path.exists():  # an earlier attempt stored it, and died before saying so
+        return clip, overview.advice(clip)
+    unused = "" if upload.suffix == ".eaf" else speech.store_file(clip, path, upload.name, upload.user)
+    if upload.suffix not in TIER_SUFFIXES:
+        return clip, unused or overview.advice(clip)
+    labels = import_beside(upload.user, upload.study, LabelFile(path, PurePath(upload.subject, upload.name)))
+    if labels and unused == NO_SPEECH_TIER.format(upload.name):
+        unused = ""
+    elif upload.suffix == ".eaf" and not labels:
+        unused = f"{upload.name} has no AU tiers."
+    return clip, " ".join(filter(None, [*labels, unused or overview.advice(clip)]))
 
 
 def discard(upload: Upload) -> None:

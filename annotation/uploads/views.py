@@ -5,6 +5,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from annotation.core import permissions
 from annotation.core.views import Request
+from annotation.media.parts import EDGE_BYTES
 from annotation.recordings import ingest
 from annotation.uploads import uploads
 
@@ -17,11 +18,9 @@ def add_clips(request: Request, study: str) -> HttpResponse:
         "study": found,
         "subjects": found.subjects.values_list("code", flat=True),
         "unfinished": [(upload, uploads.received(upload)) for upload in unfinished],
-        "accepted": ",".join([*sorted(ingest.VIDEO_SUFFIXES), *uploads.COMPANION_SUFFIXES]),
         "rules": {
             "url": reverse("api:uploads", args=[found.name]),
-            "videos": sorted(ingest.VIDEO_SUFFIXES),
-            "companions": uploads.COMPANION_SUFFIXES,
+            "edgeBytes": EDGE_BYTES,
             "pieceBytes": uploads.PIECE_BYTES,
         },
     }

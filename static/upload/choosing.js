@@ -1,13 +1,16 @@
-// From what was dropped or chosen to clips: each video with the files of the same name beside it.
+// From what was dropped or chosen to recordings. The server files them, as it does for the command.
+
+import { ask } from "./sending.js";
 
 /** @typedef {{file: File, path: string}} Found */
-/** @typedef {{key: string, folder: string, name: string, files: File[]}} Choice  A video comes first. */
+/** @typedef {{subject: string, name: string, files: string[], are_pictures: boolean, sound: string | null, beside: string[]}} Filed */
+/** @typedef {{recordings: Filed[], left_out: Record<string, string>, pairs: string[][], estimate: string}} Filing */
 
 /** @param {FileSystemEntry} entry @returns {Promise<Found[]>} */
 async function filesUnder(entry) {
   if (entry.isFile) {
     const file = await new Promise((resolve, reject) => /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject));
-    return [{ file, path: entry.fullPath }];
+    return [{ file, path: entry.fullPath.slice(1) }];
   }
   const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
   const found = [];
@@ -32,31 +35,26 @@ export async function dropped(transfer) {
 /** @param {Iterable<File>} files @returns {Found[]} */
 export const picked = (files) => [...files].map((file) => ({ file, path: file.webkitRelativePath || file.name }));
 
-/** @param {File} file */
-export const suffixOf = (file) => /\.[^.]*$/.exec(file.name)?.[0].toLowerCase() ?? "";
+/** Whether a file goes on from the one before it. @type {WeakMap<File, boolean>} */
+const seams = new WeakMap();
 
 /**
- * @param {Found[]} found
- * @param {{videos: string[], companions: string[]}} rules
- * @returns {{choices: Choice[], others: string[]}}
+ * @param {import("./sending.js").Server} server
+ * @param {Map<string, File>} chosen By path.
+ * @param {Record<string, string>} options
+ * @returns {Promise<Filing>}
  */
-export function intoClips(found, rules) {
-  const known = [...rules.videos, ...rules.companions];
-  /** @type {Map<string, Choice>} */
-  const choices = new Map();
-  const others = [];
-  const visible = found.filter(({ file }) => !file.name.startsWith("."));
-  for (const { file, path } of visible.sort((a, b) => known.indexOf(suffixOf(a.file)) - known.indexOf(suffixOf(b.file)))) {
-    if (!known.includes(suffixOf(file))) {
-      others.push(file.name);
-      continue;
-    }
-    const folders = path.split("/").filter(Boolean).slice(0, -1);
-    const name = file.name.slice(0, -suffixOf(file).length);
-    const key = [...folders, name.toLowerCase()].join("/");
-    if (!choices.has(key)) choices.set(key, { key, folder: folders.at(-1) ?? "", name, files: [] });
-    choices.get(key)?.files.push(file);
+export async function fileAway(server, chosen, options) {
+  const files = [...chosen].map(([path, { size }]) => ({ path, size }));
+  const continuing = [...chosen].filter(([, file]) => seams.get(file)).map(([path]) => path);
+  /** @type {Filing} */
+  const filing = await ask(server, "POST", `${server.url}filing/`, JSON.stringify({ files, options, continuing }));
+  const open = filing.pairs.map((pair) => pair.map((path) => /** @type {File} */ (chosen.get(path)))).filter(([, second]) => !seams.has(second));
+  for (const [first, second] of open) {
+    const edges = new FormData();
+    edges.append("tail", first.slice(-server.edgeBytes));
+    edges.append("head", second.slice(0, server.edgeBytes));
+    seams.set(second, (await ask(server, "POST", `${server.url}seam/`, edges)).continues);
   }
-  const inOrder = [...choices.values()].sort((a, b) => a.key.localeCompare(b.key, undefined, { numeric: true }));
-  return { choices: inOrder, others };
+  return open.length ? fileAway(server, chosen, options) : filing;
 }

@@ -1,131 +1,107 @@
-// The add-clips page: a row for each clip that was chosen, sent one after another.
+// The add-clips page: a row for each recording that was chosen, sent one after another.
 
-import { dropped, intoClips, picked, suffixOf } from "./choosing.js";
-import { send } from "./sending.js";
+import { dropped, fileAway, picked } from "./choosing.js";
+import { Row, counted, find, inUnits } from "./row.js";
 
-/** @param {string} selector @param {ParentNode} within @returns {any} */
-const find = (selector, within = document) => within.querySelector(selector);
-const rules = JSON.parse(find("#rules").textContent);
-const server = { ...rules, token: find("#chosen [name=csrfmiddlewaretoken]").value };
-
-/** @param {number} bytes */
-const inUnits = (bytes) => (bytes >= 1e9 ? `${(bytes / 1e9).toFixed(1)} GB` : `${Math.max(0.1, bytes / 1e6).toFixed(1)} MB`);
-/** @param {number} count @param {string} noun */
-const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
-
-class Row {
-  /** @type {"waiting" | "sending" | "added" | "failed"} */
-  state = "waiting";
-  sent = 0;
-
-  /** @param {import("./choosing.js").Choice} choice */
-  constructor(choice) {
-    this.choice = choice;
-    this.size = choice.files.reduce((sum, file) => sum + file.size, 0);
-    this.element = find("#row").content.firstElementChild.cloneNode(true);
-    this.subject = find("input", this.element);
-    this.subject.value = choice.folder || find("#loose-subject").value;
-    this.subject.ariaLabel = `Subject of ${choice.name}`;
-    find("progress", this.element).ariaLabel = choice.name;
-    find("th", this.element).textContent = choice.name;
-    find(".kinds", this.element).textContent = choice.files.map((file) => file.name.slice(choice.name.length + 1)).join(", ");
-    find(".number", this.element).textContent = inUnits(this.size);
-    find("button", this.element).addEventListener("click", () => remove(this));
-    this.show("waiting", "Ready");
-  }
-
-  /** @param {Row["state"]} state @param {string} text */
-  show(state, text) {
-    this.state = state;
-    const className = { added: "good", failed: "bad", waiting: "muted", sending: "" }[state];
-    Object.assign(find("span", this.element), { textContent: text, className });
-    Object.assign(find("progress", this.element), { hidden: state !== "sending", value: this.sent / (this.size || 1) });
-    this.subject.disabled = find("button", this.element).hidden = state === "sending" || state === "added";
-  }
-
-  async add() {
-    const notes = [];
-    let before = 0;
-    for (const file of this.choice.files) {
-      const target = { subject: this.subject.value, name: this.choice.name + suffixOf(file) };
-      try {
-        const { url, note } = await send(server, target, file, (bytes, step) => this.report(before + bytes, step));
-        find("th", this.element).replaceChildren(Object.assign(document.createElement("a"), { href: url, textContent: this.choice.name }));
-        notes.push(note);
-      } catch (error) {
-        const what = before ? `The video is in, but not ${file.name}.` : "Not added.";
-        return this.show("failed", `${what} ${/** @type {Error} */ (error).message}`);
-      }
-      before += file.size;
-    }
-    this.show("added", ["Added.", ...new Set(notes)].join(" "));
-    if (notes.some(Boolean)) find("span", this.element).className = "warn";
-  }
-
-  /** @param {number} bytes @param {string} step */
-  report(bytes, step) {
-    this.sent = bytes;
-    this.show("sending", `${step}…`);
-    refresh();
-  }
-}
-
-/** @type {Map<string, Row>} */
-const rows = new Map();
+const server = { ...JSON.parse(find("#rules").textContent), token: find("#chosen [name=csrfmiddlewaretoken]").value };
+/** The files that have not been added yet, by path. @type {Map<string, File>} */
+const chosen = new Map();
+/** @type {Row[]} */
+let rows = [];
 let busy = false;
+let estimate = "";
+let filing = Promise.resolve();
 
 /** @param {...Row["state"]} states */
-const rowsThatAre = (...states) => [...rows.values()].filter((row) => states.includes(row.state));
+const rowsThatAre = (...states) => rows.filter((row) => states.includes(row.state));
+/** @param {string[]} names */
+const options = (...names) => Object.fromEntries(names.map((name) => [name, find(`#chosen [name=${name}]`).value]));
 
 function refresh() {
-  const all = [...rows.values()];
   const [waiting, added, failed] = [rowsThatAre("waiting"), rowsThatAre("added"), rowsThatAre("failed")];
-  const total = all.reduce((sum, row) => sum + row.size, 0);
-  const done = all.reduce((sum, row) => sum + (row.state === "sending" ? row.sent : row.state === "waiting" ? 0 : row.size), 0);
-  const outcome = `${added.length} of ${counted(all.length, "clip")} added${failed.length ? `, ${failed.length} refused` : ""}.`;
+  const total = rows.reduce((sum, row) => sum + row.size, 0);
+  const done = rows.reduce((sum, row) => sum + (row.state === "sending" ? row.sent : row.state === "waiting" ? 0 : row.size), 0);
+  const outcome = `${added.length} of ${counted(rows.length, "clip")} added${failed.length ? `, ${failed.length} refused` : ""}.`;
   const advice = busy ? "Keep this page open." : added.length ? "You can code them now." : "";
-  const summary = busy || waiting.length < all.length ? `${outcome} ${advice}` : `${counted(all.length, "clip")}, ${inUnits(total)}`;
+  const subjects = new Set(rows.map((row) => row.subject.value).filter(Boolean)).size;
+  const plan = `${counted(rows.length, "clip")} of ${counted(subjects, "subject")}, ${inUnits(total)}. ${estimate}`;
+  const summary = busy || waiting.length < rows.length ? `${outcome} ${advice}` : plan;
   if (find("#summary").textContent !== summary) find("#summary").textContent = summary;
-  find("#chosen").hidden = !all.length;
-  find("#loose").hidden = busy || waiting.every((row) => row.choice.folder);
+  const open = [...waiting, ...failed];
+  const hasPictures = open.some((row) => row.filed.are_pictures);
+  find("#chosen").hidden = !rows.length;
+  find("#options").hidden = busy || !open.length;
+  find("#loose").hidden = open.every((row) => row.filed.subject);
+  find("#rate").hidden = !hasPictures;
+  find("#rate input").required = hasPictures;
   find("#see").hidden = busy || !added.length || waiting.length > 0;
   Object.assign(find("#overall"), { hidden: !busy, value: done / (total || 1) });
   Object.assign(find("#add"), {
-    hidden: busy || added.length === all.length,
+    hidden: busy || added.length === rows.length,
     className: waiting.length ? "primary" : "",
-    textContent: waiting.length ? `Add ${counted(waiting.length + failed.length, "clip")}` : "Try again",
+    textContent: waiting.length ? `Add ${counted(open.length, "clip")}` : "Try again",
   });
 }
 
 /** @param {Row} row */
 function remove(row) {
-  rows.delete(row.choice.key);
+  for (const path of row.paths) chosen.delete(path);
+  rows = rows.filter((other) => other !== row);
   row.element.remove();
+  estimate = "";
   refresh();
+}
+
+/** @param {import("./choosing.js").Filing} answer */
+function show(answer) {
+  const earlier = new Map(rowsThatAre("waiting", "failed").map((row) => [row.paths[0], row]));
+  rows = rowsThatAre("added");
+  for (const filed of answer.recordings.filter(({ files, beside }) => chosen.has([...files, ...beside][0]))) {
+    const row = new Row(filed, chosen);
+    const before = earlier.get(row.paths[0]);
+    if (!filed.subject) row.subject.value = find("#loose input").value;
+    if (before) row.keepTyping(before);
+    find("button", row.element).addEventListener("click", () => remove(row));
+    rows.push(row);
+  }
+  find("#rows").replaceChildren(...rows.map((row) => row.element));
+  const leftOut = Object.entries(answer.left_out);
+  const list = document.createDocumentFragment();
+  for (const [path, why] of leftOut) list.append(Object.assign(document.createElement("li"), { textContent: `${path}: ${why}` }));
+  find("#passed-over ul").replaceChildren(list);
+  find("#passed-over summary").textContent = `Left out: ${counted(leftOut.length, "file")}`;
+  Object.assign(find("#passed-over"), { hidden: !leftOut.length, open: leftOut.length <= 5 || !rows.length });
+  estimate = answer.estimate;
+}
+
+/** @param {string} textContent */
+const complain = (textContent) => Object.assign(find("#problem"), { textContent, hidden: !textContent });
+
+// One after another, so that an old answer never replaces a newer one, or a row that is being sent.
+function fileAgain() {
+  filing = filing.then(async () => {
+    try {
+      show(await fileAway(server, chosen, options("names")));
+      complain("");
+    } catch (error) {
+      complain(/** @type {Error} */ (error).message);
+    }
+    refresh();
+  });
 }
 
 /** @param {import("./choosing.js").Found[]} found */
 function choose(found) {
-  const { choices, others } = intoClips(found, rules);
-  for (const choice of choices) {
-    const earlier = rows.get(choice.key);
-    if (earlier?.state === "sending") continue;
-    const row = new Row(choice);
-    if (earlier) earlier.element.replaceWith(row.element);
-    else find("#rows").append(row.element);
-    rows.set(choice.key, row);
-  }
-  const named = others.slice(0, 8).join(", ") + (others.length > 8 ? ` and ${others.length - 8} more` : "");
-  const textContent = others.length ? `Left out, as they are not videos, TextGrids or transcripts: ${named}.` : "No files were found there.";
-  Object.assign(find("#passed-over"), { textContent, hidden: !others.length && choices.length > 0 });
-  refresh();
+  if (!found.length) return complain("No files were found there.");
+  for (const { file, path } of found) chosen.set(path, file);
+  return fileAgain();
 }
 
 async function addAll() {
-  busy = true;
   find("#unfinished")?.remove();
   for (const row of rowsThatAre("waiting", "failed")) {
-    if (rows.get(row.choice.key) === row) await row.add();
+    if (rows.includes(row)) await row.add(server, options("picture_rate", "sound_track", "sound_channel"), refresh);
+    if (row.state === "added") for (const path of row.paths) chosen.delete(path);
   }
   busy = false;
   refresh();
@@ -138,15 +114,26 @@ for (const input of [find("#files"), find("#folder")]) {
   });
 }
 
-find("#loose-subject").addEventListener("input", () => {
+find("#chosen [name=names]").addEventListener("change", fileAgain);
+find("#loose input").addEventListener("input", () => {
   for (const row of rowsThatAre("waiting", "failed")) {
-    if (!row.choice.folder) row.subject.value = find("#loose-subject").value;
+    if (!row.filed.subject) row.subject.value = find("#loose input").value;
   }
+});
+find("#chosen").addEventListener("input", refresh);
+
+// Enter in the pattern shows the new filing. It must not send what has not been seen yet.
+find("#chosen [name=names]").addEventListener("keydown", (/** @type {KeyboardEvent} */ event) => {
+  if (event.key !== "Enter") return;
+  event.preventDefault();
+  fileAgain();
 });
 
 find("#chosen").addEventListener("submit", (/** @type {Event} */ event) => {
   event.preventDefault();
-  if (!busy) addAll();
+  if (!busy) filing = filing.then(addAll);
+  busy = true;
+  refresh();
 });
 
 // The whole page takes a drop: one that missed would replace the page with the video.

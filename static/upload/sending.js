@@ -2,27 +2,27 @@
 
 /** @typedef {{state: string, message: string, result: {url: string, note: string}}} Job */
 /** @typedef {{id: number, received: number, job: Job | null}} Upload */
-/** @typedef {{url: string, pieceBytes: number, token: string}} Server */
+/** @typedef {{url: string, pieceBytes: number, edgeBytes: number, token: string}} Server */
 
 const PAUSE_MS = 1500;
 const pause = () => new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
 
 class Interrupted extends Error {}
 
-/** @param {Server} server @param {string} method @param {string} url @param {string | ArrayBuffer} body @returns {Promise<Upload>} */
-async function ask(server, method, url, body) {
+/** @param {Server} server @param {string} method @param {string} url @param {string | ArrayBuffer | FormData} body @returns {Promise<any>} */
+export async function ask(server, method, url, body) {
   const type = typeof body === "string" ? "application/json" : "application/octet-stream";
-  const headers = { "Content-Type": type, "X-CSRFToken": server.token };
+  const headers = { "X-CSRFToken": server.token, ...(body instanceof FormData ? {} : { "Content-Type": type }) };
   const response = await fetch(url, { method, body, headers }).catch(() => null);
-  if (!response || [409, 502, 503, 504].includes(response.status)) throw new Interrupted();
+  if (!response || [409, 502, 503, 504].includes(response.status)) throw new Interrupted("The server could not be reached.");
   if (response.status === 401) throw new Error("You have been logged out. Log in and choose the file again: it goes on from here.");
   const answer = await response.json().catch(() => null);
-  if (response.ok && !answer) throw new Interrupted();
+  if (response.ok && !answer) throw new Interrupted("The server could not be reached.");
   if (response.ok) return answer;
   throw new Error(answer ? Object.values(answer).flat().join(" ") : `The server answered with error ${response.status}.`);
 }
 
-/** @param {File} file @param {number} start @param {number} length */
+/** @param {Blob} file @param {number} start @param {number} length */
 async function pieceOf(file, start, length) {
   try {
     return await file.slice(start, start + length).arrayBuffer();
@@ -33,13 +33,16 @@ async function pieceOf(file, start, length) {
 
 /**
  * @param {Server} server
- * @param {{subject: string, name: string}} target
- * @param {File} file
+ * @param {{subject: string, name: string, options?: Record<string, string>}} target
+ * @param {File[]} members They are sent end to end.
  * @param {(bytes: number, step: string) => void} report
  * @returns {Promise<Job["result"]>}
  */
-export async function send(server, target, file, report) {
-  const announcement = JSON.stringify({ ...target, size: file.size, modified: file.lastModified || 1 });
+export async function send(server, target, members, report) {
+  const file = new Blob(members);
+  const files = members.map(({ name, size }) => ({ name, size }));
+  const modified = members.reduce((latest, member) => Math.max(latest, member.lastModified), 1);
+  const announcement = JSON.stringify({ ...target, files, size: file.size, modified });
   let sent = 0;
   for (;;) {
     try {
@@ -65,7 +68,7 @@ async function outcome({ id, job }, report) {
     report(job.message || "Reading it");
     await pause();
     const response = await fetch(`/api/uploads/${id}/`).catch(() => null);
-    if (!response?.ok) throw new Interrupted();
+    if (!response?.ok) throw new Interrupted("The server could not be reached.");
     job = (await response.json()).job;
   }
   if (job?.state !== "done") throw new Error(job?.message || "It was cancelled.");

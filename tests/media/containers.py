@@ -21,6 +21,8 @@ FORMATS = {
     "h264.mkv": ("libx264", "flac"),
     "vp8.webm": ("libvpx", "libopus"),
     "h264.m2ts": ("libx264", "mp2"),
+    "h264.flv": ("libx264", "aac"),
+    "mpeg2.mxf": ("mpeg2video", "pcm_s16le"),
     "wmv2.wmv": ("wmv2", "pcm_s16le"),
 }
 _OPTIONS = {
@@ -53,6 +55,31 @@ def write_video(path, *, sound_delay=0.0, sound_gap=False, turn=0, pixel_shape=1
         cos, sin = round(math.cos(math.radians(turn))), round(math.sin(math.radians(turn)))
         set_display_matrix(path, cos, -sin, sin, cos)
     return path
+
+
+def write_frames(path, frames, codec="libx264", options=None, tracks=(), **settings):
+    """`tracks` are arrays of channels x samples at 16 kHz, and `settings` are the encoder's."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with av.open(str(path), "w", "matroska" if path.suffix == ".odd" else None) as container:
+        video = container.add_stream(codec, RATE, options, width=frames[0].width, height=frames[0].height)
+        for name, value in settings.items():
+            setattr(video.codec_context, name, value)
+        layouts = [{1: "mono", 2: "stereo", 8: "7.1"}[len(track)] for track in tracks]
+        sounds = [container.add_stream("pcm_s16le", 16000, layout=layout) for layout in layouts]
+        for number, frame in enumerate(frames):
+            frame.pts = number
+            container.mux(video.encode(frame))
+        container.mux(video.encode(None))
+        for stream, track, layout in zip(sounds, tracks, layouts, strict=True):
+            sound = av.AudioFrame.from_ndarray(np.int16(track).T.reshape(1, -1).copy(), "s16", layout)
+            sound.sample_rate, sound.pts = 16000, 0
+            container.mux([*stream.encode(sound), *stream.encode(None)])
+    return path
+
+
+def numbered_frames(count, first=0):
+    pictures = numbered_pictures(range(first, first + count), (80, 48))
+    return [av.VideoFrame.from_ndarray(picture, "rgb24") for picture in pictures]
 
 
 def set_display_matrix(path, a, b, c, d):

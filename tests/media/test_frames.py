@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import av
 import cv2
 import numpy as np
 import pytest
 
 from annotation.domain.errors import UserError
+from annotation.domain.excerpts import Excerpt
 from annotation.media import indexing, stills, stored
 from annotation.media.cutting import cut_video
 from annotation.media.frames import FrameReader, decode_original, read_frame, read_frames
@@ -123,17 +126,18 @@ def test_a_frame_outside_the_clip_is_refused(tmp_path):
 
 def test_a_cut_keeps_its_frames_and_their_uneven_times(tmp_path):
     folder = indexed(tmp_path, write_numbered(tmp_path / "in.mp4", "variable-rate", size=(160, 90)))
-    start = cut_video(folder, 33, 51, tmp_path / "cut.mp4")
+    excerpt = Excerpt.of(stored.read_clock(folder), 33, 51)
+    cut_video(replace(folder, excerpt=excerpt), tmp_path / "cut.mp4")
     cut = indexed(tmp_path / "cut", tmp_path / "cut.mp4")
     assert [read_number(picture) for picture in read_frames(cut)] == list(range(33, 52))
-    assert stored.read_clock(cut).edges + start == pytest.approx(
+    assert stored.read_clock(cut).edges + excerpt.start == pytest.approx(
         stored.read_clock(folder).edges[33:53], abs=1e-5
     )
 
 
 def test_a_cut_keeps_its_sound_in_step(tmp_path):
     folder = indexed(tmp_path, write_video(tmp_path / "mpeg2.mpg", sound_delay=0.2))
-    cut_video(folder, 21, 40, tmp_path / "cut.mp4")
+    cut_video(replace(folder, excerpt=Excerpt.of(stored.read_clock(folder), 21, 40)), tmp_path / "cut.mp4")
     cut = indexed(tmp_path / "cut", tmp_path / "cut.mp4")
     heard = click_time(stored.read_sound(cut), stored.SAMPLE_RATE)
     assert heard == pytest.approx(stored.read_clock(cut).starts[CLICK_FRAME - 21], abs=0.001)

@@ -5,11 +5,18 @@ import pytest
 from django.utils import timezone
 
 from annotation import speech
+from annotation.domain.speech import Segment
+from annotation.formats.textgrid import Tier, write_tiers
+from annotation.imports.folders import look_through
+from annotation.imports.videos import add_videos
 from annotation.models import Upload
 from annotation.recordings import ingest
+from annotation.recordings.options import FootageOptions
 from annotation.uploads import uploads
 from tests.browsing import log_in, spoil_first
+from tests.media.containers import numbered_frames, write_frames
 from tests.numbered import write_numbered
+from tests.recordings.test_folders import TONE, write_parts, write_pictures, write_wav
 from tests.study_files import write_study
 from tests.uploads.sending import Sender
 
@@ -110,9 +117,9 @@ def test_a_folder_and_a_loose_file_are_added_in_the_browser_over_a_bad_connectio
     lost = spoil_first(page, "**/?offset=30000")
     page.goto(f"{live_server.url}/studies/speech/add-clips/")
     drop(page, tmp_path / "clips")
-    page.get_by_text("Left out, as they are not videos, TextGrids or transcripts: notes.docx").wait_for()
+    page.get_by_text("clips/s1/notes.docx: not a video").wait_for()
     page.set_input_files("#files", write_numbered(tmp_path / "loose.mp4", frames=6))
-    page.get_by_label("Subject for loose files").fill("s9")
+    page.get_by_label("Subject where none is named").fill("s9")
     page.get_by_role("button", name="Add 4 clips").click()
     page.get_by_text("3 of 4 clips added, 1 refused. You can code them now.").wait_for(timeout=90_000)
     assert lost
@@ -120,3 +127,31 @@ def test_a_folder_and_a_loose_file_are_added_in_the_browser_over_a_bad_connectio
     assert sorted(map(str, study.clips.all())) == ["s1/take1", "s2/take1", "s9/loose"]
     clip = study.clips.get(subject__code="s2")
     assert speech.speech_of(clip).phones == takes["s2", "take1"].speech.phones
+
+
+@pytest.mark.browser
+def test_the_page_files_and_stores_a_lab_s_folder_as_the_command_does(
+    live_server, page, study, lead, tmp_path
+):
+    root = tmp_path / "lab"
+    write_pictures(root / "S005/001")
+    (stream := root / "P03/PRIVATE/AVCHD/BDMV/STREAM").mkdir(parents=True)
+    write_parts(stream)
+    write_frames(root / "P01_task1.mp4", numbered_frames(10))
+    write_wav(root / "p01_task1.wav", TONE)
+    write_tiers(root / "P01_task1.TextGrid", [Tier("AU25", (Segment("1", 0.08, 0.2),))], 0, 0.4)
+    log_in(page, live_server.url, "lead")
+    page.goto(f"{live_server.url}/studies/speech/add-clips/")
+    drop(page, root)
+    page.get_by_text("4 clips of 3 subjects").wait_for()
+    page.get_by_label("Pictures a second").fill("30")
+    page.get_by_role("button", name="Add 4 clips").click()
+    page.get_by_text("4 of 4 clips added. You can code them now.").wait_for(timeout=90_000)
+    frames = {str(clip): clip.frame_count for clip in study.clips.all()}
+    assert frames == {"P01/task1": 10, "P03/00000": 60, "P03/00003": 60, "S005/001": 11}
+    clip = study.clips.get(name="task1")
+    assert (clip.recording.has_sound, clip.source_name) == (True, "P01_task1.mp4")
+    assert list(clip.codings.values_list("intervals__au", "intervals__onset")) == [("25", 2)]
+    contents, said = look_through([root], FootageOptions(picture_rate="30"), study), []
+    add_videos(study, contents, False, said.append, lambda *step: None)
+    assert said[-1] == "Clips: 0 new, 4 unchanged."

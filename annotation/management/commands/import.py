@@ -13,6 +13,7 @@ from annotation.formats.drafts import UNITS
 from annotation.formats.source import Choices
 from annotation.management.base import FacslabCommand
 from annotation.models import Protocol
+from annotation.recordings.options import FootageOptions
 
 
 def _reading(kind: str, text: str) -> tuple[str, str]:
@@ -33,13 +34,18 @@ class Command(FacslabCommand):
             metavar="PATH",
             nargs="+",
             type=Path,
-            help="a folder of <subject>/<clip>.<video>, or labels",
+            help="a folder of recordings, a video, or labels",
         )
         add("--aus", default="", help="a new study's AUs, such as 18,20,22")
         add("--protocol", choices=Protocol.values, default="", help="a new study's protocol")
         add("--no-face", action="store_true", help="a new study has no human face to track")
         add("--preview", action="store_true", help="say what was understood, and store nothing")
         add("--overwrite", action="store_true", help="let changed files replace edits made in facslab")
+        add = parser.add_argument_group("for what recordings do not say").add_argument
+        add("--names", default="", help="where a path names subject and clip, such as {subject}_{clip}")
+        add("--picture-rate", default="", help="pictures a second, for folders of numbered pictures")
+        add("--sound-track", default="", help="a track's number, or 'file' for the sound file beside a video")
+        add("--sound-channel", default="", help="left, right, mix or a channel's number")
         add = parser.add_argument_group("for what a label file does not say").add_argument
         add("--first-frame", type=int, choices=(0, 1), help="the number of a clip's first frame")
         add("--unit", choices=UNITS, default="", help="the unit of onsets and offsets")
@@ -68,6 +74,7 @@ class Command(FacslabCommand):
             given["preview"],
             given["forget"],
             given["no_face"],
+            FootageOptions(**{field.name: given[field.name] for field in fields(FootageOptions)}),
         )
         with self.progress("Importing") as progress:
             import_paths(study, paths, options, self.say, progress)

@@ -51,7 +51,7 @@ class Follower:
         self._clock, self._found = clock, found
         ahead = int(np.clip(round(clock.rate * _SECONDS_AHEAD), 1, _MAX_AHEAD))
         size = facts.width, facts.height
-        self._developers = deque(Developer(size, facts.quarter_turns) for _ in range(ahead))
+        self._developers = deque(Developer(size, facts.display) for _ in range(ahead))
         self._threads = ThreadPoolExecutor(min(ahead, os.cpu_count() or 1))
         self._pending: deque[tuple[int, Future[_Sighting]]] = deque()
         self._search = Search()

@@ -59,7 +59,7 @@ class MediaSerializer(serializers.Serializer):
 def describe(clip: Clip) -> dict[str, Any]:
     folder, subject, box = clip.folder, clip.subject, clip.appearance.face_box
     facts = stored.read_facts(ingest.with_video(clip))
-    has_neutral = subject.neutral_clip_id and subject.clips.filter(pk=subject.neutral_clip_id).exists()
+    has_neutral = subject.neutral_clip_id and Clip.with_divided().filter(pk=subject.neutral_clip_id).exists()
     return {
         **{
             name: getattr(facts, name)
