@@ -11,6 +11,7 @@ import { byId, h, oncePerPaint } from "./dom.js";
 import { nextBoundary } from "./labels/intervals.js";
 import { Labels } from "./labels/labels.js";
 import { Rules } from "./labels/rules.js";
+import { auLabel } from "./labels/score.js";
 import { Marking } from "./marking.js";
 import { range } from "./numbers.js";
 import { keepFolded } from "./panels/layout.js";
@@ -70,7 +71,7 @@ export class Editor {
     this.footage = new Footage(api, opening.media, () => this.emit("view"));
     this.stills = stills;
     stills.arrived = () => this.stillArrived();
-    this.lens = new Lens(this.footage, () => this.opening.aus.find(({ code }) => code === this.au)?.view);
+    this.lens = new Lens(this.footage, () => this.code(this.au)?.view);
     this.player = new Player(this);
     this.picture = new Picture(this);
     this.filmstrip = new Filmstrip(this);
@@ -240,6 +241,22 @@ export class Editor {
     return au && this.aus.includes(au) ? au : null;
   }
 
+
+  /** What the codebook says of it. @param {string | null} au */
+  code(au) {
+    return this.opening.aus.find(({ code }) => code === au);
+  }
+
+  /** The frames that a mark between these two gets. A point gets the first. @param {string} au
+   * @param {number} from @param {number} to @returns {Span} */
+  spanFor(au, from, to) {
+    return this.code(au)?.point ? [from, from] : [Math.min(from, to), Math.max(from, to)];
+  }
+
+  /** @param {string} au @param {string} [side] */
+  checkSide(au, side) {
+    if (side && this.code(au)?.takes_side === false) throw new Error(`${auLabel(au)} takes no side.`);
+  }
 
   get labels() {
     return this.coding?.labels ?? NO_LABELS;

@@ -4,6 +4,7 @@
  * @typedef {{start: number, intensity: string, side: string, apex: number | null}} OpenEvent
  */
 import { interval, mark, markEvent } from "./labels/intervals.js";
+import { auLabel } from "./labels/score.js";
 
 /** The events that have been started with their AU's key and not yet ended. Only the coder ends one. */
 export class Marking {
@@ -27,7 +28,7 @@ export class Marking {
 
   /** @param {string} au */
   account(au) {
-    return `AU ${au} is still open, from frame ${this.events.get(au)?.start}.`;
+    return `${auLabel(au)} is still open, from frame ${this.events.get(au)?.start}.`;
   }
 
   /** The lane as it would be if the AU were ended now. @param {string} au @param {Lane} lane */
@@ -45,6 +46,7 @@ export class Marking {
     editor.focusLane(au);
     editor.requireEditable();
     if (this.has(au)) this.end(au);
+    else if (editor.code(au)?.point) editor.edit(au, (lane) => markEvent(lane, interval(au, editor.frame, editor.frame)));
     else if (selection && !editor.player.direction) editor.edit(au, (lane) => mark(lane, interval(au, ...selection)));
     else this.change(au, {});
   }
@@ -71,7 +73,7 @@ export class Marking {
     editor.edit(au, (lane) => this.ended(au, lane));
     this.cancel([au]);
     if (apex !== null && editor.labels.at(au, apex)?.apex !== apex)
-      editor.say(`AU ${au} has no apex, since frame ${apex} lies outside the event.`);
+      editor.say(`${auLabel(au)} has no apex, since frame ${apex} lies outside the event.`);
   }
 
   cancel(aus = [...this.events.keys()]) {

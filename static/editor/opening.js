@@ -5,7 +5,17 @@
  * @import { Mask } from "./labels/rules.js"
  * @import { Media } from "./picture/footage.js"
  * @import { Note } from "./saving/notes.js"
- * @typedef {{code: string, name: string, region: string, view: string, key?: string}} Au `view` is the one that shows it best
+ *
+ * @typedef {object} Au a code of the study's codebook
+ * @property {string} code
+ * @property {string} name
+ * @property {string} region
+ * @property {string} view the one that shows it best
+ * @property {string} key the study's choice, if it has made one
+ * @property {string} definition
+ * @property {boolean} point whether it is marked on one frame
+ * @property {boolean} takes_side
+ * @property {boolean} needs_intensity
  *
  * @typedef {object} StoredCoding
  * @property {number} id

@@ -31,11 +31,11 @@ def saved(page, clip, revision):
 
 
 def test_boundaries_and_labels_are_corrected_undone_and_restored(editor, spoken_clip):
-    drag(editor, point(editor, "words", 0.76), point(editor, "words", 0.8))
+    drag(editor, point(editor, "@words", 0.76), point(editor, "@words", 0.8))
     moved = saved(editor, spoken_clip, 2)
     assert moved.words[0].end == moved.phones[2].end == moved.phones[3].start == pytest.approx(0.8, abs=0.005)
 
-    editor.mouse.click(*point(editor, "phones", 0.55))
+    editor.mouse.click(*point(editor, "@phones", 0.55))
     press(editor, "Alt+ArrowLeft")
     assert (saved(editor, spoken_clip, 3).phones[1].start, shown_frame(editor)) == (0.45, 13)
     editor.keyboard.press("Enter")
@@ -57,7 +57,7 @@ def test_words_share_the_outbox_and_the_undo_history_of_labels(editor, spoken_cl
     tab.route("**/speech/edits/", lambda route: route.abort())
     open_editor(tab, editor.url)
     press(tab, "q", "q")
-    tab.mouse.click(*point(tab, "words", 2.1))
+    tab.mouse.click(*point(tab, "@words", 2.1))
     press(tab, "Delete")
     tab.get_by_text("No connection: 1 edit kept here").wait_for()
     tab.close()
@@ -82,7 +82,7 @@ def test_words_share_the_outbox_and_the_undo_history_of_labels(editor, spoken_cl
 
 
 def test_a_correction_over_one_from_elsewhere_is_not_dropped(editor, lead, spoken_clip):
-    editor.mouse.click(*point(editor, "words", 2.1))
+    editor.mouse.click(*point(editor, "@words", 2.1))
     store.edit(lead, spoken_clip, 1, SpeechChange(Speech(TAKE.speech.words[:1]), Speech()))
     press(editor, "Delete")
     editor.get_by_role("button", name="Keep both").click()
@@ -90,7 +90,7 @@ def test_a_correction_over_one_from_elsewhere_is_not_dropped(editor, lead, spoke
 
 
 def test_a_correction_waits_for_a_new_login(editor, live_server, spoken_clip):
-    editor.mouse.click(*point(editor, "words", 2.1))
+    editor.mouse.click(*point(editor, "@words", 2.1))
     press(editor)
     Session.objects.all().delete()
     cache.clear()
@@ -101,7 +101,7 @@ def test_a_correction_waits_for_a_new_login(editor, live_server, spoken_clip):
 
 
 def test_aligning_over_edits_asks_first_and_a_selection_becomes_a_clip(editor, spoken_clip):
-    editor.mouse.click(*point(editor, "words", 2.1))
+    editor.mouse.click(*point(editor, "@words", 2.1))
     press(editor, "Delete")
     assert len(saved(editor, spoken_clip, 2).words) == 3
     editor.keyboard.press("Shift+T")
@@ -111,7 +111,7 @@ def test_aligning_over_edits_asks_first_and_a_selection_becomes_a_clip(editor, s
     runner.drain(kind="align")
     assert saved(editor, spoken_clip, 3).words[-1].label == "sheep"
 
-    drag(editor, point(editor, "words", 1.26), point(editor, "words", 1.82))
+    drag(editor, point(editor, "@words", 1.26), point(editor, "@words", 1.82))
     press(editor)
     editor.keyboard.press("Shift+C")
     assert editor.get_by_role("textbox", name="Name").input_value() == "c1-31"

@@ -4,6 +4,7 @@
  */
 import { typeScore } from "../dialogs/score.js";
 import * as lanes from "../labels/intervals.js";
+import { auLabel } from "../labels/score.js";
 import { AU_KEYS } from "./keys.js";
 
 export const SIDES = {
@@ -83,9 +84,10 @@ function addAuKeys(editor) {
     let pressed = Infinity;
     editor.commands.add({
       id: `au-${code}`,
-      title: `AU ${code}, ${name}`,
+      title: `${auLabel(code)}, ${name}`,
       group: "Start and end an AU",
       keys: [key || AU_KEYS[code] || []].flat(),
+      insists: !!key,
       when: () => editor.aus.includes(code),
       run() {
         pressed = performance.now();
@@ -123,7 +125,7 @@ function editAll(editor, rewrite) {
 /** The interval under the playhead. @param {Editor} editor @param {Lane} lane */
 function part(editor, lane) {
   const found = lanes.intervalAt(lane, editor.frame);
-  if (!found) throw new Error(`AU ${editor.au} has no event on this frame.`);
+  if (!found) throw new Error(`${auLabel(editor.au ?? "")} has no event on this frame.`);
   return found;
 }
 
@@ -148,13 +150,14 @@ function presentParts(editor) {
   const lane = editor.labels.lane(focusedAu(editor));
   const found = editor.selection ? lanes.within(lane, ...editor.selection) : [part(editor, lane)];
   const present = found.filter((i) => i.state === lanes.PRESENT);
-  if (!present.length) throw new Error(`AU ${editor.au} is not present here.`);
+  if (!present.length) throw new Error(`${auLabel(editor.au ?? "")} is not present here.`);
   return present;
 }
 
 /** @param {Editor} editor @param {{intensity?: string, side?: string}} style */
 export function setStyle(editor, style) {
   const au = focusedAu(editor);
+  editor.checkSide(au, style.side);
   if (editor.marking.has(au)) return editor.marking.change(au, style);
   const parts = presentParts(editor);
   editor.edit(au, (lane) => lanes.restyle(lane, parts[0].onset, parts[parts.length - 1].offset, style));
@@ -178,7 +181,9 @@ function nudge(editor, end, by) {
   let frame = editor.frame;
   editFocused(editor, (lane) => {
     const moving = part(editor, lane);
-    const moved = lanes.moveEnd(lane, moving.onset, end, moving[end] + by, editor.clock.count);
+    const moved = editor.code(au)?.point
+      ? lanes.slide(lane, moving.onset, by, editor.clock.count)
+      : lanes.moveEnd(lane, moving.onset, end, moving[end] + by, editor.clock.count);
     frame = moved[lane.indexOf(moving)][end];
     return moved;
   });

@@ -10,6 +10,7 @@
  * @property {() => boolean} [when]
  * @property {() => void} [release] runs when the key comes up
  * @property {boolean} [repeats] runs again while the key is held
+ * @property {boolean} [insists] its keys are the study's choice, and are taken from other commands' defaults
  * @property {boolean} [looks] changes no labels, and so need not wait for a frame that is stuck
  *
  * @typedef {{action: () => void, looks: boolean, key?: string, releases?: boolean}} Turn
@@ -67,7 +68,10 @@ export class Commands {
   keysOf(id) {
     if (id in this.chosen) return [this.chosen[id]];
     const taken = Object.entries(this.chosen).flatMap(([other, key]) => (this.all.has(other) ? [key] : []));
-    return this.all.get(id)?.keys.filter((key) => !taken.includes(key)) ?? [];
+    const command = this.all.get(id);
+    for (const other of command?.insists ? [] : this.all.values())
+      if (other.insists && !(other.id in this.chosen)) taken.push(...other.keys);
+    return command?.keys.filter((key) => !taken.includes(key)) ?? [];
   }
 
   /** @param {string} id */

@@ -6,7 +6,7 @@
 import { h } from "../dom.js";
 import { PRESENT } from "../labels/intervals.js";
 import { ausOf } from "../labels/labels.js";
-import { scoreText } from "../labels/score.js";
+import { auLabel, scoreLabel } from "../labels/score.js";
 import { counted } from "../numbers.js";
 import { openDialog } from "./dialog.js";
 
@@ -27,12 +27,12 @@ const KINDS = {
 
 /** @param {Interval[]} intervals */
 function listed(intervals) {
-  if (intervals.length > 3) return `${counted(intervals.length, "mark")} of AU ${[...ausOf(intervals, [])].join(", ")}`;
+  if (intervals.length > 3) return `${counted(intervals.length, "mark")} of ${auLabel([...ausOf(intervals, [])])}`;
   /** @param {Interval} i */
   const one = (i) => {
     const frames = i.onset === i.offset ? `frame ${i.onset}` : `frames ${i.onset}–${i.offset}`;
     const [state, apex] = [i.state === PRESENT ? "" : ` ${i.state}`, i.apex === null ? "" : `, apex ${i.apex}`];
-    return `AU ${scoreText(i)}${state} on ${frames}${apex}`;
+    return `${scoreLabel(i)}${state} on ${frames}${apex}`;
   };
   return intervals.map(one).join("; ");
 }
@@ -47,7 +47,7 @@ function described({ kind, remove, add, coded, reason }) {
   const flags =
     kind in KINDS && kind !== "undo" && kind !== "redo"
       ? []
-      : Object.entries(coded).map(([au, done]) => `AU ${au} ${done ? "done" : "not done"}`);
+      : Object.entries(coded).map(([au, done]) => `${auLabel(au)} ${done ? "done" : "not done"}`);
   const text = [KINDS[kind], marks, ...flags].filter(Boolean).join(": ") + (reason ? ` (${reason})` : "");
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

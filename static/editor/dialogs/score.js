@@ -1,7 +1,7 @@
 /** @import { Editor } from "../editor.js" */
 import { h } from "../dom.js";
 import { PRESENT, overlapping } from "../labels/intervals.js";
-import { parseScore, scoreText, scored } from "../labels/score.js";
+import { auLabel, parseScore, scoreText, scored } from "../labels/score.js";
 import { openDialog } from "./dialog.js";
 
 /** Type the whole score of the frame or the selection. A leading + adds to what is there. @param {Editor} editor */
@@ -28,6 +28,7 @@ export function typeScore(editor) {
       input.value,
       opening.aus.map(({ code }) => code),
     );
+    for (const { au, side } of scores) editor.checkSide(au, side);
     const named = scores.map(({ au }) => au);
     const replaces = /^[^+]/.test(input.value.trim());
     return { scores, named, cleared: replaces ? present.map(({ au }) => au).filter((au) => !named.includes(au)) : [] };
@@ -36,7 +37,7 @@ export function typeScore(editor) {
     try {
       const { cleared } = read();
       effect.textContent = cleared.length
-        ? `This removes AU ${cleared.join(", ")} here. Start with + to keep what is there.`
+        ? `This removes ${auLabel(cleared)} here. Start with + to keep what is there.`
         : "Side, number and intensity, joined by +. 0 is a neutral face.";
     } catch (error) {
       effect.textContent = /** @type {Error} */ (error).message;
@@ -44,7 +45,10 @@ export function typeScore(editor) {
   };
   const Score = () => {
     const { scores, named, cleared } = read();
-    editor.edit([...named, ...cleared], (lane, au) => scored(lane, first, last, scores[named.indexOf(au)]));
+    editor.edit([...named, ...cleared], (lane, au) => {
+      const score = scores[named.indexOf(au)];
+      return scored(lane, first, score ? editor.spanFor(au, first, last)[1] : last, score);
+    });
   };
   input.addEventListener("input", explain);
   explain();

@@ -5,13 +5,15 @@
  */
 import { leaveFor } from "../address.js";
 import { h } from "../dom.js";
-import { isSuggested } from "../labels/intervals.js";
+import { PRESENT, isSuggested } from "../labels/intervals.js";
+import { auLabel } from "../labels/score.js";
 import { doubts, leftNotCoded } from "../labels/unseen.js";
 import { counted } from "../numbers.js";
 import { openDialog } from "./dialog.js";
 
 const MEANINGS = "Absent means that you looked and it never occurs; not coded, that you did not look.";
 const NOT_CODED = "Not coded";
+const MAX_LISTED = 50;
 
 /** Submit, asking first about an open event, and about whatever would become a label unseen.
  * @param {Editor} editor @param {Coding} coding @param {boolean} goOn whether to open the next clip
@@ -35,6 +37,8 @@ export async function submit(editor, coding, goOn) {
   const found = doubts(coding.labels, editor.activity.shown, aus, editor.aus, Math.round(clock.rate));
   // The two coders have seen the frames that an adjudicator passes over.
   if (coding.stored.kind === "consensus") found.stretches = [];
+  const ungraded = withoutIntensity(editor);
+  if (ungraded.length) return askForIntensities(editor, ungraded);
   const masking = suggestedMasks(editor);
   if (!found.lanes.length && !found.suggestions.length && !found.stretches.length && !masking.length) return send([]);
 
@@ -63,6 +67,31 @@ function askAboutOpenEvent(editor, goOn) {
   });
 }
 
+/** Those whose code needs one. A suggestion that was not seen may yet be left out. @param {Editor} editor */
+function withoutIntensity({ opening, labels, activity }) {
+  return opening.aus
+    .flatMap(({ code, needs_intensity }) => (needs_intensity ? labels.lane(code) : []))
+    .filter((i) => i.state === PRESENT && !i.intensity)
+    .filter((i) => !isSuggested(i) || activity.shown.covers(i.au, i.onset, i.offset));
+}
+
+/** @param {Editor} editor @param {Place[]} events */
+function askForIntensities(editor, events) {
+  /** @param {Place} event */
+  const go = ({ au, onset, offset }) => {
+    dialog.close();
+    if (!editor.aus.includes(au)) editor.commands.run("all-aus");
+    editor.focusLane(au);
+    return editor.reveal(onset, offset);
+  };
+  const links = events.slice(0, MAX_LISTED).map((event) => {
+    const text = `${auLabel(event.au)}, frames ${event.onset}–${event.offset}`;
+    return h("p", {}, h("button", { type: "button", onclick: () => go(event) }, text));
+  });
+  const title = `An intensity is missing for ${counted(events.length, "event")}`;
+  const dialog = openDialog(title, [h("p", {}, "This study needs one. Go there, and press A to E."), ...links], {});
+}
+
 /** A choice between making something a label and leaving it not coded.
  * @param {string} name @param {(Node | string)[]} title @param {string} keeping @param {boolean} kept at first */
 function question(name, title, keeping, kept) {
@@ -75,10 +104,10 @@ function question(name, title, keeping, kept) {
 /** `answer` marks what is to be not coded, and gives the AUs that are absent.
  * @param {Editor} editor @param {Doubts} found */
 function questions(editor, { lanes, suggestions, stretches }) {
-  const { opening, clock } = editor;
+  const { clock } = editor;
   const asked = lanes.map(({ au, looked, suggested }) => {
-    const title = [h("b", {}, au), ` ${opening.aus.find(({ code }) => code === au)?.name}`];
-    return { au, suggested, ...question(`AU ${au}`, title, suggested ? "As suggested" : "Absent", looked) };
+    const title = [h("b", {}, au), ` ${editor.code(au)?.name}`];
+    return { au, suggested, ...question(auLabel(au), title, suggested ? "As suggested" : "Absent", looked) };
   });
   const setAll = (/** @type {string} */ text, /** @type {number} */ n, /** @type {typeof asked} */ rows) =>
     h("button", { type: "button", onclick: () => rows.forEach(({ radios }) => (radios[n].checked = true)) }, text);
@@ -126,7 +155,7 @@ function listed({ opening }, places) {
   const first = places.reduce((least, { onset }) => Math.min(least, onset), Infinity);
   const last = places.reduce((most, { offset }) => Math.max(most, offset), 0);
   const aus = [...new Set(places.map(({ au }) => au))];
-  const named = aus.length === opening.aus.length ? "All AUs" : `AU ${aus.join(", ")}`;
+  const named = aus.length === opening.aus.length ? "All AUs" : auLabel(aus);
   return h("small", { class: "muted" }, `${named}, within frames ${first}–${last}`);
 }
 
@@ -136,7 +165,7 @@ function suggestedMasks({ opening, labels, rules }) {
     const count = labels.lane(by).filter(isSuggested).length;
     const lost = aus.filter((au) => opening.aus.some(({ code }) => code === au));
     const left = `Code ${by} has ${counted(count, "suggestion")}. Where one is accepted`;
-    return count && lost.length ? [`${left}, AU ${lost.join(", ")} will be ${state} there.`] : [];
+    return count && lost.length ? [`${left}, ${auLabel(lost)} will be ${state} there.`] : [];
   });
 }
 

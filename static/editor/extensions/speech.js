@@ -18,7 +18,7 @@ const NOTES = {
 
 /** @param {Editor} editor @param {{page: string, may_cut: boolean}} data */
 export default function install(editor, { page, may_cut }) {
-  const tiers = new Map(TIERS.map((id) => [String(id), new TierEditing(editor, id)]));
+  const tiers = new Map(TIERS.map((id) => [`@${id}`, new TierEditing(editor, id)]));
   const inLane = () => tiers.has(editor.lane);
   const tier = () => /** @type {TierEditing} */ (tiers.get(editor.lane));
 
@@ -36,8 +36,8 @@ export default function install(editor, { page, may_cut }) {
 
   const anywhere = editor.commands.group(GROUP);
   // An empty lane is hidden until it has the focus.
-  anywhere("words-lane", "Go to the Words lane, also when it is empty", [], () => editor.focusLane("words"));
-  anywhere("phones-lane", "Go to the Phonemes lane, also when it is empty", [], () => editor.focusLane("phones"));
+  anywhere("words-lane", "Go to the Words lane, also when it is empty", [], () => editor.focusLane("@words"));
+  anywhere("phones-lane", "Go to the Phonemes lane, also when it is empty", [], () => editor.focusLane("@phones"));
   if (editor.footage.media.has_sound)
     anywhere("transcript", "Correct the transcript and align", ["Shift+T"], () => correctTranscript(editor));
   if (may_cut) anywhere("cut", "Make a clip of the selection", ["Shift+C"], () => cutSelection(editor));

@@ -7,6 +7,7 @@
  * @typedef {{onset: number, offset: number, other: string}} Stretch
  */
 import { PRESENT, isSuggested, overlapping } from "./intervals.js";
+import { auLabel } from "./score.js";
 
 export class Rules {
   /** @param {{masks: Mask[], exclusions: [string, string][]}} rules */
@@ -44,10 +45,11 @@ export class Rules {
 
   /** @param {Labels} labels @param {string} au @param {number} frame @param {ReturnType<Rules["masked"]>} masks */
   warnings(labels, au, frame, masks) {
-    const pair = (/** @type {string} */ other) => [au, other].sort((a, b) => Number(a) - Number(b)).join(" and ");
+    const pair = (/** @type {string} */ other) =>
+      auLabel([au, other].sort((a, b) => a.localeCompare(b, "en", { numeric: true }))).replace(", ", " and ");
     return [
-      ...this.clashes(labels, au, frame, frame).map(({ other }) => `AU ${pair(other)} do not occur together.`),
-      ...masks.map(({ other, state }) => `AU ${au} is ${state} during code ${other}.`),
+      ...this.clashes(labels, au, frame, frame).map(({ other }) => `${pair(other)} do not occur together.`),
+      ...masks.map(({ other, state }) => `${auLabel(au)} is ${state} during code ${other}.`),
     ];
   }
 }

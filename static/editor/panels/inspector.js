@@ -2,7 +2,7 @@
 import { SIDES, setStyle } from "../commands/coding.js";
 import { byId, fill, h, oncePerPaint, setText } from "../dom.js";
 import { PRESENT, intervalAt, isSuggested } from "../labels/intervals.js";
-import { scoreText } from "../labels/score.js";
+import { auLabel, scoreText } from "../labels/score.js";
 import { counted } from "../numbers.js";
 
 /** The side panel's account of the present frame: its whole score, and the focused AU's event. @param {Editor} editor */
@@ -32,7 +32,6 @@ function showScore(editor) {
   const aus = editor.opening.aus.map(({ code }) => code);
   const marks = aus.flatMap((au) => intervalAt(editor.shownLane(au), frame) ?? []);
   const counts = marks.filter((i) => i.state === PRESENT && !masked(i.au));
-  counts.sort((a, b) => Number(a.au.replace("M", "")) - Number(b.au.replace("M", "")));
   const score = counts.map((i) => scoreText(i) + (isSuggested(i) ? "?" : "")).join("+");
   setText(byId("score"), editor.coding ? score || "0" : "–");
 
@@ -44,7 +43,7 @@ function showScore(editor) {
   ];
   const remarks = [
     ...unscored.map(([state, lanes]) =>
-      lanes.length === aus.length ? `This frame is ${state}.` : `AU ${lanes.map((i) => i.au).join(", ")}: ${state}.`,
+      lanes.length === aus.length ? `This frame is ${state}.` : `${auLabel(lanes.map((i) => i.au))}: ${state}.`,
     ),
     ...new Set(marks.flatMap((i) => rules.warnings(labels, i.au, frame, editor.masks(i.au, frame, frame)))),
   ];
@@ -56,8 +55,9 @@ function showEvent(editor) {
   const { au, frame, selection, commands } = editor;
   const i = au ? intervalAt(editor.shownLane(au), frame) : undefined;
   const present = i?.state === PRESENT ? i : undefined;
-  const name = editor.opening.aus.find(({ code }) => code === au)?.name;
-  setText(byId("event-title"), au ? `AU ${au} · ${name}` : "No AU’s lane is focused");
+  const { name, definition, point, takes_side } = editor.code(au) ?? {};
+  setText(byId("definition"), definition ?? "");
+  setText(byId("event-title"), au ? `${auLabel(au)} · ${name}` : "No AU’s lane is focused");
 
   const key = commands.keyLabel(`au-${au}`);
   const span = (/** @type {number} */ first, /** @type {number} */ last) =>
@@ -72,13 +72,15 @@ function showEvent(editor) {
   setText(byId("event-account"), account());
 
   const start = byId("start-au");
-  const action = au && editor.marking.has(au) ? "End it on this frame" : selection ? "Mark the selection" : "Start it on this frame";
+  const starting = point ? "Mark it on this frame" : selection ? "Mark the selection" : "Start it on this frame";
+  const action = au && editor.marking.has(au) ? "End it on this frame" : starting;
   setText(start.firstChild, action);
   setText(start.lastChild, key);
   if (start.disabled !== !au) start.disabled = !au;
 
   const usable = editor.editable && !!au && !!(present || selection);
   if (byId("event-controls").disabled === usable) byId("event-controls").disabled = !usable;
+  if (byId("side").disabled !== (takes_side === false)) byId("side").disabled = takes_side === false;
   if (byId("side").value !== (present?.side ?? "")) byId("side").value = present?.side ?? "";
   for (const button of byId("intensities").children) {
     const pressed = String(button.textContent === present?.intensity);

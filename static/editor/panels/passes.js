@@ -1,6 +1,7 @@
 /** @import { Editor } from "../editor.js" */
 import { openDialog } from "../dialogs/dialog.js";
 import { byId, fill, h } from "../dom.js";
+import { auLabel } from "../labels/score.js";
 
 /**
  * Coding in passes: only some AUs are shown and have keys. The study's face regions are passes from the start,
@@ -61,6 +62,7 @@ export function addPasses(editor) {
     const names = [...passes().keys()];
     choose(names[(names.indexOf(remembered.current) + 1) % names.length]);
   });
+  add("all-aus", "Show all AUs", [], () => choose(""));
   add("pass-done", "Every lane of this pass is done", ["Alt+Shift+D"], () => {
     editor.requireEditable();
     editor.coding?.apply(
@@ -79,8 +81,8 @@ function askForPass({ opening }, { own, current }, choose) {
   const add = () => {
     const aus = boxes.filter((box) => box.checked).map((box) => box.value);
     if (!aus.length) throw new Error("Choose at least one AU.");
-    own[`AU ${aus.join(", ")}`] = aus;
-    choose(`AU ${aus.join(", ")}`);
+    own[auLabel(aus)] = aus;
+    choose(auLabel(aus));
   };
   const remove = () => delete own[current] && choose("");
   openDialog("A pass of your own", [h("div", { class: "au-choices" }, ...labels)], {

@@ -4,6 +4,7 @@
  */
 import { askAboutRefusal } from "../dialogs/refusal.js";
 import { byId, fill, h, setText } from "../dom.js";
+import { auLabel } from "../labels/score.js";
 import { counted } from "../numbers.js";
 
 /** Whose coding is on screen, whether it is saved, and what can be done with it. @param {Editor} editor */
@@ -41,7 +42,7 @@ const decide = (editor) => editor.commands.attempt(() => askAboutRefusal(editor)
 /** What the bar says when no edit waits. @param {Editor} editor */
 function resting({ coding, marking, history }) {
   const open = [...marking.events.keys()];
-  if (coding?.allowed) return open.length ? `● AU ${open.join(", ")} still open` : "✓ Saved";
+  if (coding?.allowed) return open.length ? `● ${auLabel(open)} still open` : "✓ Saved";
   if (coding?.stored.status === "discarded") return "Discarded";
   if (coding) return coding.submitted ? "✓ Submitted" : "Read-only";
   return history.steps.length ? "✓ Saved" : "";

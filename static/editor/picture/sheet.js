@@ -97,7 +97,8 @@ export class Sheet {
       if (press.shiftKey || !au || !editor.editable) return editor.select([first, last]);
       editor.preview({
         au,
-        rewrite: (lane) => (rubbing ? scored(lane, first, last, undefined) : mark(lane, interval(au, first, last))),
+        rewrite: (lane) =>
+          rubbing ? scored(lane, first, last, undefined) : mark(lane, interval(au, ...editor.spanFor(au, first, last))),
       });
     };
     drag(press, move, () => editor.applyPreview());

@@ -1,7 +1,7 @@
 /** @import { Editor } from "../editor.js" */
 import { barStyle } from "../timeline/bars.js";
 import { NOT_CODED, PRESENT, intervalAt, isSuggested } from "../labels/intervals.js";
-import { scoreText } from "../labels/score.js";
+import { scoreLabel, scoreText } from "../labels/score.js";
 
 export const CAPTION = 15;
 // Tiles lie on the dark theatre in either theme.
@@ -30,7 +30,7 @@ export function drawTile(editor, g, frame, [x, y, width, height]) {
   g.fillText(selected ? `[${frame}]` : String(frame), 4, height - CAPTION / 2);
   if (mark) {
     Object.assign(g, { font: `600 11px ${colors.font}`, textAlign: "right" });
-    const present = `${width > 100 ? "AU " : ""}${scoreText(mark)}${isSuggested(mark) ? "?" : ""}${mark.apex === frame ? " ◆" : ""}`;
+    const present = `${(width > 100 ? scoreLabel : scoreText)(mark)}${isSuggested(mark) ? "?" : ""}${mark.apex === frame ? " ◆" : ""}`;
     g.fillText(
       mark.state === PRESENT ? present : mark.state === NOT_CODED ? "not coded" : "unscorable",
       width - 4,

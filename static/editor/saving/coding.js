@@ -8,6 +8,7 @@
 import { ApiError, get, randomId, send } from "../api.js";
 import { isSuggested } from "../labels/intervals.js";
 import { Labels, ausOf, inverse, isEmpty } from "../labels/labels.js";
+import { auLabel } from "../labels/score.js";
 import { Work } from "./work.js";
 
 /** The coding on screen. */
@@ -61,7 +62,7 @@ export class Coding extends Work {
   /** @param {Change} change */
   describe({ remove, add, coded }) {
     const where = add[0] ?? remove[0];
-    return `AU ${[...ausOf(remove, add), ...Object.keys(coded)].join(", ")}${where ? ` at frame ${where.onset}` : ""}`;
+    return `${auLabel([...ausOf(remove, add), ...Object.keys(coded)])}${where ? ` at frame ${where.onset}` : ""}`;
   }
 
   /** @returns {Promise<Logged[]>} */

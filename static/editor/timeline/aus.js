@@ -17,7 +17,7 @@ import {
   overlapping,
   slide,
 } from "../labels/intervals.js";
-import { scoreText } from "../labels/score.js";
+import { auLabel, scoreLabel } from "../labels/score.js";
 import { clamp } from "../numbers.js";
 import { backText, drawIntervals, pattern } from "./bars.js";
 import { drawFrameLines } from "./ruler.js";
@@ -36,11 +36,12 @@ export function addAuLanes(editor) {
 }
 
 /** @param {Editor} editor @param {Au} au @param {number} height @param {boolean} endsGroup */
-function addLane(editor, { code, name }, height, endsGroup) {
+function addLane(editor, au, height, endsGroup) {
+  const { code } = au;
   editor.timeline.addLane({
     id: code,
     au: code,
-    label: laneName(editor, code, name),
+    label: laneName(editor, au),
     height,
     endsGroup,
     draw: (g, view) => drawLane(editor, code, g, view),
@@ -48,7 +49,7 @@ function addLane(editor, { code, name }, height, endsGroup) {
     describe: (pointer) => describe(editor, code, pointer.frame),
     cursor(pointer) {
       if (!editor.editable) return "";
-      return gripAt(editor.labels.lane(code), pointer)
+      return !au.point && gripAt(editor.labels.lane(code), pointer)
         ? "col-resize"
         : editor.labels.at(code, pointer.frame)
           ? "grab"
@@ -58,12 +59,12 @@ function addLane(editor, { code, name }, height, endsGroup) {
   });
 }
 
-/** @param {Editor} editor @param {string} code @param {string} name */
-function laneName(editor, code, name) {
+/** @param {Editor} editor @param {Au} au */
+function laneName(editor, { code, name, definition }) {
   const [key, state] = [h("kbd"), h("span", { class: "lane-state" })];
   const label = h(
     "span",
-    { class: "au-name", title: `AU ${code}, ${name}` },
+    { class: "au-name", title: [`${auLabel(code)}, ${name}`, definition].filter(Boolean).join("\n") },
     h("b", {}, code),
     h("span", {}, name),
     state,
@@ -117,7 +118,7 @@ function drawLane(editor, au, g, view) {
 /** @param {Editor} editor @param {string} au @param {number} frame */
 function describe(editor, au, frame) {
   const i = editor.labels.at(au, frame);
-  const what = i && (i.state === PRESENT ? `AU ${scoreText(i)}${isSuggested(i) ? ", suggested" : ""}` : i.state);
+  const what = i && (i.state === PRESENT ? `${scoreLabel(i)}${isSuggested(i) ? ", suggested" : ""}` : i.state);
   const warnings = editor.rules.warnings(editor.labels, au, frame, editor.masks(au, frame, frame));
   return [i && `${what}: frames ${i.onset} to ${i.offset}`, ...warnings].filter(Boolean).join("\n");
 }
@@ -138,7 +139,7 @@ function press(editor, au, pointer) {
   if (pointer.shift || !editor.editable) return;
   const { clock } = editor;
   const from = pointer.frame;
-  const grip = gripAt(editor.labels.lane(au), pointer);
+  const grip = editor.code(au)?.point ? undefined : gripAt(editor.labels.lane(au), pointer);
   const inside = editor.labels.at(au, from);
   editor.select(null);
   editor.goTo(grip ? grip.i[grip.end] : from);
@@ -150,7 +151,7 @@ function press(editor, au, pointer) {
       const rewrite = (lane) => {
         if (grip) return moveEnd(lane, grip.i.onset, grip.end, to, clock.count);
         if (inside) return slide(lane, from, to - from, clock.count);
-        return mark(lane, interval(au, Math.min(from, to), Math.max(from, to)));
+        return mark(lane, interval(au, ...editor.spanFor(au, from, to)));
       };
       editor.preview({ au, rewrite });
       editor.goTo(to);

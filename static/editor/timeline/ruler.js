@@ -43,7 +43,7 @@ export function addRuler(editor) {
   const noteNear = (/** @type {View} */ view, /** @type {number} */ x) =>
     notes.all.find(({ frame }) => Math.abs((view.x(frame) + view.x(frame + 1)) / 2 - x) < 7);
   timeline.addLane({
-    id: "ruler",
+    id: "@ruler",
     label: h(
       "span",
       { class: "zoom" },

@@ -69,7 +69,7 @@ export function addSoundLanes(editor) {
   const shared = { pinned: true, passive: true, when };
   editor.timeline.addLane({
     ...shared,
-    id: "waveform",
+    id: "@waveform",
     label: "Waveform",
     height: innerHeight > 900 ? 30 : 20,
     draw(g, view) {
@@ -79,7 +79,7 @@ export function addSoundLanes(editor) {
   });
   editor.timeline.addLane({
     ...shared,
-    id: "sound",
+    id: "@sound",
     label: "Spectrogram",
     height: innerHeight > 900 ? 52 : 30,
     draw(g, view) {

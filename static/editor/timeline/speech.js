@@ -43,11 +43,11 @@ export function addSpeechLanes(editor) {
   ])) {
     const under = (/** @type {{seconds: number}} */ { seconds }) => segmentAt(editor.speech[id], seconds);
     timeline.addLane({
-      id,
+      id: `@${id}`,
       label,
       height: 18,
       pinned: true,
-      when: () => editor.lane === id || (timeline.showsSound && editor.speech[id].length > 0),
+      when: () => editor.lane === `@${id}` || (timeline.showsSound && editor.speech[id].length > 0),
       draw: (g, view) => drawSegments(g, view, editor.speech[id]),
       cursor: (pointer) => (under(pointer) ? "pointer" : ""),
       describe: (pointer) => under(pointer)?.label ?? "",

@@ -154,6 +154,26 @@ def test_a_typed_score_reads_as_it_does_on_the_server(run, written, joint):
     assert [facs.Score(**score) for score in read] == [facs.parse_score(part) for part in parts]
 
 
+def test_a_studys_own_codes_are_typed_as_the_server_reads_them(run):
+    codes = ["12", "18", "EAD101", "AU18i", "gaze_away", "ear", "Rear"]
+    parts = [
+        "LEAD101B",
+        "ead101",
+        "18i",
+        "au18i",
+        "gaze_awayc",
+        "Rear",
+        "rear",
+        "Lear",
+        "AU 12b",
+        "AU18",
+        "A12A",
+    ]
+    read = run("([parts, codes]) => parts.flatMap((part) => m.parseScore(part, codes))", [parts, codes])
+    assert [facs.Score(**score) for score in read] == [facs.parse_score(part, codes) for part in parts]
+    assert run("() => [['1', '2'], ['1', 'ear']].map(m.auLabel)") == ["AU 1, 2", "AU 1, ear"]
+
+
 @pytest.mark.parametrize(
     ("pressed", "name"),
     [

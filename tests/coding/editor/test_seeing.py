@@ -127,8 +127,8 @@ def test_seventeen_aus_and_a_large_picture_fit_a_laptop_and_empty_lanes_take_no_
     desk.page.set_viewport_size({"width": 1440, "height": 900})
     page = desk.open(clip)
     page.evaluate("editor.speech.show({words: [{label: 'blue', start: 0.4, end: 0.7}]})")
-    page.wait_for_selector('[data-lane="words"]')
-    assert not page.is_visible('[data-lane="phones"]')
+    page.wait_for_selector('[data-lane="@words"]')
+    assert not page.is_visible('[data-lane="@phones"]')
     until(page, "() => editor.timeline.ausInSight.length === 17")
     assert page.locator("#picture").bounding_box()["height"] >= 450
 
@@ -137,8 +137,8 @@ def test_a_click_on_a_word_plays_just_that_word_at_the_volume_that_is_remembered
     desk.open(clip).fill("#volume", "0.5")
     page = desk.open(clip)
     page.evaluate("editor.speech.show({words: [{label: 'blue', start: 0.4, end: 0.7}], phones: []})")
-    page.click('[data-lane="words"] canvas', trial=True)
-    page.mouse.click(*lane_point(page, "words", 13.5))
+    page.click('[data-lane="@words"] canvas', trial=True)
+    page.mouse.click(*lane_point(page, "@words", 13.5))
     until(page, "() => editor.player.sound")
     assert page.evaluate("editor.player.sound.buffer.duration") == pytest.approx(0.3, abs=0.002)
 

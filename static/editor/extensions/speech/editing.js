@@ -18,9 +18,10 @@ export class TierEditing {
     this.editor = editor;
     this.speech = editor.speech;
     this.tier = tier;
+    this.lane = `@${tier}`;
     /** Where the lane was clicked, while that frame is on show: a phone can be shorter than a frame. */
     this.clicked = { frame: -1, seconds: 0 };
-    editor.on("frame", () => editor.lane === tier && editor.timeline.redraw());
+    editor.on("frame", () => editor.lane === this.lane && editor.timeline.redraw());
     this.extendLane();
   }
 
@@ -40,7 +41,7 @@ export class TierEditing {
   }
 
   extendLane() {
-    const lane = this.editor.timeline.lane(this.tier);
+    const lane = this.editor.timeline.lane(this.lane);
     const { draw, cursor, press } = lane;
     lane.cursor = (pointer) => (this.boundaryAt(pointer) === undefined ? (cursor?.(pointer) ?? "") : "col-resize");
     lane.press = (pointer) => {
@@ -51,7 +52,7 @@ export class TierEditing {
     };
     lane.draw = (g, view) => {
       draw(g, view);
-      const segment = this.editor.lane === this.tier && segmentAt(this.segments, this.seconds);
+      const segment = this.editor.lane === this.lane && segmentAt(this.segments, this.seconds);
       if (!segment) return;
       Object.assign(g, { strokeStyle: view.colors.accent, lineWidth: 2 });
       g.strokeRect(
