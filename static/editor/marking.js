@@ -42,11 +42,11 @@ export class Marking {
   /** @param {string} au */
   press(au) {
     const { editor } = this;
-    const { selection } = editor;
+    const { selection, frame } = editor;
     editor.focusLane(au);
     editor.requireEditable();
     if (this.has(au)) this.end(au);
-    else if (editor.code(au)?.point) editor.edit(au, (lane) => markEvent(lane, interval(au, editor.frame, editor.frame)));
+    else if (editor.code(au)?.point) editor.edit(au, (lane) => markEvent(lane, interval(au, frame, frame)));
     else if (selection && !editor.player.direction) editor.edit(au, (lane) => mark(lane, interval(au, ...selection)));
     else this.change(au, {});
   }

@@ -17,6 +17,7 @@ from annotation.models import Clip
 from annotation.models.speech import SpeechEdit
 from annotation.speech import aligning, cutting, files, overview, store
 from annotation.speech import serializers as shapes
+from annotation.trials import wholes
 
 # More than a correction by hand: a file, or going back to an earlier version.
 MAX_SEGMENTS_UNDONE = 200
@@ -141,6 +142,11 @@ class Answer(OfClip):
 
 
 class Cuts(OfClip):
+    @property
+    def clip(self) -> Clip:
+        """Also one that was cut before, and so has been set aside for its pieces."""
+        return wholes.clip_for(self.user, self.kwargs["clip_id"])
+
     @extend_schema(parameters=[shapes.CutPlanSerializer], responses=shapes.CutsSerializer)
     def get(self, request: Request, clip_id: int) -> Response:
         """Where the clip would be cut. Nothing is changed."""

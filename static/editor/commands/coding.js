@@ -44,8 +44,9 @@ export function addCodingCommands(editor) {
   code("apex", "Apex on this frame", ["X"], () => toggleApex(editor));
   code("unscorable", "Unscorable in this lane", ["U"], () => editor.edit(focusedAu(editor), marker(lanes.UNSCORABLE)));
   code("not-coded", "Not coded in this lane", ["Shift+U"], edit(marker(lanes.NOT_CODED)));
-  code("all-unscorable", "Unscorable in all lanes of the pass", ["Alt+U"], () => editAll(editor, marker(lanes.UNSCORABLE)));
-  code("all-not-coded", "Not coded in all lanes of the pass", ["Alt+Shift+U"], () => editAll(editor, marker(lanes.NOT_CODED)));
+  const inAll = (/** @type {string} */ state) => () => editAll(editor, marker(state));
+  code("all-unscorable", "Unscorable in all lanes of the pass", ["Alt+U"], inAll(lanes.UNSCORABLE));
+  code("all-not-coded", "Not coded in all lanes of the pass", ["Alt+Shift+U"], inAll(lanes.NOT_CODED));
   code("lane-done", "This lane is done", ["Shift+D"], () => {
     const au = focusedAu(editor);
     editor.coding?.apply(editor.labels.changeFor([], (lane) => lane, { [au]: !editor.labels.coded.has(au) }));

@@ -5,7 +5,7 @@
  * @typedef {{move: (pointer: Pointer) => void, release?: (pointer: Pointer) => void}} Drag
  *
  * @typedef {object} TimelineLane
- * @property {string} id an AU's is its code, so the others start with @, which no code does
+ * @property {string} id an AU's is its code, so the others start with an at sign, which no code has
  * @property {string | Node} label
  * @property {number} height
  * @property {(g: CanvasRenderingContext2D, view: View) => void} draw

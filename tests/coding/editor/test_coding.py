@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from annotation.codebook import codebook
@@ -5,6 +6,7 @@ from annotation.coding import editing
 from annotation.domain.labels import Interval, Labels
 from annotation.models import Coding, Submission
 from annotation.studies import studies
+from models_app.prefill import probabilities
 from tests import factories
 from tests.coding.editor.browser import drag, go_to, lane_point, press, shown_frame, until, wait_saved
 from tests.factories import clip_with
@@ -38,7 +40,10 @@ def test_events_are_graded_split_nudged_merged_and_deleted_by_keyboard(desk, cli
 
 
 def test_an_open_event_takes_its_apex_and_intensity_and_only_the_coder_ends_it(desk, clip):
+    probabilities.keep(clip, {"25": np.full(clip.frame_count, 0.6)}, [])
+    suggest(clip, ("25", 20, 26))
     page = desk.open(clip, "#frame=25")
+    page.get_by_text("its onset and offset are proposed").wait_for()
     press(page, "i", "b", RIGHT, RIGHT, "x", "d", "Control+z", "Shift+S", "s")
     assert page.inner_text("#message") == "AU 25 is still open, from frame 25. End it first."
     page.reload()
@@ -47,7 +52,7 @@ def test_an_open_event_takes_its_apex_and_intensity_and_only_the_coder_ends_it(d
     press(page, "Control+Enter")
     page.wait_for_selector("dialog:has-text('An event has no end')")
     press(page, "Enter")
-    assert desk.stored() == []
+    assert desk.stored("provenance") == [("25", 20, 26, "suggested")]
     press(page, "i")
     assert desk.stored("intensity", "side", "apex") == [("25", 25, 33, "B", "L", 27)]
 
@@ -59,7 +64,7 @@ def test_an_open_event_takes_its_apex_and_intensity_and_only_the_coder_ends_it(d
     page.wait_for_selector("#submit")
     press(page, "Control+z")
     assert desk.stored() == [("25", 25, 33)]
-    assert clip.codings.get().coded_aus == clip.study.aus
+    assert clip.codings.get(user=desk.user).coded_aus == clip.study.aus
 
 
 def test_a_selection_out_of_view_is_dropped_and_keys_after_t_are_text(desk, clip):
