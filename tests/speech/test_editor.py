@@ -119,5 +119,5 @@ def test_aligning_over_edits_asks_first_and_a_selection_becomes_a_clip(editor, s
     with editor.expect_response("**/cuts/"):
         editor.keyboard.press("Enter")
     runner.drain(kind="cut")
-    editor.get_by_text("“two” is now a clip of its own.").wait_for()
+    editor.wait_for_url(f"**/studies/{spoken_clip.study.name}/")
     assert spoken_clip.study.clips.get(name="two").source_name == "c1, frames 31-45"

@@ -63,9 +63,10 @@ export function cutSelection(editor) {
   const [first, last] = editor.selection;
   /** @param {string} name */
   const use = async (name) => {
-    const job = await send("POST", `${editor.footage.api}cuts/`, { cuts: [{ name, first, last }] });
-    editor.say(`Cutting “${name}”…`);
-    editor.commands.attempt(() => finished(job).then(() => editor.say(`“${name}” is now a clip of its own.`)));
+    await editor.outbox.settled();
+    await finished(await send("POST", `${editor.footage.api}cuts/`, { cuts: [{ name, first, last }] }));
+    // The clip on screen has been set aside for its pieces.
+    location.assign(`/studies/${encodeURIComponent(editor.opening.clip.study)}/`);
   };
   const value = `${editor.opening.clip.name}-${first}`;
   return ask(`Make a clip of frames ${first}–${last}`, { label: "Name", value, use });
