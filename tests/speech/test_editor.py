@@ -119,5 +119,5 @@ def test_aligning_over_edits_asks_first_and_a_selection_becomes_a_clip(editor, s
     with editor.expect_response("**/cuts/"):
         editor.keyboard.press("Enter")
     runner.drain(kind="cut")
-    editor.wait_for_url(f"**/studies/{spoken_clip.study.name}/")
+    editor.wait_for_url(f"**/trials/{spoken_clip.pk}/")
     assert spoken_clip.study.clips.get(name="two").source_name == "c1, frames 31-45"

@@ -66,7 +66,8 @@ export function cutSelection(editor) {
     await editor.outbox.settled();
     await finished(await send("POST", `${editor.footage.api}cuts/`, { cuts: [{ name, first, last }] }));
     // The clip on screen has been set aside for its pieces.
-    location.assign(`/studies/${encodeURIComponent(editor.opening.clip.study)}/`);
+    const { study, id } = editor.opening.clip;
+    location.assign(`/studies/${encodeURIComponent(study)}/trials/${id}/`);
   };
   const value = `${editor.opening.clip.name}-${first}`;
   return ask(`Make a clip of frames ${first}–${last}`, { label: "Name", value, use });
