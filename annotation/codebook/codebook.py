@@ -181,7 +181,10 @@ def _differs(row: Code, stored: Mapping[str, Any]) -> bool:
 
 def _require_unused(study: Study, row: Code, consequence: str) -> None:
     begun = Coding.objects.filter(clip__study=study).exclude(status=Coding.Status.NOT_STARTED)
-    if row.pk and StoredInterval.objects.filter(coding__in=begun, au=row.code).exists():
+    # That it was coded and never seen is a label too, which no file could bring back without the code.
+    coded = begun.order_by().values_list("coded_aus", flat=True).distinct() if row.is_own else ()
+    marks = StoredInterval.objects.filter(coding__in=begun, au=row.code)
+    if marks.exists() or any(row.code in aus for aus in coded):
         raise UserError(f"{row} has labels in this study, so {consequence}.")
 
 

@@ -31,7 +31,7 @@ def steps_of(study: Study) -> list[Step]:
     trials = Step(
         "Set up the trials",
         "Import the stimulus log, or mark the trials. If your clips are the trials already, start coding.",
-        "clips",
+        "trials",
         has_labels or study.clips.filter(is_excerpt=True).exists(),
     )
     return [
