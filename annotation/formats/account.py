@@ -10,7 +10,7 @@ from typing import NamedTuple
 from annotation.domain.errors import UserError
 
 KINDS = {
-    "file": "a file: read, skip, SUBJECT/CLIP or @CODER",
+    "file": "a file: read, skip, SUBJECT/CLIP, @CODER or SUBJECT/CLIP@CODER",
     "sheet": "a sheet: read, skip, or its name is a coder, subject or clip",
     "column": "a column, by the heading that facslab would give it, such as coder, onset_ms or AU12; or skip",
     "tier": "a tier: AU12, scores, intensity, side, phase or skip",

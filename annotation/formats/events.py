@@ -9,8 +9,7 @@ import numpy as np
 
 from annotation.domain.clock import FrameClock
 from annotation.domain.errors import UserError
-from annotation.domain.facs import Score
-from annotation.domain.labels import NOT_CODED, PRESENT, UNSCORABLE, Interval, Labels, Span
+from annotation.domain.labels import NOT_CODED, PRESENT, Interval, Labels, Span
 from annotation.formats import cells, drafts, frames, lanes
 from annotation.formats.account import SKIP
 from annotation.formats.cells import Position, Timecode
@@ -26,6 +25,10 @@ from annotation.formats.written_labels import scores_in
 _INTERACT_SET, _INTERACT_EVENT = 2, 3
 _TIMECODE_RATES = ("the clip's", "24", "25", "30")
 INCLUDED, NOT_INCLUDED = "included", "not included"
+
+
+_Said = tuple[str, str, str, str]
+"""An AU, its side and its intensity, and a state where its own cell says that it could not be scored."""
 
 
 class NoCodes(UserError):
@@ -119,10 +122,10 @@ def _scores(columns: Columns) -> tuple[np.ndarray, frozenset[str]]:
     may_be_empty = is_lenient or len(columns.every("au")) > 1
     aus: set[str] = set()
 
-    def parse(text: str) -> tuple[Score, ...] | None:
+    def parse(text: str) -> tuple[_Said, ...] | None:
         found = None if may_be_empty and cells.is_missing(text) else scores_in(source, text, is_lenient)
         aus.update(score.au for score in found or ())
-        return found
+        return None if found is None else tuple((*score, "") for score in found)
 
     parts = [table.values(index, parse) for index in columns.every("au")]
     if columns.every(LANE):
@@ -141,10 +144,9 @@ def _scores(columns: Columns) -> tuple[np.ndarray, frozenset[str]]:
     return scores, frozenset(aus)
 
 
-def _of_value(au: str, value: int) -> tuple[tuple[str, ...], ...]:
-    """A score, with a state after it where the AU could not be scored."""
+def _of_value(au: str, value: int) -> tuple[_Said, ...]:
     found = lanes.intervals_of(au, np.array([value], np.int8), "") if value else []
-    return tuple((au, i.side, i.intensity, *[i.state] * (i.state in (UNSCORABLE, NOT_CODED))) for i in found)
+    return tuple((au, i.side, i.intensity, "" if i.state == PRESENT else i.state) for i in found)
 
 
 def _joined(parts: tuple[tuple | None, ...]) -> tuple | None:
@@ -248,24 +250,16 @@ def _labels(
                 onset, offset = _span(onset, offset, state, clock, table.source)
             if apex is not None and type(apex) is not int:
                 apex = _apex_frame(clock, placed(apex, clock, table.source), onset, offset)
-            made = [
-                Interval(
-                    au,
-                    onset,
-                    offset,
-                    own[0] if own else state,
-                    _agreed(grade, intensity),
-                    _agreed(at, side),
-                    apex,
-                    provenance or usual,
+            for au, at, grade, own in scores:
+                details = _agreed(grade, intensity), _agreed(at, side)
+                intervals.append(
+                    Interval(au, onset, offset, own or state, *details, apex, provenance or usual)
                 )
-                for au, at, grade, *own in scores
-            ]
+                numbers.append(number)
         except UserError as error:
             table.report(number, error)
-        else:
-            intervals += made
-            numbers += [number] * len(made)
+            while numbers and numbers[-1] == number:
+                del intervals[-1], numbers[-1]
     return checked_labels(
         clock.frame_count, intervals, aus, lambda n: (numbers[n], f"row {numbers[n]}"), table.source
     )

@@ -105,7 +105,7 @@ def _read_sheets(sheets: list[Sheet], source: Source) -> list[ParsedFile]:
     for name, _ in sheets:
         found = parsed.get(name, ParsedFile(""))
         is_shared = any(shared[draft.whose] > 1 for draft in found.drafts)
-        question = f"the sheet {quoted(name)} and another would make one coding. What does its name mean?"
+        question = f"the sheet {quoted(name)} and another would make one coding. Whose is it?"
         reading = source.decide(
             "sheet", name, _guess(name, found, is_shared, source), _SHEET_OPTIONS, question
         )

@@ -48,12 +48,14 @@ def _as_chosen(source: Source) -> Source | None:
         return text if "/" in text or text.startswith("@") else ""
 
     reading = source.decide("file", str(source.name), READ, (READ, SKIP), more="clips", understand=understand)
-    if reading.startswith("@"):
-        return replace(source, choices=replace(source.choices, coder=reading[1:]))
-    if "/" in reading:
-        subject, _, clip = reading.partition("/")
-        return replace(source, choices=replace(source.choices, subject=subject, clip=clip))
-    return source if reading == READ else None
+    if reading in ("", SKIP):
+        return None
+    where, _, coder = (
+        (reading, "", "") if source.clips.fitting(reading.partition("/")[2]) else reading.partition("@")
+    )
+    subject, _, clip = where.partition("/")
+    choices = replace(source.choices, subject=subject, clip=clip) if clip else source.choices
+    return replace(source, choices=replace(choices, coder=coder or choices.coder))
 
 
 def read_labels(files: Sequence[LabelFile], source: Source, progress: Progress) -> list[Read]:

@@ -34,9 +34,9 @@ _WORDS = {
 _UNIT_WORDS = {"_frame": ", in frames", "_s": ", in seconds", "_ms": ", in milliseconds"}
 _OF_KIND = {
     "sheet": {
-        "coder": "Its name is the coder",
-        "subject": "Its name is the subject",
-        "clip": "Its name is the clip",
+        "coder": "A coder's",
+        "subject": "A subject's",
+        "clip": "A clip's",
     },
     "name": {"coder": "A coder", "new": "A new subject"},
 }
@@ -48,7 +48,7 @@ def in_words(kind: str, reading: str) -> str:
     if reading.startswith("@"):
         return f"By {reading[1:]}"
     if kind not in ("column", "tier", "setting"):
-        return reading
+        return reading.replace("@", " by ")
     ending = next((ending for ending in _UNIT_WORDS if reading.endswith(ending)), "")
     words = reading.removesuffix(ending).replace("_", " ") + _UNIT_WORDS.get(ending, "")
     return words[:1].upper() + words[1:]

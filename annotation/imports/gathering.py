@@ -1,6 +1,7 @@
 """From the drafts of all files to one set of labels for each clip and coder."""
 
 from collections.abc import Collection, Sequence
+from pathlib import PurePath
 from typing import NamedTuple
 
 from annotation.domain import facs
@@ -9,9 +10,12 @@ from annotation.domain.errors import NotAllowed, UserError
 from annotation.domain.excerpts import labels_within
 from annotation.domain.labels import Labels
 from annotation.domain.progress import Progress
+from annotation.formats.account import READ, SKIP, Line
 from annotation.formats.cells import SUGGESTION, quoted
+from annotation.formats.codes import words_in
 from annotation.formats.drafts import GRADES, PRESENCE, Draft, video_name
 from annotation.formats.lanes import graded
+from annotation.formats.source import Source
 from annotation.imports.files import Read
 from annotation.imports.matching import ClipFinder
 from annotation.imports.trials import trials_within
@@ -52,7 +56,10 @@ def gather(study: Study, reads: Sequence[Read], progress: Progress) -> list[Inco
                 whole = _incoming(clips[found], read, draft)
                 for new in (whole, *(_part_of(whole, trial) for trial in trials.get(whole.clip, ()))):
                     key = new.clip.pk, new.coder, new.origin == SUGGESTION
-                    gathered[key] = _joined(gathered[key], new) if key in gathered else new
+                    if key not in gathered:
+                        gathered[key] = new
+                    elif _have_one_coder(gathered[key], new, read.source):
+                        gathered[key] = _joined(gathered[key], new)
             except UserError as error:
                 read.source.account.refusals.append(f"{read.file.name}: {error}")
     return list(gathered.values())
@@ -80,6 +87,27 @@ def _part_of(whole: Incoming, trial: Clip) -> Incoming:
     return whole._replace(clip=trial, labels=labels_within(trial.frame_count, [(whole.labels, shift)]))
 
 
+def _have_one_coder(first: Incoming, second: Incoming, source: Source) -> bool:
+    """Two files for one clip that name no coder may be two coders', unless they are named for AUs."""
+    files = first.file, second.file
+    are_by_au = all(source.codes.in_heading(PurePath(file).stem).score for file in files)
+    if (
+        first.coder != UNNAMED_CODER
+        or first.file == second.file
+        or first.labels == second.labels
+        or are_by_au
+    ):
+        return True
+    if any(source.given("file", file, is_open=True)[0] == READ for file in files):
+        return True
+    for file, other in (files, files[::-1]):
+        coder = " ".join(word for word in words_in(file) if word not in words_in(other)) or file
+        source.account.withdraw("file", file, source.given("file", file)[0] or READ)
+        question = f"{file}: it and {other} both label {first.clip}, and name no coder. Whose is it?"
+        source.account.enter(Line("file", file, "", (f"{first.clip}@{coder}", READ, SKIP), question=question))
+    return False
+
+
 def _joined(first: Incoming, second: Incoming) -> Incoming:
     """Files may share out a coding by AU, as DISFA's do."""
     if (first.half, second.half) == (PRESENCE, GRADES):
@@ -90,7 +118,7 @@ def _joined(first: Incoming, second: Incoming) -> Incoming:
             raise UserError(f"it has two different sets of labels by {first.coder} for {first.clip}.")
         raise UserError(
             f"it differs from {first.file} on what {first.coder} coded in {first.clip}. "
-            "If they are by different coders, import them one by one (--coder)."
+            "Leave one out, or say that it is another coder's (--file)."
         )
     labels = with_aus_of(first.labels, second.labels, second.labels.aus)
     return first._replace(labels=labels, aus=first.aus | second.aus)

@@ -93,6 +93,16 @@ def test_the_linked_video_settles_the_clip_or_puts_it_in_doubt(run, clips):
     assert "s1/c2 by imported" in run("import speech c2.eaf --file c2.eaf=s1/c2")
 
 
+def test_two_files_for_one_clip_are_not_merged_unasked(run, clips):
+    write("c2_kim.eaf", eaf(tier("AU25", (0, 100, "x"))))
+    write("c2_lou.eaf", eaf(tier("AU26", (0, 100, "x"))))
+    with pytest.raises(CommandError, match=r"both label s1/c2.*s1/c2@kim"):
+        run("import speech c2_kim.eaf c2_lou.eaf")
+    run("import speech c2_kim.eaf c2_lou.eaf --file c2_kim.eaf=s1/c2@kim --file c2_lou.eaf=@lou")
+    run("import speech c2_kim.eaf c2_lou.eaf --file *=read")
+    assert stored() == {"s1/c2 kim": "25 0-2", "s1/c2 lou": "26 0-2", "s1/c2 imported": "25 0-2, 26 0-2"}
+
+
 def test_a_corrected_file_says_what_is_kept_and_can_drop_it(run, clips):
     write("c2.eaf", eaf(tier("FACS", (0, 100, "25"), (200, 300, "25+26"))))
     run("import speech c2.eaf")
