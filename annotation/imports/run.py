@@ -58,6 +58,8 @@ def import_paths(
         say("This was a preview of the recordings: nothing was stored.")
         return
     read, added, stored = (0.02, 0.2, 0.25) if contents.videos else (0.3, 0.3, 0.7)
+    if options.forget and options.preview:
+        raise UserError("A preview changes nothing, so it cannot forget. Leave out --forget or --preview.")
     if known and options.forget:
         forget(None, known)
     source, reads = codebooks.read_with_codebooks(
