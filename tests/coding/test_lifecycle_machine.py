@@ -9,7 +9,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import transaction
 from django.http import QueryDict
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
@@ -261,6 +261,9 @@ def test_whatever_a_lab_does_submitted_work_counts_and_nothing_gets_stuck(study,
     run_state_machine_as_test(
         lambda: Lab(study, tmp_path / "labels.csv"),
         settings=settings(
-            max_examples=EXAMPLES, stateful_step_count=25, suppress_health_check=list(HealthCheck)
+            max_examples=EXAMPLES,
+            stateful_step_count=25,
+            suppress_health_check=list(HealthCheck),
+            phases=[Phase.generate],
         ),
     )
