@@ -1,5 +1,6 @@
 """Writing an excerpt's frames and sound as a file of their own, for a release."""
 
+import wave
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from annotation.media import stored
 from annotation.media.encoding import SOUND_RATE, encoding
 from annotation.media.folder import ClipFolder
 from annotation.media.frames import read_frames
-from annotation.media.sound import save_sound
+from annotation.media.sound import blocks_of, save_sound
 
 # Others will code and train on it, so it is kept close to lossless.
 _X264 = {"preset": "veryfast", "crf": "14", "g": "30"}
@@ -22,6 +23,15 @@ def cut_video(folder: ClipFolder, target: Path) -> None:
     with encoding(target, (facts.width, facts.height), clock.edges, sound, _X264) as encoder:
         for picture in read_frames(folder):
             encoder.add(VideoFrame.from_ndarray(picture, "rgb24"))
+
+
+def write_sound_beside(folder: ClipFolder, video: Path) -> None:
+    """Beside a copy of the original, the sound that came in a file of its own."""
+    if (sound := stored.read_facts(folder).sound).file_digest:
+        with wave.open(str(video.with_suffix(".wav")), "wb") as file:
+            file.setparams((1, 2, SOUND_RATE, 0, "NONE", ""))
+            for block in blocks_of(folder, sound, SOUND_RATE):
+                file.writeframesraw(block.tobytes())
 
 
 def _sound_between(folder: ClipFolder, start: float, end: float) -> Iterator[np.ndarray]:

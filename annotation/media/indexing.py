@@ -41,6 +41,7 @@ class Survey(NamedTuple):
     edges: np.ndarray  # seconds on the file's own clock
     unfinished: bool
     is_timed: bool  # a bare stream has no container to give its frames their times
+    is_later_part: bool  # it starts with frames that are built on others which it lacks
 
 
 def survey(path: Path, progress: Progress = quiet, unfinished: bool = False) -> Survey:
@@ -66,7 +67,8 @@ def survey(path: Path, progress: Progress = quiet, unfinished: bool = False) -> 
     starts = _rising(np.where(stamps == NO_TIME, np.nan, stamps * tick), usual_length)
     edges = np.append(starts, starts[-1] + max(shown["length"][-1] * tick or usual_length, _SHORTEST_FRAME))
     check_length(edges[-1] - edges[0])
-    return Survey(index, edges, unfinished, kind not in _BARE and not kind.endswith("_pipe"))
+    is_timed = kind not in _BARE and not kind.endswith("_pipe")
+    return Survey(index, edges, unfinished, is_timed, kind in ("mpeg", "mpegts") and not packets["key"][0])
 
 
 def check_length(seconds: float) -> None:

@@ -28,6 +28,10 @@ from annotation.media.tracking import tracking
 from annotation.media.tracking.weights import NoWeights, weights
 
 _MAX_SECONDS_APART = 1
+_LATER_PART = (
+    "It starts in the middle of a recording, so its first frames cannot be shown. If it has an earlier part, "
+    "add the parts together instead."
+)
 
 
 def index_clip(
@@ -38,7 +42,7 @@ def index_clip(
     Returns what the user should know about the recording.
     """
     with explaining_damage():
-        index, edges, unfinished, is_timed = survey(
+        index, edges, unfinished, is_timed, is_later_part = survey(
             folder.original, part(progress, 0, 0.5), is_unfinished(folder.original)
         )
         index.save(folder.root / stored.INDEX)
@@ -54,7 +58,7 @@ def index_clip(
     broken = f"The recording is cut short, as when a recorder crashes. What it holds is kept: {kept}."
     rate = stored.read_clock(folder).rate
     untimed = f"The file does not time its frames. They are taken as {rate:.4g} a second: check its length."
-    return [broken] * unfinished + [untimed] * (not is_timed) + notes
+    return [broken] * unfinished + [untimed] * (not is_timed) + [_LATER_PART] * is_later_part + notes
 
 
 @contextmanager
@@ -119,12 +123,12 @@ def _orientation(frame: VideoFrame) -> tuple[int, bool]:
     return round(frame.rotation / 90) % 4, False
 
 
-def finish_clip(folder: ClipFolder, progress: Progress = quiet) -> None:
+def finish_clip(folder: ClipFolder, progress: Progress = quiet, *, track: bool = True) -> None:
     """Make whichever of the proxy and the face points is missing, from one decoding.
 
     Without the tracker's weights, the proxy is still made before NoWeights is raised.
     """
-    track = not stored.is_tracked(folder)
+    track = track and not stored.is_tracked(folder)
     try:
         if track:
             weights()
@@ -142,7 +146,7 @@ def _decode_once(folder: ClipFolder, progress: Progress, *, track: bool) -> None
         takers += [stack.enter_context(tracking(folder))] if track else []
         decoder = stack.enter_context(decode_original(folder))
         for number in range(count if takers else 0):
-            progress(number / count, "Preparing playback and tracking the face")
+            progress(number / count, "Preparing playback" + " and tracking the face" * track)
             frame = decoder.frame(number)
             for take in takers:
                 take(frame)

@@ -7,6 +7,7 @@ from django.db.models import F
 
 from annotation.core import permissions
 from annotation.core.permissions import Actor
+from annotation.domain.errors import UserError
 from annotation.jobs import jobs
 from annotation.media.folder import ClipFolder
 from annotation.models import Clip, Job
@@ -19,6 +20,8 @@ def choose_face(user: Actor, clip: Clip, box: dict[str, Any] | None) -> Job:
     from annotation.media.tracking.storing import boxed_face
 
     permissions.require(user, clip.study, permissions.CODERS)
+    if not clip.study.tracks_faces:
+        raise UserError("Faces are not tracked in this study. A lead can turn that on in its settings.")
     if box:
         boxed_face(clip.folder, FaceBox(**box))  # an empty box is refused now, not when the job has run
     clip.appearance.face_box = box and {**box, "frame": clip.first_frame + box["frame"]}

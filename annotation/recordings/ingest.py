@@ -148,7 +148,10 @@ def clip_of(appearance: Appearance, name: str, excerpt: Excerpt | None = None, *
 def already_there(subject: Subject, name: str, video: Path) -> Clip | None:
     existing = Clip.with_divided().filter(subject=subject, name=name).first()
     if existing and (existing.is_excerpt or existing.recording.sha256 != sha256_of(video)):
-        raise Conflict(f"There is already a clip {existing} with a different video. Rename one of the two.")
+        raise Conflict(
+            f"There is already a clip {existing} with a different video. Rename one of the two, "
+            "or put that clip in the bin."
+        )
     return existing
 
 
@@ -174,7 +177,7 @@ def _secured_digest(path: Path) -> str:
 
 
 def is_prepared(clip: Clip) -> bool:
-    return stored.has_proxy(clip.folder) and stored.is_tracked(clip.folder)
+    return stored.has_proxy(clip.folder) and (stored.is_tracked(clip.folder) or not clip.study.tracks_faces)
 
 
 def prepare(clip: Clip, progress: Progress = quiet, *, track_again: bool = False) -> None:
@@ -186,14 +189,14 @@ def prepare(clip: Clip, progress: Progress = quiet, *, track_again: bool = False
     this, folder = Appearance.objects.filter(pk=clip.appearance_id), with_video(clip).whole
     with FileLock(folder.root / "preparing.lock"):
         try:
-            box = this.values_list("face_box", flat=True).get()
-            if track_again or (box and not stored.is_tracked(folder)):
+            box, faces = this.values_list("face_box", "subject__study__tracks_faces").get()
+            if faces and (track_again or (box and not stored.is_tracked(folder))):
                 track(folder, progress, FaceBox(**box) if box else None)
-            finish_clip(folder, progress)
+            finish_clip(folder, progress, track=faces)
         except UserError as error:
             this.update(problem=str(error))
             raise
-        this.update(problem=NO_FACE if read_poses(folder) is None else "")
+        this.update(problem=NO_FACE if faces and read_poses(folder) is None else "")
     for analysed in Clip.objects.filter(appearance=clip.appearance_id):
         jobs.after("clip_analysed", clip=analysed)
 

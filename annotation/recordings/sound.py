@@ -22,7 +22,7 @@ def change_sound(clip: Clip, footage: Footage, overwrite: bool = False) -> tuple
     if not (track or channel or footage.sound) or clip.recording.erased_at:
         return False, []
     folder = ingest.with_video(clip).whole
-    with FileLock(folder.root / "preparing.lock"), explaining_damage():
+    with explaining_damage():
         facts = stored.read_facts(folder)
         beside = footage.sound or (folder.sound_file if facts.sound.file_digest else None)
         sound, notes = choose_sound(folder.original, beside, track, channel)
@@ -33,6 +33,7 @@ def change_sound(clip: Clip, footage: Footage, overwrite: bool = False) -> tuple
         appearances = list(clip.recording.appearances.values_list("pk", flat=True))
         if len(appearances) > 1 and facts.has_sound and not overwrite:
             return False, ["Its sound was not changed, because other clips share this video and its sound."]
+    with FileLock(folder.root / "preparing.lock"), explaining_damage():
         if sound.file_digest and footage.sound:
             with atomic_write(folder.sound_file) as partial:
                 shutil.copyfile(footage.sound, partial)

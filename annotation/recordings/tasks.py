@@ -1,6 +1,8 @@
+from annotation.core import hooks
 from annotation.domain.progress import Progress
 from annotation.jobs import jobs
-from annotation.models import Appearance, Job
+from annotation.media import stored
+from annotation.models import Appearance, Clip, Job, Study
 from annotation.recordings import ingest
 
 
@@ -21,3 +23,14 @@ def run_prepare_clip(job: Job, progress: Progress) -> None:
 def run_track_face(job: Job, progress: Progress) -> None:
     if job.clip:
         ingest.prepare(job.clip, progress, track_again=True)
+
+
+@hooks.register("tracking_switched", "recordings")
+def follow_tracking(study: Study) -> None:
+    """Preparing again tracks what is now wanted, and drops complaints about what no longer is."""
+    clips = Clip.with_divided().filter(study=study, recording__erased_at=None).select_related("appearance")
+    for clip in {clip.appearance_id: clip for clip in clips}.values():
+        if clip.appearance.problem or (study.tracks_faces and not stored.is_tracked(clip.folder)):
+            jobs.enqueue("prepare_clip", clip=clip)
+        elif study.tracks_faces and not stored.has_face(clip.folder):
+            Appearance.objects.filter(pk=clip.appearance_id).update(problem=ingest.NO_FACE)

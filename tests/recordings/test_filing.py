@@ -35,6 +35,7 @@ def filed(paths, clips=(), **options):
         ("d/P01/PRIVATE/AVCHD/BDMV/STREAM/00000.MTS d/ben/DCIM/100CANON/MVI_1.MP4", "ben/MVI_1 P01/00000"),
         ("PRIVATE/AVCHD/BDMV/STREAM/00000.MTS loose.mp4", "/00000 /loose"),
         ("ck/S005/001/x_1.png ck/S005/001/x_2.png ck/S005/001/x_3.png", "S005/001"),
+        ("d/s1/a/1_720p.png d/s1/a/2_720p.png d/s1/a/3_720p.png", "s1/a"),
         ("d/P01_a/1.jpg d/P01_a/2.jpg d/P01_a/3.jpg", "P01/a"),
         (
             "d/anna/a1.bmp d/anna/a2.bmp d/anna/a3.bmp d/anna/b1.bmp d/anna/b2.bmp d/anna/b3.bmp",

@@ -11,7 +11,9 @@ from annotation.imports.folders import look_through
 from annotation.imports.videos import add_videos, filing_in_words
 from annotation.media import stored
 from annotation.media.alignment.transcript import words_of
+from annotation.media.cutting import write_sound_beside
 from annotation.media.frames import read_frames
+from annotation.media.sound import sound_blocks
 from annotation.models import Recording, Study
 from annotation.recordings.options import FootageOptions
 from tests.media.containers import FRAMES, numbered_frames, write_frames, write_video
@@ -104,6 +106,13 @@ def test_split_parts_are_joined_without_a_lost_frame_and_the_next_take_is_not(st
     assert "0 new, 2 unchanged" in add()
 
 
+def test_a_later_part_by_itself_says_that_it_is_one(root, add):
+    write_parts(root / "s1")
+    for number in (0, 2, 3):
+        (root / f"s1/0000{number}.m2ts").unlink()
+    assert "starts in the middle of a recording" in add()
+
+
 @pytest.mark.parametrize("suffix", [".png", ".jpg", ".bmp"])
 def test_numbered_pictures_become_frames_at_the_given_rate_with_no_loss(study, root, add, suffix):
     write_pictures(root / "S005/001", suffix)
@@ -179,6 +188,10 @@ def test_a_sound_file_replaces_a_video_s_own_sound_only_when_chosen(study, root,
     assert sound_of(study) == HIGHER
     add(sound_track="file")
     assert sound_of(study) == TONE
+    write_sound_beside(study.clips.get().folder, root / "copy.mkv")
+    assert np.concatenate([*sound_blocks(root / "copy.wav", 16000)])[50:-50] == pytest.approx(
+        TONE[50:-50], abs=80
+    )
 
 
 def test_the_same_video_under_two_subjects_is_stored_once(study, root, add):

@@ -35,6 +35,17 @@ def test_a_clip_can_be_coded_at_once_and_its_proxy_follows(subject, video):
     assert clip.recording.sha256 == hashlib.sha256(content).hexdigest()
 
 
+def test_a_study_without_faces_makes_only_the_proxy_until_tracking_is_turned_on(study, lead, subject, video):
+    studies.change_study(lead, study, tracks_faces=False)
+    clip, _ = ingest.add_clip(subject, "c1", video)
+    for tracks, problem in ((False, ""), (True, ingest.NO_FACE)):
+        studies.change_study(lead, study, tracks_faces=tracks)
+        runner.drain(kind="prepare_clip")
+        clip = study.clips.get()
+        assert (ingest.is_prepared(clip), stored.is_tracked(clip.folder)) == (True, tracks)
+        assert clip.appearance.problem == problem
+
+
 def test_the_same_video_again_changes_nothing_and_another_never_replaces_it(subject, video, tmp_path):
     clip, _ = ingest.add_clip(subject, "c1", video)
     assert ingest.add_clip(subject, "c1", video) == (clip, False)

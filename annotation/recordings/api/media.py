@@ -54,6 +54,7 @@ class MediaSerializer(serializers.Serializer):
     face_box = FaceBoxSerializer(allow_null=True)
     views = serializers.DictField(help_text="Centre and size of each crop, in the distances given by `poses`")
     neutral = NeutralSerializer(allow_null=True)
+    unfinished = serializers.BooleanField(help_text="The recording breaks off, as when a recorder crashes")
 
 
 def describe(clip: Clip) -> dict[str, Any]:
@@ -63,12 +64,13 @@ def describe(clip: Clip) -> dict[str, Any]:
     return {
         **{
             name: getattr(facts, name)
-            for name in ("width", "height", "frame_count", "has_sound", "proxy_lead")
+            for name in ("width", "height", "frame_count", "has_sound", "proxy_lead", "unfinished")
         },
         "problem": clip.appearance.problem,
         "sample_rate": stored.SAMPLE_RATE,
         "proxy": stored.has_proxy(folder),
-        "tracked": stored.is_tracked(folder) and not faces.is_being_tracked_again(clip),
+        "tracked": not clip.study.tracks_faces
+        or (stored.is_tracked(folder) and not faces.is_being_tracked_again(clip)),
         "has_face": stored.has_face(folder),
         "version": stored.tracking_version(folder),
         "face_box": box and {**box, "frame": box["frame"] - clip.first_frame},
