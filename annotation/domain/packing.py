@@ -115,19 +115,20 @@ class Joined(NamedTuple):
 
 def joined(snapshots: Sequence[Packed], aus: Sequence[str]) -> Joined:
     """The rows of many snapshots, one after the other."""
-    parts = [_split(packed) for packed in snapshots]
-    found = np.frombuffer(b"".join(body for _, body in parts), ROW)
-    sizes = [len(body) // ROW.itemsize for _, body in parts]
+    is_plain = not any(packed[0] == _NAMED[0] for packed in snapshots if packed)
+    names, bodies = ((b"",), snapshots) if is_plain else zip(*map(_split, snapshots), strict=True)
+    found = np.frombuffer(b"".join(bodies), ROW)
+    sizes = (np.fromiter(map(len, bodies), int) // ROW.itemsize).tolist()
     places = {au: n for n, au in enumerate(aus)}
-    lists = {names: n for n, names in enumerate(dict.fromkeys([b"", *(names for names, _ in parts)]))}
-    column_of = np.full((len(lists), 256), -1, np.int16)
-    for names, n in lists.items():
-        numbers = _numbering(set(names.decode().split()))[1]
-        column_of[n, list(numbers.values())] = [places.get(code, -1) for code in numbers]
-    if len(lists) == 1:
-        return Joined(found, sizes, column_of[0].astype(int).take(found["au"]))
-    which = np.repeat([lists[names] for names, _ in parts], sizes)
-    return Joined(found, sizes, column_of[which, found["au"]].astype(int))
+    starts = {listed: 256 * n for n, listed in enumerate(set(names))}
+    column_of = np.full(256 * len(starts), -1)
+    for listed, start in starts.items():
+        for code, number in _numbering(set(listed.decode().split()))[1].items():
+            column_of[start + number] = places.get(code, -1)
+    if len(starts) == 1:
+        return Joined(found, sizes, column_of.take(found["au"]))
+    shift = np.repeat([starts[listed] for listed in names], sizes)
+    return Joined(found, sizes, column_of.take(shift + found["au"]))
 
 
 def unpack(packed: Packed, frame_count: int, coded: Iterable[str]) -> Labels:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from annotation.domain.packing import ROW
+from annotation.domain import packing
 from annotation.models import Submission
 from annotation.reliability.pairs import PAIRS_A_QUERY, ComparedPair
 
@@ -33,12 +33,14 @@ def without_copies(found: Sequence[ComparedPair]) -> tuple[list[ComparedPair], l
         if pair.first.imported or pair.second.imported:
             by_coders[pair.coders].append(pair)
     alike = [pair for pairs in by_coders.values() for pair in _suspects(pairs)]
-    identical = set(_identical(alike))
+    identical = dict(_identical(alike))
     copied: dict[int, tuple[str, str]] = {}
     for pairs in by_coders.values():
-        in_all = identical.issuperset(pairs) and _intervals(pairs) >= MIN_INTERVALS_IN_ALL
+        in_all = (
+            identical.keys() >= set(pairs) and sum(identical[pair] for pair in pairs) >= MIN_INTERVALS_IN_ALL
+        )
         for pair in pairs:
-            if in_all or (_is_long(pair) and pair in identical):
+            if in_all or identical.get(pair, 0) >= MIN_INTERVALS_IN_A_CLIP:
                 original, copy = pair if pair.second.imported else reversed(pair)
                 copied.setdefault(copy.submission, (copy.coder, original.coder))
     kept = [
@@ -47,23 +49,22 @@ def without_copies(found: Sequence[ComparedPair]) -> tuple[list[ComparedPair], l
     return kept, [Copy(*names, clips) for names, clips in sorted(Counter(copied.values()).items())]
 
 
-def _intervals(pairs: Sequence[ComparedPair]) -> int:
-    return sum(pair.first.size for pair in pairs) // ROW.itemsize
-
-
-def _is_long(pair: ComparedPair) -> bool:
-    return _intervals([pair]) >= MIN_INTERVALS_IN_A_CLIP
+def _may_be_long(pair: ComparedPair) -> bool:
+    return pair.first.size >= MIN_INTERVALS_IN_A_CLIP * packing.ROW.itemsize
 
 
 def _suspects(pairs: list[ComparedPair]) -> list[ComparedPair]:
     """Sizes rule out most, whose labels then need not be read."""
     same_size = [pair for pair in pairs if pair.first.size == pair.second.size]
-    return same_size if len(same_size) == len(pairs) else list(filter(_is_long, same_size))
+    return same_size if len(same_size) == len(pairs) else list(filter(_may_be_long, same_size))
 
 
-def _identical(pairs: Sequence[ComparedPair]) -> Iterator[ComparedPair]:
+def _identical(pairs: Sequence[ComparedPair]) -> Iterator[tuple[ComparedPair, int]]:
+    """With the number of their intervals."""
     for start in range(0, len(pairs), PAIRS_A_QUERY):
         some = pairs[start : start + PAIRS_A_QUERY]
         stored = Submission.objects.filter(pk__in={entry.submission for pair in some for entry in pair})
         rows = dict(stored.values_list("pk", "rows"))
-        yield from (pair for pair in some if rows[pair.first.submission] == rows[pair.second.submission])
+        for pair in some:
+            if (packed := rows[pair.first.submission]) == rows[pair.second.submission]:
+                yield pair, len(packing.rows(packed))
