@@ -115,7 +115,7 @@ def load(found: Sequence[ComparedPair]) -> Iterator[Pair]:
         versions = {
             pk: Version(rows, coded) for pk, rows, coded in stored.values_list("pk", "rows", "coded_aus")
         }
-        clips = Clip.everything.only("key").in_bulk({two.first.clip for two in some})
+        clips = Clip.everything.defer("transcript", "attributes").in_bulk({two.first.clip for two in some})
         for first, second in some:
             yield Pair(
                 versions[first.submission], versions[second.submission], read_clock(clips[first.clip].folder)
