@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from django.db.models import QuerySet
 
 from annotation.domain.clock import FrameClock
@@ -15,11 +16,15 @@ from annotation.domain.results.scores import DECIMALS
 from annotation.exports.selection import Selection
 from annotation.formats import intervals
 from annotation.formats.coded import CONSENSUS, Exported
-from annotation.formats.csvfile import save_harmless
+from annotation.formats.csvfile import disarmed, save_harmless
 from annotation.media.stored import read_clock
 from annotation.models import Clip, Coding, Note
 
 ADDED_COLUMNS = ("onset_s", "offset_s", "duration_s", "event", "notes")
+RECORDING_COLUMNS = (
+    *("recording", "recording_onset", "recording_offset"),
+    *("recording_onset_s", "recording_offset_s"),
+)
 _AU, _ONSET, _OFFSET, _STATE = map(intervals.HEADER.index, ("au", "onset", "offset", "state"))
 
 Notes = dict[tuple[int, str], list[tuple[int, str]]]
@@ -38,9 +43,20 @@ def notes_of(codings: QuerySet[Coding]) -> Notes:
 def write(selection: Selection, notes: Notes, path: Path, progress: Progress, mark_speech: bool) -> None:
     def rows() -> Iterator[list[Any]]:
         for clip, coding, clock, own in _codings(selection, progress, mark_speech):
-            yield from _extended(own, clock, notes.get((clip.pk, coding.coder), []))
+            yield from _in_recording(
+                _extended(own, clock, notes.get((clip.pk, coding.coder), [])), clip, clock
+            )
 
-    save_harmless(path, (*intervals.HEADER, *["during_speech"] * mark_speech, *ADDED_COLUMNS), rows())
+    added = (*["during_speech"] * mark_speech, *ADDED_COLUMNS, *RECORDING_COLUMNS)
+    save_harmless(path, (*intervals.HEADER, *added), rows())
+
+
+def _in_recording(rows: list[list[Any]], clip: Clip, clock: FrameClock) -> list[list[Any]]:
+    name, first = disarmed(clip.appearance.name), clip.first_frame
+    edges = np.array([(row[_ONSET], row[_OFFSET] + 1) for row in rows], int)
+    for row, times in zip(rows, (clock.edges[edges] + clip.start).round(DECIMALS).tolist(), strict=True):
+        row += [name, first + row[_ONSET], first + row[_OFFSET], *times]
+    return rows
 
 
 def _codings(

@@ -51,6 +51,14 @@ class Exported(NamedTuple):
         return both[np.argsort(both["onset"])]
 
 
+class Place(NamedTuple):
+    """Where a clip starts in its recording."""
+
+    recording: str = ""
+    first_frame: int = 0
+    start: float = 0
+
+
 class Framed(NamedTuple):
     """A coding with its clip's times, speech and suggestions."""
 
@@ -58,6 +66,7 @@ class Framed(NamedTuple):
     clock: FrameClock
     speech: Speech | None = None
     suggested: Exported | None = None
+    place: Place = Place()
 
     def speaking(self) -> np.ndarray:
         """1 where the subject speaks, 0 where not, and -1 where nothing tells.

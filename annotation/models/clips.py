@@ -52,6 +52,8 @@ class Clip(Binnable):
 
     # What its log calls a trial, so that a renamed one is known again.
     logged_as = models.CharField(max_length=names.MAX_LENGTH, blank=True)
+    # The seconds that a lead has added to a log's times for this recording, so that the log can come again.
+    log_offset = models.FloatField(default=0)
     # Trials stand in its place. It has a `binned_at`, so whatever leaves the bin out leaves it out too.
     is_divided = models.BooleanField(default=False, editable=False)
 

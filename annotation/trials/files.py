@@ -31,8 +31,7 @@ class Reading:
     account: Account = field(default_factory=Account)
     trials: list[Trial] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    recordings: list[str] = field(default_factory=list)
-    """Those of a log, each of which can be given an offset."""
+    offsets: dict[str, float] = field(default_factory=dict)
 
 
 def read_upload(
@@ -71,8 +70,9 @@ def _from_log(study: Study, path: Path, source: Source, reading: Reading) -> Non
             )
     else:
         logs = _logs([Rows(rows) for rows in csvfile.readings(path)], source, reading, every=False)
+    for one in logs:
+        one.offsets = reading.offsets
     reading.trials = placing.trials_in(study, logs)
-    reading.recordings = sorted({name for one in logs for name in one.recordings})
 
 
 def _logs(sheets: list[Rows], source: Source, reading: Reading, every: bool) -> list[log.Log]:

@@ -82,8 +82,8 @@ class Log:
     rows: list[Row]
     source: Source
     window: tuple[float, float] | None = None
-    recordings: list[str] = field(default_factory=list)
-    """Those that its rows were found to be for."""
+    offsets: dict[str, float] = field(default_factory=dict)
+    """For each recording that its rows were found to be for, the seconds that the lead adds."""
 
 
 def _role_of(heading: str, source: Source) -> _Role | None:

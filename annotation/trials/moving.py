@@ -5,9 +5,9 @@ from django.db import transaction
 from annotation.core import hooks, permissions
 from annotation.core.permissions import Actor
 from annotation.domain.errors import Conflict
-from annotation.jobs import jobs
 from annotation.models import Appearance, Clip, IndexEntry, Release, Subject
 from annotation.studies import studies
+from annotation.trials.storing import suggest_for
 
 
 @transaction.atomic
@@ -34,7 +34,7 @@ def move_to_subject(user: Actor, clip: Clip, code: str) -> Subject:
     subject.releases.add(*Release.objects.filter(clips__clip__in=clips))
     hooks.run("clips_moved", before, subject)
     IndexEntry.objects.filter(subject=before).delete()
-    for measured_anew in Clip.objects.filter(subject__in=[before, subject]):
-        jobs.after("clip_analysed", clip=measured_anew)
+    measured_anew = Clip.objects.filter(subject__in=[before, subject])
+    suggest_for(clip.study, list(measured_anew.values_list("pk", flat=True)))
     clip.subject = subject
     return subject

@@ -7,6 +7,7 @@ from annotation.domain.clock import FrameClock
 from annotation.domain.errors import UserError
 from annotation.domain.names import clean_name
 from annotation.formats import cells
+from annotation.formats.account import REMEMBERED, Line
 from annotation.formats.cells import Position, Timecode, quoted
 from annotation.formats.drafts import video_name
 from annotation.formats.events import placed
@@ -17,6 +18,8 @@ from annotation.trials.log import Log, Row
 from annotation.trials.planning import Trial
 from annotation.trials.sources import frames_of
 from annotation.trials.wholes import recordings_of
+
+_SHIFTS = ("clock_offset", "recording_start")
 
 
 def offset_setting(whole: Clip | str) -> str:
@@ -39,7 +42,6 @@ def trials_in(study: Study, logs: Sequence[Log]) -> list[Trial]:
             except UserError as error:
                 more = f" and {len(rows) - 1:,} more" * (len(rows) > 1)
                 log.source.bad_row(rows[0].number, f"Row {rows[0].number}{more}: {error}")
-        log.recordings = sorted(str(whole) for whole in by_recording)
         for whole, rows in by_recording.items():
             trials += _trials_of(whole, rows, log)
     return trials
@@ -88,11 +90,8 @@ class RecordingFinder:
 
 def _trials_of(whole: Clip, rows: list[Row], log: Log) -> Iterator[Trial]:
     source, timer = log.source, _Timer(read_clock(whole.folder), log.source)
-    typed = source.given("setting", offset_setting(whole))[0]
-    extra = cells.seconds(typed) if typed else 0.0
-    shifts = {
-        role: {row.times.get(role) for row in rows} - {None} for role in ("clock_offset", "recording_start")
-    }
+    extra = log.offsets[str(whole)] = _added_seconds(whole, log)
+    shifts = {role: {row.times.get(role) for row in rows} - {None} for role in _SHIFTS}
     first_named: dict[str, int] = {}
     for place, row in enumerate(rows, 1):
         try:
@@ -107,6 +106,23 @@ def _trials_of(whole: Clip, rows: list[Row], log: Log) -> Iterator[Trial]:
                 yield Trial(whole, name, *frames_of(whole, timer.clock, start, end), row.attributes)
         except UserError as error:
             source.bad_row(row.number, f"Row {row.number}: {error}")
+
+
+def _added_seconds(whole: Clip, log: Log) -> float:
+    """What was typed for an earlier log holds for any that states no offsets of its own."""
+    name = offset_setting(whole)
+    if typed := log.source.given("setting", name)[0]:
+        try:
+            whole.log_offset = cells.seconds(typed.replace("−", "-"))
+        except UserError as error:
+            log.source.account.refusals.append(f"The {name}: {error}")
+    elif log.rows[0].times.keys() & set(_SHIFTS):
+        return 0
+    if whole.log_offset:
+        log.source.account.enter(
+            Line("setting", name, f"{whole.log_offset:g}", by="" if typed else REMEMBERED)
+        )
+    return whole.log_offset
 
 
 def _shift(row: Row, role: str, given: set[Position | None]) -> Position | None:

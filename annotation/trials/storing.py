@@ -56,6 +56,7 @@ def add_trials(
     for step in plan.steps:
         if step.action in (NEW, MOVED):
             by_source[step.trial.source].append(step)
+    Clip.everything.bulk_update({trial.source for trial in trials}, ["log_offset"], _BATCH)
     wholes.set_aside(by_source)
     moved = [step.old for step in plan.steps if step.action == MOVED and step.old]
     for old in moved:
@@ -64,7 +65,16 @@ def add_trials(
     made = [clip for source, steps in by_source.items() for clip in _make(source, steps)]
     for old in moved:
         _forget_unused(Clip.everything.filter(pk=old.pk))
+    # Until it is tracked there is nothing to suggest from, and tracking ends by telling of every clip.
+    tracked = {source.appearance_id for source in by_source if is_tracked(source.folder.whole)}
+    suggest_for(study, [clip.pk for clip in made if clip.appearance_id in tracked])
     return plan, made
+
+
+def suggest_for(study: Study, clip_ids: Sequence[int]) -> None:
+    """In batches, since adding a job for each of thousands of trials would keep coders waiting."""
+    for first in range(0, len(clip_ids), _BATCH):
+        jobs.enqueue("suggest", study=study, clips=clip_ids[first : first + _BATCH])
 
 
 def _describe(steps: list[Step]) -> None:
@@ -104,9 +114,6 @@ def _make(source: Clip, steps: list[Step]) -> list[Clip]:
     )
     Clip.tags.through.objects.bulk_create(tagged, _BATCH)
     carrying.carry([(clip, [step.old, source] if step.old else [source]) for clip, step in pairs])
-    # Until it is tracked there is nothing to suggest from, and tracking ends by telling of every clip.
-    for clip in clips if is_tracked(source.folder.whole) else ():
-        jobs.after("clip_analysed", clip=clip)
     return clips
 
 

@@ -55,6 +55,8 @@ def _preview_or_store(
         )
     else:
         reading = _read(request, study, sent, context)
+        if reading.account.refusals:
+            raise UserError("\n".join(reading.account.refusals))
         if reading.account.questions or (reading.account.bad_rows and not reading.trials):
             return None
         listed, notes = reading.trials, reading.notes
@@ -74,18 +76,20 @@ def _read(request: Request, study: Study, sent: dict[str, Any], context: dict[st
     try:
         return files.read_upload(study, sent["file"], given, sent["recording"], reading)
     finally:
-        lines = [{"key": key, **line._asdict()} for (key, _), line in reading.account.lines.items()]
-        offsets = [
-            {"key": key_of("setting", placing.offset_setting(name)), "name": name}
-            for name in reading.recordings
+        offsets: list[dict[str, Any]] = [
+            {"key": key_of("setting", placing.offset_setting(name)), "name": name, "seconds": f"{seconds:g}"}
+            for name, seconds in sorted(reading.offsets.items())
         ]
+        apart = {row["key"] for row in offsets}
+        entered = reading.account.lines.items()
+        lines = [{"key": key, **line._asdict()} for (key, _), line in entered if key not in apart]
         for number, row in enumerate([*lines, *offsets]):
             row |= {"number": number, "given": given.get(row["key"], "")}
         context |= {
             "columns": [line for line in lines if line["kind"] == "column"],
             "settings": [line for line in lines if line["kind"] != "column"],
             "offsets": offsets,
-            "has_offsets": any(row["given"] for row in offsets),
+            "has_offsets": any(row["given"] for row in offsets) or any(reading.offsets.values()),
             "row_count": len(lines) + len(offsets),
             "bad_rows": shortened(reading.account.bad_rows),
         }

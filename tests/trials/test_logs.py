@@ -74,6 +74,12 @@ def test_every_way_to_give_the_times_finds_the_same_frames(study, run, columns, 
     assert ranges(study) == HEAT
 
 
+def test_a_typed_offset_is_remembered_so_that_the_same_log_moves_nothing(study, run):
+    run(LOG, options=["--setting", "offset of P01/sitting=2"])
+    assert "offset of P01/sitting=2 (remembered)" in run(LOG)
+    assert ranges(study) == {"P01/heat1": (550, 849)}
+
+
 @given(st.integers(0, 5000), st.integers(1, 900), st.sampled_from([24, 25, 30, 50]))
 def test_a_trial_has_the_frames_whose_middles_lie_in_it(start, length, rate):
     """In hundredths of a second, and whole numbers, so that a time on a frame's middle is exact."""

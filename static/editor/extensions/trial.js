@@ -90,7 +90,14 @@ class LeadIn {
     if (frame >= this.starts.length) return this.leave();
     const { stills, editor } = this;
     this.at = frame;
-    if (!stills.get(frame)) await stills.load(frame);
+    try {
+      if (!stills.get(frame)) await stills.load(frame);
+    } catch (error) {
+      // A later step cancels this one's request.
+      if (run !== this.run) return;
+      this.leave();
+      throw error;
+    }
     const image = stills.get(frame);
     if (run !== this.run || !image) return;
     const ahead = range(0, AHEAD).map((distance) => frame + heading * distance);
