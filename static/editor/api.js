@@ -12,6 +12,9 @@ export class ApiError extends Error {
   }
 }
 
+/** The faults of a list's items come nested. @param {object | string} faults @returns {string[]} */
+const sentencesIn = (faults) => (typeof faults === "string" ? [faults] : Object.values(faults).flatMap(sentencesIn));
+
 /** @param {string} url @param {RequestInit} [options] */
 export async function request(url, options) {
   const response = await fetch(url, options).catch(() => {
@@ -19,7 +22,7 @@ export async function request(url, options) {
   });
   if (response.ok) return response;
   const body = await response.json().catch(() => ({ detail: `The server answered ${response.status}.` }));
-  throw new ApiError(response.status, body.detail ?? Object.values(body).flat().join(" "));
+  throw new ApiError(response.status, body.detail ?? sentencesIn(body).join(" "));
 }
 
 /** Another tab can log in as someone else. The server then refuses, so that nothing is done in their name. */
