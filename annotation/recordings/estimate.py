@@ -10,8 +10,8 @@ from django.template.defaultfilters import filesizeformat
 
 from annotation.domain.errors import UserError
 
-_CPU_SECONDS_A_FRAME, _CPU_SECONDS_A_PIXEL = 0.008, 1.3e-8
-_BYTES_A_FRAME, _BYTES_A_PIXEL = 12_000, 0.02
+_CPU_SECONDS_A_FRAME, _CPU_SECONDS_A_PIXEL = 0.023, 1.1e-8
+_BYTES_A_FRAME, _BYTES_A_PIXEL = 10_000, 0.0165
 _USUAL_PIXELS, _USUAL_BYTES_A_FRAME = 1280 * 720, 5e6 / 8 / 30
 
 

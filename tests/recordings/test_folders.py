@@ -107,9 +107,8 @@ def test_split_parts_are_joined_without_a_lost_frame_and_the_next_take_is_not(st
 
 
 def test_a_later_part_by_itself_says_that_it_is_one(root, add):
-    write_parts(root / "s1")
-    for number in (0, 2, 3):
-        (root / f"s1/0000{number}.m2ts").unlink()
+    video = write_video(root / "s1/h264.m2ts")
+    video.write_bytes(video.read_bytes()[video.stat().st_size // 384 * 192 :])
     assert "starts in the middle of a recording" in add()
 
 
