@@ -10,6 +10,7 @@ from annotation.adjudication.comparing import pair_of, standing_submission
 from annotation.coding import editing, lifecycle
 from annotation.core import permissions
 from annotation.core.permissions import Actor
+from annotation.domain import facs
 from annotation.domain.agreement.consensus import starting_consensus
 from annotation.domain.agreement.disagreements import disagreements
 from annotation.domain.errors import UserError
@@ -102,7 +103,8 @@ def require_settled(user: Actor, consensus: Coding) -> None:
         au, onset, offset = still_open[0]
         count = f"{len(still_open)} disagreements are" if len(still_open) > 1 else "1 disagreement is"
         raise UserError(
-            f"{count} still open between {two[0].coder} and {two[1].coder}, starting with AU{au} on "
+            f"{count} still open between {two[0].coder} and {two[1].coder}, starting with "
+            f"{facs.label(au)} on "
             f"frames {onset}-{offset}. Settle each before you submit the consensus."
         )
     Decision.objects.bulk_create(

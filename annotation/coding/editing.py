@@ -46,7 +46,7 @@ def edit(
 ) -> Edit:
     def apply() -> Edit:
         if unknown := {*(i.au for i in change.add), *change.coded} - set(coding.clip.study.aus):
-            raise UserError(f"AU{min(unknown)[:40]} is not one of this study's AUs.")
+            raise UserError(f"{facs.label(min(unknown)[:40])} is not one of this study's AUs.")
         return _write(coding, change, kind, user, ticket.request_id, reason)
 
     return _by_its_coder(user, coding, ticket, apply)
@@ -68,9 +68,12 @@ def submit(user: Actor, coding: Coding, ticket: Ticket, absent: Collection[str] 
     def apply() -> Edit:
         study, before = coding.clip.study, coding.labels()
         if unknown := set(absent) - set(study.aus):
-            raise UserError(f"AU{min(unknown)[:40]} is not one of this study's AUs.")
-        kept = (i._replace(provenance=ACCEPTED) if i.provenance == SUGGESTED else i for i in before.intervals)
-        after = Labels(before.frame_count, tuple(kept), frozenset([*before.aus, *absent]))
+            raise UserError(f"{facs.label(min(unknown)[:40])} is not one of this study's AUs.")
+        # A retired code's lane is hidden, so submitting neither accepts nor finishes it.
+        shown = (i for i in before.intervals if i.au in study.aus or i.provenance != SUGGESTED)
+        kept = (i._replace(provenance=ACCEPTED) if i.provenance == SUGGESTED else i for i in shown)
+        marked = set(before.aus).intersection(study.aus)
+        after = Labels(before.frame_count, tuple(kept), before.coded.union(marked, absent))
         hooks.run("before_submit", user, coding)
         entry = _write(coding, before.change_to(after), Edit.Kind.SUBMIT, user, ticket.request_id)
         masked = apply_protocol(after, study.aus, study.protocol == Protocol.STANDARD)

@@ -7,11 +7,12 @@ from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q
 from django.http import QueryDict
 
+from annotation.codebook import rules
 from annotation.coding import checkout, editing, lifecycle
 from annotation.core import hooks, permissions
 from annotation.domain import facs
 from annotation.domain.labels import NOT_CODED, UNSCORABLE
-from annotation.models import Clip, Code, Coding, Note, Protocol, Study
+from annotation.models import Clip, Coding, Note, Protocol, Study
 from annotation.models.codings import OPEN_STATUSES, OWN_KINDS, TAKEN_ON, CodingQuerySet
 
 
@@ -55,16 +56,12 @@ def extensions(visit: Visit) -> dict[str, Any]:
     return {name: data for name, data in offered.items() if data is not None}
 
 
-def describe_code(code: Code) -> dict[str, str]:
-    return {"code": code.code, "name": code.name, "region": code.group, "view": facs.view_of(code.code)}
-
-
 def rules_of(study: Study) -> dict[str, Any]:
     """Shown live: the masks that submitting applies, and the codes that exclude each other."""
-    masks = [{"by": code, "aus": aus, "state": UNSCORABLE} for code, aus in facs.HIDDEN_BY.items()]
+    masks = [{"by": code, "aus": aus, "state": UNSCORABLE} for code, aus in facs.hidden_by(study.aus).items()]
     if study.protocol == Protocol.STANDARD:
         masks.insert(0, {"by": facs.SPEECH, "aus": facs.MASKED_BY_SPEECH, "state": NOT_CODED})
-    return {"masks": masks, "exclusions": facs.EXCLUSIONS}
+    return {"masks": masks, "exclusions": rules.exclusions(study)}
 
 
 def neighbours(clip: Clip) -> tuple[Clip | None, Clip | None]:

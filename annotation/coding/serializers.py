@@ -23,7 +23,7 @@ def as_json(intervals: Iterable[Interval]) -> list[dict[str, Any]]:
 
 
 class IntervalSerializer(serializers.Serializer):
-    au = serializers.CharField(max_length=3)
+    au = serializers.CharField(max_length=facs.MAX_CODE_LENGTH)
     onset = serializers.IntegerField(min_value=0)
     offset = serializers.IntegerField(min_value=0, help_text="The last frame")
     state = serializers.ChoiceField(labels.STATES, required=False)

@@ -50,8 +50,8 @@ class Selection:
 
     @cached_property
     def aus(self) -> list[str]:
-        """Suggestions may hold code 50 in a study that does not code it."""
-        return facs.in_order({*self.study.aus}.union(*(coding.coded for coding in self.codings)))
+        """With the retired codes. Suggestions may hold code 50 in a study that does not code it."""
+        return facs.in_order({*self.study.code_names}.union(*(coding.coded for coding in self.codings)))
 
     def with_speech(self, progress: Progress) -> Iterator[tuple[Clip, list[Exported], Speech | None]]:
         """Speech is read a few clips at a time, since a large study's would fill the memory."""

@@ -3,7 +3,7 @@ from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from annotation.domain import packing
+from annotation.domain import facs, packing
 from annotation.domain.labels import Interval, Labels
 from annotation.models.clips import Clip
 from annotation.models.recordings import Appearance
@@ -123,7 +123,7 @@ class StoredInterval(models.Model):
     """A `domain.labels.Interval` of a coding."""
 
     coding = models.ForeignKey(Coding, models.CASCADE, related_name="intervals", db_index=False)
-    au = models.CharField(max_length=3)
+    au = models.CharField(max_length=facs.MAX_CODE_LENGTH)
     onset = models.IntegerField()
     offset = models.IntegerField()
     state = models.CharField(max_length=10)

@@ -1,6 +1,7 @@
 from django.conf import settings
 from django.db import models
 
+from annotation.domain import facs
 from annotation.models.clips import Clip
 from annotation.models.codings import Coding
 from annotation.models.studies import Role, Study
@@ -40,7 +41,7 @@ class Decision(models.Model):
     """An adjudicator has settled a disagreement. The outcome is in the consensus's labels."""
 
     consensus = models.ForeignKey(Coding, models.CASCADE, related_name="decisions")
-    au = models.CharField(max_length=3)
+    au = models.CharField(max_length=facs.MAX_CODE_LENGTH)
     onset = models.IntegerField()
     offset = models.IntegerField()
     reason = models.CharField(max_length=500, blank=True)

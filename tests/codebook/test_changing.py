@@ -9,6 +9,8 @@ from annotation.domain.codebook import clean_code, clean_key
 from annotation.domain.errors import NotAllowed, UserError
 from annotation.domain.labels import Interval, Labels
 from annotation.domain.protocol import apply_protocol
+from annotation.exports.selection import select
+from annotation.models import Clip, Study
 from annotation.studies import studies
 from tests import lab
 from tests.factories import client_of, submitted
@@ -161,3 +163,14 @@ def test_the_api_adds_changes_orders_and_removes_codes(study, lead, coder):
     assert client_of(coder).delete(f"{codes}22/").status_code == 403
     listed = client_of(coder).get(codes).json()["results"]
     assert [row["code"] for row in listed] == ["gaze_away", "22", "24", "25", "26", "27", "18"]
+
+
+def test_submitting_neither_finishes_nor_loses_the_marks_of_a_retired_code(study, clip, coder):
+    add(study, "gaze_away")
+    coding = checkout.open_clip(coder, Clip.objects.get())
+    lab.mark(coder, coding, ("gaze_away", 2, 3), ("25", 1, 2))
+    codebook.change_code(None, coding.clip.study, "gaze_away", {"retired": True})
+    editing.submit(coder, coding, editing.Ticket(coding.revision))
+    selection = select(None, Study.objects.get(), "curated")
+    assert "gaze_away" in selection.aus
+    assert coding.submissions.get().labels().frames("gaze_away")[:5].tolist() == [-1, -1, 1, 1, -1]

@@ -5,6 +5,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.codebook import rules
 from annotation.coding import checkout, editor_context
 from annotation.coding.api.notes import NoteSerializer
 from annotation.coding.serializers import CodingSerializer, LabelledCodingSerializer
@@ -59,7 +60,7 @@ class OpenEditor(media.MediaEndpoint):
             "user": user.username,
             "clip": {"id": clip.pk, "key": clip.key, "name": clip.name, "study": clip.study.name},
             "media": described,
-            "aus": [editor_context.describe_code(code) for code in clip.study.codes.all()],
+            "aus": [rules.described(code) for code in clip.study.codes.all()],
             "rules": editor_context.rules_of(clip.study),
             "coding": coding and LabelledCodingSerializer(coding, context={"request": request}).data,
             "codings": CodingSerializer(editor_context.labelled_codings(user, clip), many=True).data,

@@ -8,6 +8,7 @@ import { get, send } from "../../api.js";
 import { ask } from "../../dialogs/dialog.js";
 import { h, setText } from "../../dom.js";
 import { erase, mark, touching, within } from "../../labels/intervals.js";
+import { auLabel } from "../../labels/score.js";
 
 /** @param {Place} place */
 const keyOf = ({ au, onset, offset }) => `${au} ${onset} ${offset}`;
@@ -59,7 +60,7 @@ export async function adjudicate(editor, comparison, panel, url) {
     editor.requireEditable();
     const item = current();
     const value = reasons.get(keyOf(item));
-    return ask(`Reason for AU${item.au}`, { label: "Reason", value, use: (text) => settle(item, text) });
+    return ask(`Reason for ${auLabel(item.au)}`, { label: "Reason", value, use: (text) => settle(item, text) });
   }
 
   function update() {

@@ -8,7 +8,7 @@
 import { fill, h } from "../../dom.js";
 import { UNSCORABLE, within } from "../../labels/intervals.js";
 import { Labels } from "../../labels/labels.js";
-import { scoreText } from "../../labels/score.js";
+import { auLabel, scoreText } from "../../labels/score.js";
 
 const LAST_SEEN = "disagreement";
 
@@ -90,7 +90,7 @@ export class Comparison {
       fill(
         shown,
         h("p", {}, `${this.index + 1} of ${this.all.length} `, h("span", { class: "badge warn" }, item.kind)),
-        h("p", {}, h("b", {}, `AU${item.au}`), `, ${frames}`),
+        h("p", {}, h("b", {}, auLabel(item.au)), `, ${frames}`),
         h("p", { class: "muted" }, this.describe(item).join(" · ")),
       );
     });
