@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('annotation', '0019_uploads_of_several_files'),
+        ('annotation', '0020_log_offset'),
     ]
 
     operations = [
