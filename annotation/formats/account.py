@@ -56,6 +56,8 @@ class Account:
     remembered: Mapping[str, Remembered] = field(default_factory=dict)
     lines: dict[tuple[str, str], Line] = field(default_factory=dict)
     refusals: list[str] = field(default_factory=list)
+    labels: set[str] = field(default_factory=set)
+    """The labels that have a line, of which a wrong column could make a million."""
     _bad_rows: dict[str, tuple[str, float]] = field(default_factory=dict)
 
     def enter(self, line: Line) -> None:

@@ -150,8 +150,12 @@ class Codes:
             return None, "", True
         with suppress(UserError):
             return facs.parse_score(text), "", False
+        words = words_in(text.casefold())
+        for number in (word for word in words if word.lstrip("0") in facs.CODES):
+            if set() < set(words) - {number} <= set(words_in(facs.CODES[number.lstrip("0")].name)):
+                return Score(number.lstrip("0")), "", True
         # A name of one word, such as "speech" or "blink", is as likely to head something else.
-        if (name := " ".join(words_in(text.casefold()))) in self._by_name and " " in name:
+        if (name := " ".join(words)) in self._by_name and " " in name:
             return Score(self._by_name[name]), "", True
         return None, text, False
 

@@ -23,14 +23,14 @@ _OF_BOTH = {*WHOSE, "person", "media", "observation", "origin", "protocol", "au"
 _USED_IN = {
     INTERVALS: _OF_BOTH
     | {"onset", "offset", "apex", "duration", "edge", "level", "time_offset"}
-    | {"intensity", "side", "modifier", "present", "state", "provenance"},
+    | {"intensity", "side", "modifier", "present", "absent", "state", "provenance"},
     FRAMES: _OF_BOTH | {"frame", "tracked", "face_score", "face_x", "intensity", "side", "present", "state"},
 }
 # A heading with one of these words gets the role if most of what it holds fits.
 _BY_CELLS = (
     ("edge", "status|type|event|edge|marker|startstop|onoff|state", cells.edge),
     ("present", "presen|occur|activ|detected|observed|shown|value|status", cells.state),
-    ("intensity", "intens|strength|grade", cells.grade),
+    ("intensity", "intens|strength|grade|^int$|value", cells.grade),
     ("side", "side|lateral|symmetr", cells.side),
 )
 # A column with one of these words, whose cells vary within a coding, may hide several codings.
@@ -195,22 +195,44 @@ class Columns:
                 self.roles[index] = Role("edge")
         lacks_codes = not self.every("au") and not self.every(LANE)
         for index in (index for index in self._unread() if index not in asked and not self._is_given(index)):
-            heading, texts = plain(table.header[index]), table.texts(index)
-            is_remark = self.source.codes.in_heading(table.header[index]).detail == REMARK
-            for name, words, parse in () if is_remark else _BY_CELLS:
-                is_taken = self.every(name) or (name == "edge" and self.every("offset"))
-                if not is_taken and re.search(words, heading) and cells.mostly_fits(parse, texts[:200]):
-                    self.roles[index] = Role(name)
-                    break
-            else:
-                are_scores = self.source.codes.are_scores(texts[:200])
-                if are_scores and (lacks_codes or self.preset.has_other_behaviour):
-                    self.roles[index] = Role("au")
-                elif are_scores is None and lacks_codes and not re.search("ordinal|number|^id$|^$", heading):
-                    questions[index] = f"does the column {quoted(table.header[index])} hold the AUs?"
+            are_scores = self.source.codes.are_scores(table.texts(index)[:200])
+            if name := self._role_by_cells(index):
+                self.roles[index] = Role(name)
+            elif are_scores and (lacks_codes or self.preset.has_other_behaviour):
+                self.roles[index] = Role("au")
+            elif are_scores and (grades := self._mere_labels()):
+                self.roles |= {index: Role("au"), **dict.fromkeys(grades, Role("modifier"))}
+            elif (
+                are_scores is None
+                and lacks_codes
+                and not re.search("ordinal|number|^id$|^$", plain(table.header[index]))
+            ):
+                questions[index] = f"does the column {quoted(table.header[index])} hold the AUs?"
         if self.every("edge") and not self.every("onset") and (frame := self.find("frame")) is not None:
             self.roles[frame] = Role("onset", "frames")
         return questions
+
+    def _role_by_cells(self, index: int) -> str:
+        heading, texts = self.table.header[index], self.table.texts(index)[:200]
+        if self.source.codes.in_heading(heading).detail == REMARK:
+            return ""
+        taken = {role.name for role in self.roles.values()} | {"edge" * bool(self.every("offset"))}
+        named = [
+            (name, parse)
+            for name, words, parse in _BY_CELLS
+            if name not in taken and re.search(words, plain(heading))
+        ]
+        tests = (cells.fits, cells.mostly_fits)
+        return next((name for test in tests for name, parse in named if test(parse, texts)), "")
+
+    def _mere_labels(self) -> list[int]:
+        """Beside a column that names AUs, as `tier` may, the 2 in a column `label` is an intensity."""
+        return [
+            index
+            for index in self.every("au")
+            if (found := role_in(self.table.header[index], self.source.codes)) and found[1] >= WEAK
+            if not self._is_given(index) and not self.source.codes.are_scores(self.table.texts(index)[:200])
+        ]
 
     def _drop_needless(self) -> None:
         names = {role.name for role in self.roles.values()}
@@ -243,7 +265,7 @@ class Columns:
                 chosen and role.unit == (stated or role.unit) and not self._is_given(index)
             )
             self.roles[index] = role._replace(unit=usual) if follows else role
-        if not places or self.roles[places[0]].unit:
+        if not (self.every("onset") or self.every("time")) or self.roles[places[0]].unit:
             return {}
         headings = " and ".join(quoted(self.table.header[index]) for index in places[:2])
         return {places[0]: f"{headings} could be frames or times. Choose their unit (--unit)."}

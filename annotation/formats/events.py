@@ -162,7 +162,8 @@ def _positions(columns: Columns, name: str) -> np.ndarray:
 
 def _states(columns: Columns) -> np.ndarray:
     states = columns.values("state", lambda text: cells.state(text) or PRESENT)
-    if (zero := columns.values("intensity", cells.is_zero, bool)).any():
+    zero = columns.values("absent", lambda text: cells.state(text) == PRESENT, bool)
+    if (zero := zero | columns.values("intensity", cells.is_zero, bool)).any():
         states = np.where(zero & (states == PRESENT), cells.ABSENT, states)
     if (index := columns.find("present")) is None:
         return states

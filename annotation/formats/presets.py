@@ -84,7 +84,7 @@ PRESETS = (
     ),
     Preset(
         "py-feat",
-        ("facerectx", "au[0-9]{1,2}"),
+        ("facerectx", "au[0-9]{1,2}|facescore|input"),
         {"au([0-9]{1,2})": r"AU\1", "frame": "frame", "input": "media"}
         | {"facescore": "face_score", "facerectx": "face_x"},
         threshold=0.5,

@@ -25,6 +25,7 @@ _ALIASES = {
     "side": "side",
     "state": "state",
     "present": "present",
+    "absent": "absent",
     "modifier": "modifier",
     "origin": "origin",
     "provenance": "provenance",

@@ -28,6 +28,10 @@ from annotation.formats.written_labels import scores_in
 
 _ABOUT = re.compile(r"protocol: (articulatory|standard); origin: (human|model|suggestion); coder: (.+)")
 _APEX = re.compile(r"(?i)(.*) apex ([0-9]{1,9})")
+_SHARED_OUT = (
+    "Its coders scored different AUs, and the final labels are only the first coder's. "
+    'To make one coding of them, give them one name (--name "NAME=@CODER").'
+)
 _GRADES = ("2", "3", "4", "5")
 
 
@@ -82,6 +86,8 @@ def understand(
         if aus:
             make = partial(_labels, marks, aus, whose.provenance, source)
             found.drafts.append(Draft(whose, make, None, tuple(hints), zero))
+        if found.aus and aus and not found.aus & aus and not has_one_coder and not about:
+            found.notes = [_SHARED_OUT]
         found.aus |= aus
         found.protocol = stated[1] if stated else found.protocol
     return found

@@ -147,7 +147,9 @@ def _guess(name: str, heading: Heading, labels: list[str], parent: ReadTier | No
         combined = codes.written(name)
         return combined or (SCORES if codes.are_scores(labels) else "" if labels else SKIP)
     if _OF_SCORES.search(name):
-        return SCORES
+        # On a tier such as "FACS smile", the numbers 1 to 5 may be intensities.
+        is_doubtful = heading.rest and INTENSITY in kinds and not people.is_coder(source, heading.rest)
+        return "" if is_doubtful else SCORES
     are_scores = codes.are_scores(labels[:200])
     if are_scores is None and (re.search("(?i)fac|expression|code|score", name) or parent):
         return ""

@@ -7,7 +7,7 @@ from annotation.domain.facs import Score
 from annotation.formats.account import SKIP, UNREADABLE
 from annotation.formats.source import Source
 
-MAX_LINES = 2000
+MAX_LABELS = 2000
 
 
 def scores_in(source: Source, text: str, is_lenient: bool = False) -> tuple[Score, ...] | None:
@@ -15,8 +15,10 @@ def scores_in(source: Source, text: str, is_lenient: bool = False) -> tuple[Scor
     try:
         return source.codes.scores(text)
     except UserError as error:
-        if not text or len(source.account.lines) > MAX_LINES:
+        listed = source.account.labels
+        if not text or (len(listed) == MAX_LABELS and text not in listed):
             raise
+        listed.add(text)
         is_other = is_lenient and not re.search(r"(?i)A[UD][ _]?[0-9]|^\W*[A-Z]?[0-9]", text)
         guess = SKIP if is_other else UNREADABLE
         reading = source.decide("label", text, guess, (SKIP,), more="codes", understand=source.codes.written)

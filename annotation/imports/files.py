@@ -61,7 +61,8 @@ def _as_chosen(source: Source) -> Source | None:
 def read_labels(files: Sequence[LabelFile], source: Source, progress: Progress) -> list[Read]:
     """Of an exported folder's files, those of clips that nobody has coded hold only speech."""
     reads, account = read_files(files, source, progress), source.account
-    if account.refusals or account.questions or not files:
+    has_bad_rows = account.bad_rows and not source.choices.skip_bad_rows
+    if account.refusals or account.questions or has_bad_rows or not files:
         return reads
     empty = [read for read in reads if read.found.is_empty]
     if len(empty) == len(reads):

@@ -22,7 +22,7 @@ _WORDS = {
     READ: "Read",
     SKIP: "Not read",
     UNREADABLE: "Cannot be read",
-    FACE: "The clip's own face",
+    FACE: "The clip's face",
     "au": "AUs or scores",
     "scores": "Scores, such as 6+12B",
     "person": "Whose face",

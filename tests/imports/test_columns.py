@@ -20,6 +20,8 @@ def file(tmp_path):
         ("au,onset,offset,present\n12,0,4,\n12,5,9,x\n", "12 5-9"),
         ("au,onset,offset,Peak intensity,Symmetry\n12,5,9,3,left\n", "L12C 5-9"),
         ("au,onset,offset,Max intensity\n12,0,4,0\n12,5,9,1\n", "12A 5-9"),
+        ("au,onset,offset,value,absent\n12,0,4,0,\n12,5,9,3,0\n4,5,9,1,1\n", "12C 5-9"),
+        ("tier,start,end,label\nAU12,0.2,0.4,2\nAU6,0.2,0.4,x\n", "6 5-9, 12B 5-9"),
         ("au,onset_s,apex_ms,offset_s\n12,0.2,300,0.4\n", "12 5-9 apex 7"),
         ("au,onset_frame,apex_s,offset_ms\n12,5,0.3,400\n", "12 5-9 apex 7"),
         ("Action Units,OnsetFrame,ApexFrame,OffsetFrame,Duration\n4+R7,5,/,9,5\n", "4 5-9, R7 5-9"),

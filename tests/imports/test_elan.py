@@ -28,6 +28,7 @@ def file(tmp_path):
             [tier("FACS upper", (200, 400, "1, 2")), tier("FACS lower", (200, 400, "12L"))],
             "1 5-9, 2 5-9, L12 5-9",
         ),
+        ([tier("Lip corner (12)", (200, 400, "2"))], "12B 5-9"),
         ([tier("Mimik", (200, 400, "AU6 + AU12"))], "6 5-9, 12 5-9"),
         ([tier("AU12", (200, 280, "onset"), (280, 320, "apex"), (320, 400, "offset"))], "12 5-9 apex 7"),
         ([tier("AU12", EARLY), tier("AU12 intensity", (200, 400, "4"))], "12D 5-9"),
@@ -71,8 +72,9 @@ def test_the_aus_that_subdivide_an_event_each_last_as_long_as_it(file):
         ([tier("AU12@mother", EARLY), tier("AU12@infant", LATE)], "Whose face is “infant”"),
         ([tier("MOT_AU12", EARLY), tier("CHI_AU4", LATE)], "Is “CHI” a coder, or a face"),
         ([tier("AU12_A", EARLY), tier("AU12_B", LATE)], "Is “B” a coder, or a face"),
-        ([tier("FACS", (0, 80, "1")), tier("FACS-kim", (200, 400, "1"))], "Is “kim” a coder, or a face"),
+        ([tier("FACS", (0, 80, "1")), tier("FACS-kim", (200, 400, "6"))], "Is “kim” a coder, or a face"),
         ([tier("AU12", EARLY, annotator="ana"), tier("AU12 ", LATE)], "Who coded the others"),
+        ([tier("FACS smile", (200, 400, "2"))], "what does the tier “FACS smile”"),
         ([tier("AU3", EARLY)], "what does the tier “AU3”"),
         ([tier("AU18i", EARLY)], "what does the tier “AU18i”"),
         ([tier("AU12", EARLY), tier("sure", ("AU120", "3"), parent_ref="AU12")], "the tier “sure”"),
@@ -94,8 +96,8 @@ def test_answers_say_whose_face_and_which_coder(file):
     assert codings_in(file, eaf(*tiers), readings={"name:mot": "face", "name:*": "skip"}) == {
         "ana": "12C 5-9"
     }
-    tiers = tier("FACS_kim", (200, 400, "1")), tier("FACS_lou", (800, 1000, "1"))
-    assert codings_in(file, eaf(*tiers), readings={"name:*": "coder"}) == {"kim": "1 5-9", "lou": "1 20-24"}
+    tiers = tier("FACS_kim", (200, 400, "6")), tier("FACS_lou", (800, 1000, "6"))
+    assert codings_in(file, eaf(*tiers), readings={"name:*": "coder"}) == {"kim": "6 5-9", "lou": "6 20-24"}
 
 
 @pytest.mark.parametrize(
