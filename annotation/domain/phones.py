@@ -1,7 +1,6 @@
 """The 39 phones of American English that the models know, and how other labels map to them."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -10,24 +9,16 @@ from numpy.typing import ArrayLike
 
 from annotation.domain.clock import FrameClock
 from annotation.domain.errors import UserError
+from annotation.domain.ipa import ENGLISH_PHONES, from_ipa, from_sampa
 from annotation.domain.speech import Segment, Speech
 
-_IPA_OF = {
-    "AA": "ɑ ɒ a", "AE": "æ", "AH": "ʌ ə ɐ", "AO": "ɔ", "AW": "aʊ aw", "AY": "aɪ aj ʌɪ", "B": "b",
-    "CH": "tʃ ʧ", "D": "d", "DH": "ð", "EH": "ɛ eə ɛə", "ER": "ɝ ɚ ɜ ɜ˞ ə˞", "EY": "eɪ ej e", "F": "f",
-    "G": "ɡ g ɟ", "HH": "h ɦ ç", "IH": "ɪ ɨ ᵻ ɪə", "IY": "i", "JH": "dʒ ʤ", "K": "k c", "L": "l ɫ ʎ",
-    "M": "m ɱ", "N": "n ɲ", "NG": "ŋ", "OW": "oʊ ow o əʊ əw", "OY": "ɔɪ ɔj", "P": "p", "R": "ɹ r ɻ", "S": "s",
-    "SH": "ʃ", "T": "t ɾ ʔ", "TH": "θ", "UH": "ʊ ʊə", "UW": "u ʉ", "V": "v ʋ", "W": "w ʍ", "Y": "j", "Z": "z",
-    "ZH": "ʒ",
-}  # fmt: skip
-PHONES = ("SIL", *_IPA_OF)
+PHONES = ("SIL", *ENGLISH_PHONES)
 SILENCE = 0
 UNKNOWN = -1
 """Noise, or a label that cannot be mapped: missing evidence, which is not the same as silence."""
 
-_FROM_IPA = {symbol: phone for phone, symbols in _IPA_OF.items() for symbol in symbols.split()}
 # Beyond the 39: the longer ARPAbet of TIMIT and Buckeye, with a stop's closure counted as the stop.
-_FROM_ARPABET = {phone: phone for phone in _IPA_OF} | {
+_FROM_ARPABET = {phone: phone for phone in ENGLISH_PHONES} | {
     "AX": "AH", "AX-H": "AH", "AXR": "ER", "IX": "IH", "UX": "UW", "DX": "T", "Q": "T", "EL": "L", "EM": "M",
     "EN": "N", "NX": "N", "ENG": "NG", "HV": "HH", "WH": "W", "BCL": "B", "DCL": "D", "GCL": "G", "PCL": "P",
     "TCL": "T", "KCL": "K",
@@ -36,7 +27,7 @@ _SILENCES = {"", "sp", "sil", "<sil>", "{sl}", "<p:>", "<p>", "<eps>", "{pause}"
 _NOISE = re.compile(r"spn|nsn|ns|br|cg|lg|ls|[<\[{+].*[>\]}+]", re.IGNORECASE)
 # Stress on a vowel, and Kaldi's mark for the place in the word.
 _ARPABET_MARKS = re.compile(r"[012]?(_[BIES])?$")
-# A set of which more than this share is foreign is taken to be another alphabet or language, in which
+# A set of which more than this share is foreign is taken to be another alphabet, in which
 # even the symbols that look familiar mean something else.
 _MAX_FOREIGN = 0.15
 
@@ -56,7 +47,7 @@ def parse_pronunciation(text: str) -> str:
     """Phones typed with spaces between them, in ARPAbet or IPA, as the aligner's dictionary writes them."""
     phones = []
     for symbol in text.replace(",", " ").strip(" /[]").split():
-        phones.append(_from_arpabet(symbol) or _from_ipa(symbol))
+        phones.append(_from_arpabet(symbol) or from_ipa(symbol))
         if not phones[-1]:
             raise UserError(f"“{symbol[:20]}” is not a phone. Put spaces between phones, as in P L AA P IY.")
     if not 0 < len(phones) <= 50:
@@ -69,18 +60,14 @@ def _from_arpabet(label: str) -> str:
     return _FROM_ARPABET.get(_ARPABET_MARKS.sub("", label.upper(), count=1), "")
 
 
-@lru_cache(maxsize=4096)
-def _from_ipa(label: str) -> str:
-    """Marks of length, stress, aspiration and the like do not change which of the 39 it is."""
-    composed = unicodedata.normalize("NFC", label).replace(":", "")
-    return _FROM_IPA.get("".join(c for c in composed if unicodedata.category(c) not in ("Mn", "Lm")), "")
-
-
 @lru_cache(maxsize=1024)
 def _mapping(labels: frozenset[str]) -> dict[str, str]:
     """A tier uses one alphabet, so `y` or `e` is read in the alphabet that explains most of its labels."""
     sounds = [label for label in labels if not is_silence(label) and not _NOISE.fullmatch(label)]
-    readings = ({label: read(label) for label in sounds} for read in (_from_arpabet, _from_ipa))
+    # In a tie the first counts, and no tier of ARPAbet does without a capital or a second letter.
+    like_ipa = all(len(label) == 1 and label.islower() for label in sounds)
+    alphabets = (from_ipa,) * like_ipa + (_from_arpabet, from_ipa, from_sampa)
+    readings = ({label: read(label) for label in sounds} for read in alphabets)
     return max(readings, key=lambda reading: sum(map(bool, reading.values())))
 
 
@@ -100,7 +87,7 @@ def mapping_problem(speech: Speech) -> str:
     foreign, whole_set = _foreign(_labels(speech))
     listed = ", ".join(label[:12] for label in foreign[:8]) + (", …" if len(foreign) > 8 else "")
     if whole_set:
-        return f"The phones are neither ARPAbet nor English IPA ({listed}), so models will not use them."
+        return f"The phones are not ARPAbet, IPA or SAMPA ({listed}), so models will not use them."
     return f"Models will not use these phone labels, which cannot be mapped: {listed}." if foreign else ""
 
 

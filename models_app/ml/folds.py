@@ -18,10 +18,15 @@ def subjects_of(examples: Sequence[Example]) -> list[str]:
     return sorted({example.recording.subject for example in examples})
 
 
+def groups_of(examples: Sequence[Example]) -> list[str]:
+    """What is held out together with each example: its subject, or its clip when there is one subject."""
+    by_subject = len(subjects_of(examples)) > 1
+    return [e.recording.subject if by_subject else e.recording.key for e in examples]
+
+
 def inner_folds(examples: Sequence[Example], most: int) -> list[Fold]:
     """At most `most` folds, by subject, or by clip when there is one subject. One clip gives none."""
-    by_subject = len(subjects_of(examples)) > 1
-    groups = [e.recording.subject if by_subject else e.recording.key for e in examples]
+    groups = groups_of(examples)
     place = {group: index % most for index, group in enumerate(sorted(set(groups)))}
     count = min(most, len(place))
     return [

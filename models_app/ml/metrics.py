@@ -119,7 +119,7 @@ def summarise(examples: Sequence[Example], held_out: Mapping[str, HeldOut], aus:
         for au in aus:
             here = tally(example.labels.frames(au), suggested.frames(au) > 0, example.recording.clock)
             totals[au] = pooled([totals[au], here])
-    seen_in = {au: sum(totals[au].from_nothing > 0 for totals in counts.values()) for au in aus}
+    seen_in = {au: sum(totals[au].hits + totals[au].misses > 0 for totals in counts.values()) for au in aus}
     averaged = [au for au in aus if seen_in[au] >= MIN_SUBJECTS] or [au for au in aus if seen_in[au]]
     scores = _summary({au: pooled(totals[au] for totals in counts.values()) for au in aus}, averaged)
     for au in aus:

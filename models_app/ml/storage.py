@@ -41,7 +41,9 @@ Manifest = dict[str, Any]
 def save_model(path: Path, model: Model, manifest: Mapping[str, Any]) -> None:
     """`manifest` names the `method`, and says what else a reader should know: subjects, seed, scores."""
     with atomic_write(path) as partial, zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(MANIFEST, json.dumps({**manifest, "format": FORMAT, "aus": model.aus}, indent=1))
+        regions = {au: facs.region_of(au) for au in model.aus if au not in facs.CODES}
+        about = {**manifest, "format": FORMAT, "aus": model.aus, "regions": regions}
+        archive.writestr(MANIFEST, json.dumps(about, indent=1))
         for name, array in model.to_arrays().items():
             with archive.open(f"{name}.npy", "w") as file:
                 np.save(file, array, allow_pickle=False)
@@ -51,7 +53,9 @@ def load_model(file: Path | IO[bytes]) -> tuple[Model, Manifest]:
     try:
         with zipfile.ZipFile(file) as archive:
             manifest = _read_manifest(archive)
-            model = method_named(manifest["method"]).build(manifest["aus"])
+            regions = dict(manifest.get("regions", {}))
+            aus = [facs.placed(au, regions.get(au, "")) for au in manifest["aus"]]
+            model = method_named(manifest["method"]).build(aus)
             model.load_arrays(_read_arrays(archive))
     except _DAMAGE as error:
         raise UserError(f"This is not a facslab model, or it is damaged ({str(error)[:120]}).") from error
@@ -74,8 +78,8 @@ def _read_manifest(archive: zipfile.ZipFile) -> Manifest:
     if manifest["format"] != FORMAT:
         raise UserError("This model was saved by a newer facslab. Update facslab to load it.")
     aus = manifest["aus"]
-    if not isinstance(aus, list) or not aus or len(set(aus) & facs.CODES.keys()) != len(aus):
-        raise ValueError("its AUs are not a list of FACS codes")
+    if not isinstance(aus, list) or not aus or not all(map(facs.is_code, aus)) or len(set(aus)) != len(aus):
+        raise ValueError("its AUs are not a list of codes")
     return manifest
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from annotation.codebook import rules
 from annotation.coding import editing
 from annotation.core import permissions
 from annotation.core.permissions import Actor
@@ -17,7 +18,7 @@ from annotation.jobs import jobs
 from annotation.models import Clip, Coding, Job, Study
 from models_app.ml.base import ClipData, Model
 from models_app.ml.cross_validation import prepare
-from models_app.ml.marks import Marks
+from models_app.ml.marks import Marks, telling
 from models_app.ml.methods.method import Method
 from models_app.ml.methods.methods import method_named
 from models_app.ml.methods.rules.table import NO_LABEL_DEFAULT
@@ -73,7 +74,7 @@ def prefill(
     # One left over from tracking would later replace what is stored now.
     Job.objects.filter(kind="suggest", state=Job.State.WAITING, clip__in=chosen).delete()
     who, recordings = suggester(study, method), datasets.clip_data_of(todo)
-    speech_lane = SpeechLane(study)
+    speech_lane, fit_to_codebook = SpeechLane(study), rules.fitted(study)
     # An AU that nobody has coded yet is suggested as it was before there was a model.
     gap_fillers = [NO_LABEL_DEFAULT.build(study.aus)] if who.row.needs_labels and not method else []
     prepare([who.row], recordings, who.model.aus, part(progress, 0, 0.6))
@@ -84,7 +85,9 @@ def prefill(
         suggested = []
         for clip, recording in pairs:
             progress(0.6 + 0.4 * done / len(todo), "Suggesting")
-            suggested.append((clip, _suggest(study, models, who.left_to_coder, clip, recording)))
+            suggested.append(
+                (clip, fit_to_codebook(_suggest(study, models, who.left_to_coder, clip, recording)))
+            )
             done += 1
         for first in range(0, len(suggested), CLIPS_A_WRITE):
             editing.store_suggestions(suggested[first : first + CLIPS_A_WRITE], who.name)
@@ -112,7 +115,8 @@ def _newest(study: Study, method: str) -> TrainedModel | None:
 def _evaluated_marks(study: Study, row: Method) -> dict[str, Marks]:
     evaluations = Evaluation.objects.filter(study=study, method=row.name, retired="", occluded=False)
     newest = evaluations.order_by("within_subject", "-pk").first()
-    return {au: Marks(*scores["marks"]) for au, scores in newest.scores["aus"].items()} if newest else {}
+    by_au = newest.scores["aus"] if newest else {}
+    return telling({au: Marks(*by_au[au]["marks"]) for au in by_au}, {au: by_au[au]["f1"] for au in by_au})
 
 
 def _suggest(

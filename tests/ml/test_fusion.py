@@ -12,15 +12,18 @@ from models_app.ml.features.appearance import looks
 from models_app.ml.features.regions import MOUTH, resting
 from models_app.ml.methods.fusion import sample
 from models_app.ml.methods.fusion.decoding import events, without_clashes
-from models_app.ml.methods.fusion.model import MAX_FRAMES
+from models_app.ml.methods.fusion.model import MAX_FRAMES, Fusion
 from models_app.ml.methods.methods import FUSION
+from models_app.ml.methods.priors.evidence import Table
+from models_app.ml.methods.priors.table import TABLE
 from models_app.ml.metrics import HeldOut
 from tests.ml.conftest import example_of
 from tests.ml.labelling import f1, labels_from, shuffled
 
 
 def fitted(examples, aus=("24", "25")):
-    model = FUSION.build(aus)
+    """With an empty table, so that all that it suggests was learned."""
+    model = Fusion(None, aus, Table(TABLE.norms, {}))
     model.fit(examples, Training())
     return model
 

@@ -6,13 +6,14 @@ from rest_framework.response import Response
 
 from annotation.core import permissions
 from annotation.core.api import Endpoint
+from annotation.domain import facs
 from models_app.prefill import explanations
 
 MAX_FRAMES = 500
 
 
 class ReasonsQuerySerializer(serializers.Serializer):
-    au = serializers.CharField(max_length=3)
+    au = serializers.CharField(max_length=facs.MAX_CODE_LENGTH)
     first = serializers.IntegerField(min_value=0, default=0)
     count = serializers.IntegerField(min_value=1, max_value=MAX_FRAMES, default=100)
 

@@ -130,7 +130,8 @@ def test_a_stretch_without_a_face_is_unknown_but_a_network_in_time_bridges_its_e
     recording = copied(examples[0].recording, tmp_path, faceless=slice(20, 60))
 
     def unknown(name):
-        return np.flatnonzero(np.isnan(fitted(name).predict_proba(recording)).any(axis=1)).tolist()
+        """Of every AU. Boosting may find all that it needs for one of them in the face."""
+        return np.flatnonzero(np.isnan(fitted(name).predict_proba(recording)).all(axis=1)).tolist()
 
     assert unknown("ada-lbp") == list(range(20, 60))
     assert unknown("dbn-lbp-v") == list(range(26, 54))

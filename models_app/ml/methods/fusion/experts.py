@@ -39,8 +39,8 @@ _WHOLE_FACE = (Expert(("mouth", "eyes")), Expert(("eyes",)))
 
 def experts_for(au: str) -> tuple[Expert, ...]:
     """In order of preference. The voice says nothing of the brows, so it is given no chance to seem to."""
-    region = facs.CODES[au].region
-    if au in ("6", "9") or region == "Visibility":
+    region = facs.region_of(au)
+    if au in ("6", "9") or region in ("Visibility", facs.WHOLE_FACE):
         return _WHOLE_FACE
     if region in ("Upper face", "Eyes", "Head") or au in ("82", "84", "85", "91", "92"):
         return _WHOLE_FACE[1:]

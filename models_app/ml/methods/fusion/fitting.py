@@ -1,4 +1,4 @@
-"""Fitting the experts, and rehearsing on held-out subjects to choose how their output is decoded."""
+"""Fitting the experts, and choosing on held-out subjects how their output is blended and decoded."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,8 +8,9 @@ import numpy as np
 from annotation.domain.clock import FrameClock
 from annotation.domain.progress import Progress
 from models_app.ml.base import Arrays, Example
-from models_app.ml.folds import inner_folds
+from models_app.ml.folds import groups_of, inner_folds
 from models_app.ml.methods.fusion import decoding
+from models_app.ml.methods.fusion.blending import DefaultOdds, blended, choose_blend
 from models_app.ml.methods.fusion.decoding import OutOfFoldScores
 from models_app.ml.methods.fusion.design import Design, Encoder
 from models_app.ml.methods.fusion.experts import Expert, experts_for, fit_weights
@@ -21,13 +22,18 @@ MIN_INTENSITY_FRAMES = 20
 
 
 class Learned(NamedTuple):
-    """`weights` and `thresholds` are by `key`. `marks` has each AU's `Marks` on held-out subjects."""
+    """`weights` and `thresholds` are by `key`. The other arrays have a row for each AU.
+
+    `marks` and `f1` are scores on held-out subjects.
+    """
 
     weights: Arrays
     thresholds: dict[str, float]
     intensities: Arrays
     least_evidence: float
     marks: np.ndarray
+    f1: np.ndarray
+    blends: np.ndarray
 
     def fits(self, aus: Sequence[str], encoder: Encoder) -> bool:
         def shape(channels: Sequence[str]) -> tuple[int]:
@@ -52,8 +58,14 @@ def columns_by_expert(aus: Sequence[str]) -> dict[Expert, list[int]]:
 
 
 def learn(
-    aus: Sequence[str], examples: Sequence[Example], sample: Sample, design: Design, progress: Progress
+    aus: Sequence[str],
+    examples: Sequence[Example],
+    sample: Sample,
+    design: Design,
+    default: DefaultOdds,
+    progress: Progress,
 ) -> Learned:
+    groups = np.array(groups_of(examples))[sample.owners]
     fold_of = _fold_of(examples)[sample.owners]
     weights: Arrays = {}
     thresholds: dict[str, float] = {}
@@ -67,15 +79,24 @@ def learn(
         targets = np.column_stack([np.where(rows[c], sample.targets[:, c], -1) for c in columns])
         fitted, held = _fit(design.joined(expert.channels), targets, sample.seconds, fold_of)
         weights |= {key(aus[column], expert): own for column, own in zip(columns, fitted.T, strict=True)}
+        held[~design.has_all(expert.needs)] = np.nan
         odds = dict(zip(columns, held.T, strict=True))
         chosen = decoding.choose_thresholds([_out_of_fold(odds[c], sample, c) for c in odds])
         for column, threshold in zip(odds, chosen, strict=True):
             thresholds[key(aus[column], expert)] = float(threshold)
             np.copyto(held_out[:, column], odds[column] - threshold, where=np.isnan(held_out[:, column]))
-    out_of_folds = [_out_of_fold(held_out[:, column], sample, column) for column in range(len(aus))]
-    least = decoding.choose_least_evidence(out_of_folds)
-    marks = np.array([out_of_fold.tally(0, least).marks for out_of_fold in out_of_folds])
-    return Learned(weights, thresholds, _fit_intensities(aus, sample, design), least, marks)
+    blends = np.array(
+        [
+            choose_blend(held_out[:, c], default.at(np.s_[:, c]), sample.targets[:, c], groups)
+            for c in range(len(aus))
+        ]
+    )
+    held_out = blended(held_out, default, *blends.T)
+    scores = [_out_of_fold(held_out[:, column], sample, column) for column in range(len(aus))]
+    least = decoding.choose_least_evidence(scores)
+    tallies = [each.tally(0, least) for each in scores]
+    marks, f1 = np.array([tally.marks for tally in tallies]), np.array([tally.f1 or 0 for tally in tallies])
+    return Learned(weights, thresholds, _fit_intensities(aus, sample, design), least, marks, f1, blends)
 
 
 def _fold_of(examples: Sequence[Example]) -> np.ndarray:
@@ -92,8 +113,8 @@ def _rows_for(expert: Expert, design: Design, targets: np.ndarray) -> np.ndarray
 def _fit(
     values: np.ndarray, targets: np.ndarray, seconds: np.ndarray, fold_of: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The weights from all scored frames, and each one's log-odds by weights that did not see its fold."""
-    tests = [(fold_of == fold)[:, None] & (targets >= 0) for fold in np.unique(fold_of)]
+    """The weights from all scored frames, and every frame's log-odds by weights that did not see its fold."""
+    tests = [(fold_of == fold)[:, None] for fold in np.unique(fold_of)]
     trainings = [targets, *(np.where(test, -1, targets) for test in tests)]
     whole, *folds = np.hsplit(fit_weights(values, np.hstack(trainings), seconds), len(trainings))
     odds = np.full(targets.shape, np.nan, np.float32)

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from annotation.domain import facs
 from annotation.domain.clock import FrameClock
 from annotation.domain.phones import PHONES, phones_at
 from annotation.domain.progress import part
@@ -158,7 +159,11 @@ class BayesianNetworks(Networks):
         return _Group(arrays, (1 if self.heard is None else len(PHONES), *(2,) * au_count), self.temporal)
 
     def measured_nodes(self) -> list[str]:
-        aus = [f"AU{self.aus[au]}" for members in self.members for au in members] if self.classifier else []
+        aus = (
+            [facs.label(self.aus[au]) for members in self.members for au in members]
+            if self.classifier
+            else []
+        )
         return aus if self.heard is None else [PHONEME_NODE, *aus]
 
     def predict_proba(self, recording: ClipData) -> np.ndarray:

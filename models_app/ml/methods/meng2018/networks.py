@@ -24,7 +24,7 @@ def group_aus(aus: Sequence[str], scored: np.ndarray) -> np.ndarray:
     A network learns from frames in which all its AUs were scored, so AUs that are mostly scored apart,
     such as those masked during speech, get networks of their own. So do face regions, when AUs are many.
     """
-    regions = [facs.CODES[au].region if len(aus) > MAX_IN_GROUP else "" for au in aus]
+    regions = [facs.region_of(au) if len(aus) > MAX_IN_GROUP else "" for au in aus]
     groups = np.full(len(aus), -1)
 
     def has_room(members: list[int], au: int) -> bool:
@@ -90,7 +90,7 @@ class Networks(Model):
         links = [
             link
             for members, group in zip(self.members, self.groups, strict=True)
-            for link in group.links([f"AU{self.aus[au]}" for au in members])
+            for link in group.links([facs.label(self.aus[au]) for au in members])
         ]
         measurements = [measurement_link(node) for node in self.measured_nodes()]
         hidden = [*self.measured_nodes(), *(node for link in links for node in link[:2])]

@@ -13,7 +13,7 @@ from models_app.ml.methods.method import Method
 from models_app.ml.methods.priors.evidence import Table
 from models_app.ml.methods.priors.explanations import reasons
 from models_app.ml.methods.priors.grading import graded
-from models_app.ml.methods.priors.reading import BLINK, FACE_LOST, Reading
+from models_app.ml.methods.priors.reading import BLINK, EYES_CLOSED, FACE_LOST, Reading
 from models_app.ml.methods.priors.table import TABLE
 from models_app.ml.methods.unlabelled import WHOLE_CLIP, Reason, Unlabelled
 
@@ -24,7 +24,7 @@ class Priors(Unlabelled):
         self.table = table
 
     def offers(self, au: str) -> bool:
-        return au in self.table.rows or au in (BLINK, FACE_LOST)
+        return (EYES_CLOSED if au == BLINK else au) in self.table.rows or au == FACE_LOST
 
     def is_checked(self, au: str) -> bool:
         return self.offers(au)

@@ -137,13 +137,22 @@ class Reading:
         probability = self.probability(rival)
         return running_max(probability, self.clock, SMILE_SECONDS) if rival == SMILE else probability
 
+    def weighed(self, au: str) -> np.ndarray:
+        """The log odds before any bound, rival or duration; NaN where the face cannot be judged."""
+        row = self.table.rows[au]
+        return np.where(self.certainty(row) > 0, self.joined(self._odds(au, row), row), np.nan)
+
+    def _odds(self, au: str, row: Evidence) -> np.ndarray:
+        return self.seen_evidence(row) + row.heard * np.nan_to_num(self.heard(au))[:, None] - row.threshold
+
     def _degree(self, au: str, row: Evidence) -> np.ndarray:
         heard = self.heard(au) if row.heard else np.full(len(self.seen), np.nan)
         unseen, certainty = logistic(heard + UNSEEN), self.certainty(row)
         if not certainty.any():
             return unseen
-        odds = self.seen_evidence(row) + row.heard * np.nan_to_num(heard)[:, None] - row.threshold
-        odds = np.min([odds, *(BOUND_SLOPE * slack for slack in self.slack(row).values())], axis=0)
+        odds = np.min(
+            [self._odds(au, row), *(BOUND_SLOPE * slack for slack in self.slack(row).values())], axis=0
+        )
         seen = logistic(self.joined(odds, row))
         return np.where(certainty > 0, certainty * seen + (1 - certainty) * np.nan_to_num(unseen), unseen)
 
