@@ -32,7 +32,8 @@ _STOPS, _FRICATIVES = {"P", "B", "T", "D", "K", "G"}, {"F", "V", "S", "Z", "SH",
 
 # X-SAMPA's symbols that are not IPA's own, each before its IPA. A backslash or a backquote makes another.
 _SAMPA = (
-    "Aɑ Bβ Cç Dð Eɛ Fɱ Gɣ Hɥ Iɪ Jɲ Kɬ Lʎ Mɯ Nŋ Oɔ Pʋ Qɒ Rʁ Sʃ Tθ Uʊ Vʌ Wʍ Xχ Yʏ Zʒ @ə {æ }ʉ 1ɨ 2ø 3ɜ 4ɾ 5ɫ 6ɐ 7ɤ "
+    "Aɑ Bβ Cç Dð Eɛ Fɱ Gɣ Hɥ Iɪ Jɲ Kɬ Lʎ Mɯ Nŋ Oɔ Pʋ Qɒ Rʁ Sʃ Tθ Uʊ Vʌ Wʍ Xχ Yʏ Zʒ @ə {æ }ʉ 1ɨ 2ø 3ɜ "
+    "4ɾ 5ɫ 6ɐ 7ɤ "
     r"8ɵ 9œ &ɶ ?ʔ r\ɹ R\ʀ p\ɸ B\ʙ s\ɕ z\ʑ j\ʝ J\ɟ h\ɦ x\ɧ X\ħ M\ɰ G\ɢ N\ɴ K\ɮ l\ɺ v\ʋ ?\ʕ @\ɘ 3\ɞ I\ɨ U\ʉ "
     "s`ʂ z`ʐ t`ʈ d`ɖ n`ɳ l`ɭ r`ɽ @`ɚ 3`ɝ"
 )

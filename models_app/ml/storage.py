@@ -79,7 +79,7 @@ def _read_manifest(archive: zipfile.ZipFile) -> Manifest:
         raise UserError("This model was saved by a newer facslab. Update facslab to load it.")
     aus = manifest["aus"]
     if not isinstance(aus, list) or not aus or not all(map(facs.is_code, aus)) or len(set(aus)) != len(aus):
-        raise ValueError("its AUs are not a list of codes")
+        raise ValueError("its AUs are not a list of FACS codes or own codes")
     return manifest
 
 

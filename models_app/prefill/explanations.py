@@ -97,6 +97,8 @@ def resting_face(clip: Clip) -> dict[str, Any]:
 
 
 @hooks.register("editor_extension", "resting")
-def resting_for_editor(visit: Visit) -> dict[str, Any]:
+def resting_for_editor(visit: Visit) -> dict[str, Any] | None:
+    if not visit.clip.study.tracks_faces:
+        return None
     fillable = bool(visit.coding and visit.coding.kind == Coding.Kind.PRIMARY and not visit.coding.blind)
     return {"url": reverse("api:resting-face", args=[visit.clip.pk]), "fillable": fillable}

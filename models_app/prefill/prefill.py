@@ -21,6 +21,7 @@ from models_app.ml.cross_validation import prepare
 from models_app.ml.marks import Marks, telling
 from models_app.ml.methods.method import Method
 from models_app.ml.methods.methods import method_named
+from models_app.ml.methods.priors.change import face_change
 from models_app.ml.methods.rules.table import NO_LABEL_DEFAULT
 from models_app.ml.metrics import HeldOut
 from models_app.ml.storage import load_model
@@ -50,6 +51,7 @@ def open_clips(study: Study) -> QuerySet[Clip]:
 
 def prefill_later(user: Actor, study: Study, method: str = "") -> Job:
     permissions.require(user, study, permissions.LEADS)
+    datasets.require_faces(study)
     if method:
         method_named(method).check_installed()
     return jobs.enqueue("prefill", study=study, user=user, method=method)
@@ -57,6 +59,7 @@ def prefill_later(user: Actor, study: Study, method: str = "") -> Job:
 
 def prefill_study(study: Study, method: str = "", progress: Progress = quiet) -> tuple[int, Suggester]:
     """Do what is missing, training too when `method` has no model yet, and pre-fill every open clip."""
+    datasets.require_faces(study)
     if method and method_named(method).needs_labels and not _newest(study, method):
         training.train(study, method, progress=part(progress, 0, 0.5))
         progress = part(progress, 0.5, 1)
@@ -69,7 +72,7 @@ def prefill(
 ) -> int:
     """Store suggestions for the open clips, or those of them in `clips`, and say for how many."""
     chosen = open_clips(study) if clips is None else open_clips(study).filter(pk__in=[c.pk for c in clips])
-    if not (todo := list(chosen.order_by("subject", "pk"))):
+    if not study.tracks_faces or not (todo := list(chosen.order_by("subject", "pk"))):
         return 0
     # One left over from tracking would later replace what is stored now.
     Job.objects.filter(kind="suggest", state=Job.State.WAITING, clip__in=chosen).delete()
@@ -131,5 +134,5 @@ def _suggest(
             found = wanted & labels.coded
             by_au |= {au: column for au, column in zip(model.aus, columns.T, strict=True) if au in found}
             intervals += [i for i in labels.intervals if i.au in found and i.au not in left]
-    probabilities.keep(clip, by_au, left)
+    probabilities.keep(clip, by_au, left, face_change(recording))
     return Labels(clip.frame_count, tuple(intervals), frozenset(by_au) - set(left))

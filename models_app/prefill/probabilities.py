@@ -15,11 +15,20 @@ from models_app.ml.caching import read_arrays, write_arrays
 
 # A frame takes one signed byte: its log-odds in sixteenths, or UNKNOWN.
 STEPS, UNKNOWN = 16, -128
-LEFT = "left_to_coder"
+# No code has a space in it.
+LEFT, CHANGE = "left_to_coder", "face change"
+CHANGE_STEPS = 32
 
 
-def keep(clip: Clip, probabilities: Mapping[str, np.ndarray], left_to_coder: Sequence[str]) -> None:
+def keep(
+    clip: Clip,
+    probabilities: Mapping[str, np.ndarray],
+    left_to_coder: Sequence[str],
+    change: np.ndarray | None = None,
+) -> None:
     arrays = {LEFT: np.array(left_to_coder, str)}
+    if change is not None:
+        arrays[CHANGE] = np.minimum(CHANGE_STEPS * change, 127).astype(np.int8)
     for au, values in probabilities.items():
         with np.errstate(divide="ignore"):
             steps = np.clip(np.round(STEPS * np.log(values / (1 - values))), -127, 127)
@@ -28,7 +37,7 @@ def keep(clip: Clip, probabilities: Mapping[str, np.ndarray], left_to_coder: Seq
 
 
 def shown(user: User, clip: Clip) -> tuple[dict[str, np.ndarray], list[str]]:
-    """Each AU's bytes, and the AUs left to the coder."""
+    """The bytes of each AU and of `CHANGE`, and the AUs left to the coder."""
     if not _may_see(user, clip):
         raise NotFound("There are no probabilities for this clip.")
     permissions.show(user, [clip.pk])

@@ -97,7 +97,8 @@ class Labelled(NamedTuple):
 
 
 def _trainable_clips(study: Study) -> QuerySet[Clip]:
-    return study.clips.filter(subject__allows_training=True, recording__erased_at=None)
+    clips = study.clips.filter(subject__allows_training=True, recording__erased_at=None)
+    return clips if study.tracks_faces else clips.none()
 
 
 def trainable(study: Study) -> QuerySet[Submission]:
@@ -115,7 +116,16 @@ def _curated_among(clips: QuerySet[Clip]) -> QuerySet[Submission]:
     return Submission.objects.filter(coding__in=codings, is_current=True)
 
 
+def require_faces(study: Study) -> None:
+    if not study.tracks_faces:
+        raise UserError(
+            "Faces are not tracked in this study, so there is nothing to suggest from. "
+            "Turn that on in its settings."
+        )
+
+
 def require_labels(study: Study, sources: Sources) -> None:
+    require_faces(study)
     if not sources.exists():
         raise UserError(
             f"There is nothing to learn from: none of the chosen clips in {study} has a submitted coding "

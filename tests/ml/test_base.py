@@ -11,6 +11,7 @@ from annotation.domain.labels import SUGGESTED, UNSCORABLE, Interval, Labels
 from models_app.ml.base import Example, Training
 from models_app.ml.caching import SharedParts
 from models_app.ml.cross_validation import plan_trials
+from models_app.ml.methods.method import PUBLISHED
 from models_app.ml.methods.methods import METHODS
 from models_app.ml.metrics import HeldOut
 from models_app.ml.storage import load_model, save_model
@@ -95,7 +96,8 @@ def test_one_clip_with_an_au_unseen_and_one_unscored_can_be_learned_from(method,
     model = method.build(AUS)
     model.fit([replace(few[0], labels=labels)], Training(shared=SharedParts(scratch)))
     probabilities = check_output(model, few[0].recording)
-    if method.needs_labels:
+    # The default model starts from what needs no labels, and so little does not move it.
+    if method.group == PUBLISHED:
         assert not (probabilities > 0.5).any()
 
 

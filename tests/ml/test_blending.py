@@ -6,7 +6,7 @@ import numpy as np
 
 from annotation.domain import facs
 from annotation.domain.clock import FrameClock
-from annotation.domain.labels import NOT_CODED, Interval
+from annotation.domain.labels import NOT_CODED, Interval, Labels
 from models_app.ml.base import Training
 from models_app.ml.marks import Marks, count_marks, telling
 from models_app.ml.methods.fusion.blending import DEFAULT_ALONE, Blend, DefaultOdds, choose_blend
@@ -14,7 +14,7 @@ from models_app.ml.methods.methods import FUSION
 from models_app.ml.methods.priors.model import Priors
 from models_app.ml.metrics import HeldOut
 from models_app.ml.storage import load_model, save_model
-from tests.ml.labelling import f1, labels_from, shuffled
+from tests.ml.labelling import f1, labels_from
 
 AUS = ("12", "18", "24", "25")
 
@@ -30,8 +30,10 @@ def suggested(model, example):
 
 
 def test_labels_that_teach_nothing_leave_the_defaults_suggestions(examples):
-    model = trained([replace(e, labels=shuffled(e.labels)) for e in examples[:4]], ["12", "25"])
-    assert suggested(model, examples[4]) == suggested(Priors(None, ["12", "25"]), examples[4])
+    model = trained(
+        [replace(e, labels=Labels(e.labels.frame_count, (), frozenset(AUS))) for e in examples[:4]]
+    )
+    assert suggested(model, examples[4]) == suggested(Priors(None, AUS), examples[4])
 
 
 def test_one_subject_changes_nothing_for_another(examples):

@@ -6,6 +6,7 @@ import pytest
 from annotation.coding import checkout, editing
 from annotation.coding.editing import Ticket
 from annotation.demo.synthetic.writing import write_clip
+from annotation.domain.errors import UserError
 from annotation.domain.labels import ACCEPTED, Change
 from annotation.exports.run import ExportOptions, export
 from annotation.imports.run import Options, import_paths
@@ -121,3 +122,13 @@ def test_speech_is_not_learned_from_a_subject_who_does_not_allow_training(study,
     studies.save_subject(None, teachers[0].subject, allows_training=False)
     prefill.prefill(study)
     assert "50" not in silent.codings.get(kind=Coding.Kind.SUGGESTION).coded_aus
+
+
+def test_a_study_that_tracks_no_faces_gets_no_suggestions_and_is_told_why(study, add_take):
+    clip = add_take(0)
+    study.tracks_faces = False
+    study.save()
+    run_jobs(study)
+    assert not clip.codings.exists()
+    with pytest.raises(UserError, match="not tracked in this study"):
+        prefill.prefill_study(study)

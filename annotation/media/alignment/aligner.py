@@ -10,6 +10,7 @@ from annotation.domain.progress import Progress, part, quiet
 from annotation.domain.speech import Segment, Speech
 from annotation.media.alignment import sphinx
 from annotation.media.alignment.edges import mend_edges
+from annotation.media.alignment.language import NOT_ENGLISH, looks_foreign
 from annotation.media.alignment.lexicon import UNKNOWN_SOUND, Lexicon
 from annotation.media.alignment.loudness import Loudness
 from annotation.media.alignment.misfit import misfit
@@ -38,8 +39,11 @@ def align(
     transcript: str,
     dictionary: Mapping[str, str] = MappingProxyType({}),
     progress: Progress = quiet,
+    english: bool = True,
 ) -> Alignment:
     """Align 16 kHz mono sound with its transcript, or with a guess at the words when there is none."""
+    if not english or looks_foreign(words_of(transcript), dictionary):
+        return Alignment(Speech(), transcript, False, {}, NOT_ENGLISH if transcript.strip() else "")
     loudness = Loudness(sound)
     if guessed := not transcript.strip():
         transcript = _recognised(sound, loudness, part(progress, 0, 0.8))

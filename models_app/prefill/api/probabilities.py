@@ -15,6 +15,9 @@ class ProbabilitiesSerializer(serializers.Serializer):
         child=serializers.CharField(),
         help_text="By AU, base64 of one signed byte a frame: sixteenths of log-odds, or -128 for unknown.",
     )
+    face_change = serializers.CharField(
+        allow_null=True, help_text="Base64 of one byte a frame. From 32 on, the face is plainly changing."
+    )
     left_to_coder = serializers.ListField(child=serializers.CharField())
 
 
@@ -25,7 +28,8 @@ class Probabilities(Endpoint):
         """How sure the model was of the clip's suggestions."""
         arrays, left = probabilities.shown(self.user, permissions.clip_for(self.user, clip_id))
         log_odds = {au: b64encode(steps.tobytes()).decode() for au, steps in arrays.items()}
-        return self.answer({"log_odds": log_odds, "left_to_coder": left})
+        change = log_odds.pop(probabilities.CHANGE, None)
+        return self.answer({"log_odds": log_odds, "face_change": change, "left_to_coder": left})
 
 
 urlpatterns = [path("clips/<int:clip_id>/probabilities/", Probabilities.as_view(), name="probabilities")]

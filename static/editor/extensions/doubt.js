@@ -8,15 +8,18 @@
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { PRESENT, eventAt, interval, isSuggested, overlapping, paint } from "../labels/intervals.js";
+import { addChangeLane } from "./doubt/change.js";
 import { UNKNOWN, decode, doubtfulPlaces, eventAround, probability, usualSeconds } from "./doubt/odds.js";
 
 /** @param {Editor} editor @param {{url: string, newer: boolean}} setup */
 export default async function install(editor, { url, newer }) {
-  /** @type {{log_odds: Record<string, string>, left_to_coder: string[]}} */
-  const { log_odds: encoded, left_to_coder: left } = await get(url);
+  /** @type {{log_odds: Record<string, string>, face_change: string | null, left_to_coder: string[]}} */
+  const { log_odds: encoded, face_change: change, left_to_coder: left } = await get(url);
   /** @type {Odds} */
   const odds = new Map(Object.entries(encoded).map(([au, text]) => [au, decode(text)]));
   editor.timeline.underlay((g, view, au) => drawProbability(g, view, odds.get(au), editor));
+
+  if (change) addChangeLane(editor, decode(change));
 
   const add = editor.commands.group("Suggestions");
   const goToDoubt = doubtFinder(editor, new Map([...odds].filter(([au]) => !left.includes(au))));

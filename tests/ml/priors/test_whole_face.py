@@ -9,6 +9,7 @@ from models_app.ml.base import NeutralFrame
 from models_app.ml.features import gaze
 from models_app.ml.features.geometry import MIRROR
 from models_app.ml.features.measures import COLUMN, MEASURES, from_points
+from models_app.ml.methods.priors.change import face_change
 from models_app.ml.methods.priors.model import Priors
 from models_app.ml.methods.priors.rest import find_rest
 from models_app.ml.methods.priors.table import TABLE
@@ -118,6 +119,12 @@ def test_a_wide_open_mouth_is_26_in_a_study_that_does_not_code_27(poser):
     clip = poser.showing(poser.posed(**dict.fromkeys("LOM", (0, 26))))
     assert events(clip, Priors, ["26"]).keys() == {"26"}
     assert events(clip, Priors, ["26", "27"]).keys() == {"27"}
+
+
+def test_the_face_changes_where_a_smile_begins_and_ends_and_not_in_a_blink(poser):
+    smile = face_change(poser.showing(moved(poser.rest, [61], -5, outwards=6)))
+    assert smile[[50, 75]].min() > 1 > smile[[20, 62, 95]].max()
+    assert face_change(poser.showing(lids_at(poser, 0.05), 0.2)).max() < 1
 
 
 def test_every_code_has_a_reason_with_lines_on_the_face(poser):
