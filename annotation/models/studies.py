@@ -26,6 +26,11 @@ class StudyKind(models.TextChoices):
     OWN = "own", "Own codebook"
 
 
+class Language(models.TextChoices):
+    ENGLISH = "en", "English"
+    OTHER = "other", "Another language: words and phones come from TextGrids"
+
+
 class Role(models.TextChoices):
     LEAD = "lead"
     CODER = "coder"
@@ -53,6 +58,7 @@ class Study(Binnable):
         "sooner, and there are no face crops or suggestions.",
     )
     shows_next_step = models.BooleanField("show the next step above the clips", default=True)
+    language = models.CharField(max_length=10, choices=Language, default=Language.ENGLISH)
     seed = models.IntegerField(default=new_seed)
     synthetic = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)

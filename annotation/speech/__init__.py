@@ -2,7 +2,7 @@
 
 from annotation.models.speech import Source
 from annotation.speech.aligning import align_later, align_missing
-from annotation.speech.files import SPEECH_SUFFIXES, TRANSCRIPT_SUFFIXES, store_beside, store_file
+from annotation.speech.files import SPEECH_SUFFIXES, TRANSCRIPT_SUFFIXES, store_file
 from annotation.speech.store import speech_of, speeches_of, store_speech
 
 __all__ = [
@@ -13,7 +13,6 @@ __all__ = [
     "align_missing",
     "speech_of",
     "speeches_of",
-    "store_beside",
     "store_file",
     "store_speech",
 ]

@@ -19,6 +19,7 @@ from annotation.media.stored import read_sound
 from annotation.models import Clip, Job, Study
 from annotation.models.jobs import ACTIVE_STATES
 from annotation.models.speech import Source, StoredSpeech
+from annotation.models.studies import Language
 from annotation.recordings import ingest
 from annotation.speech.store import changing, history, is_replaceable, is_touched_by, replace, state_of
 
@@ -161,7 +162,8 @@ def _align_with(clip: Clip, transcript: str, progress: Progress) -> None:
 
     if (sound := read_sound(clip.folder)) is None:
         raise UserError(f"The sound of {clip} is missing from the data folder.")
-    found = align(sound, transcript, dict(clip.study.pronunciations.values_list("word", "phones")), progress)
+    dictionary = dict(clip.study.pronunciations.values_list("word", "phones"))
+    found = align(sound, transcript, dictionary, progress, english=clip.study.language == Language.ENGLISH)
     source, summary = (Source.GUESSED, "Recognised") if found.guessed else (Source.ALIGNED, "Aligned")
     flags = {"aligned_text": found.transcript, "misfit": found.misfit, "unknown_words": found.unknown_words}
     with changing(clip) as state:

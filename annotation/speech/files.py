@@ -1,7 +1,6 @@
 """Taking in a clip's TextGrid, HTK label file or transcript."""
 
 import hashlib
-from collections.abc import Iterator
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 
@@ -28,23 +27,6 @@ NO_SOUND = "{} is kept as the transcript, but its words get no times, as the vid
 NO_SPEECH_TIER = "{} has no tier named for words or phones, such as “words”, “phone”, “ORT” or “MAU”."
 WHICH_SPEAKER = "The file has several speakers. Which one is in the picture?"
 WHICH_RATE = "An HTK label file does not say its sampling rate. At how many Hz did p2fa align it?"
-
-
-def store_beside(clip: Clip, video: Path, overwrite: bool = False) -> list[str]:
-    """Take in the transcript and the phones that lie beside a video. Returns why any was not used."""
-    notes = []
-    for suffixes in (TRANSCRIPT_SUFFIXES, SPEECH_SUFFIXES):
-        if path := next(_named_like(video, suffixes), None):
-            notes.append(store_file(clip, path, path.name, overwrite=overwrite))
-    return [f"{clip}: {note}" for note in notes if note]
-
-
-def _named_like(video: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
-    """Tries the usual spellings, since listing a folder of thousands for each of its videos is slow."""
-    for suffix in suffixes:
-        for spelling in (suffix.replace("textgrid", "TextGrid"), suffix, suffix.upper(), suffix.title()):
-            if (path := video.with_suffix(spelling)).is_file():
-                yield path
 
 
 def store_file(

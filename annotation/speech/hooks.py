@@ -6,6 +6,8 @@ from django.urls import reverse
 
 from annotation.coding.editor_context import Visit
 from annotation.core import hooks, permissions
+from annotation.models import Study
+from annotation.speech import aligning
 
 
 @hooks.register("editor_extension", "speech")
@@ -16,3 +18,8 @@ def extension(visit: Visit) -> dict[str, Any] | None:
         return None
     page = reverse("clip-speech", args=[clip.study.name, clip.subject.code, clip.name])
     return {"page": page, "may_cut": role in permissions.LEADS}
+
+
+@hooks.register("language_changed", "speech")
+def align_again(study: Study) -> None:
+    aligning.align_study(None, study, again=True)

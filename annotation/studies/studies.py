@@ -57,6 +57,7 @@ def create_study(
 def change_study(user: Actor, study: Study, **fields: Any) -> Study:
     permissions.require(user, study, permissions.LEADS)
     aus, protocol, tracked = fields.pop("aus", None), study.protocol, study.tracks_faces
+    language = study.language
     _save_study(study, fields)
     codebook.set_codes(study, study.codes.aus() if aus is None else aus)
     codings = Coding.objects.filter(clip__study=study)
@@ -64,6 +65,8 @@ def change_study(user: Actor, study: Study, **fields: Any) -> Study:
         raise UserError("Codings have been submitted under this study's protocol, so it cannot be changed.")
     if study.tracks_faces != tracked:
         hooks.run("tracking_switched", study)
+    if study.language != language:
+        hooks.run("language_changed", study)
     return study
 
 

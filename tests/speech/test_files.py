@@ -14,6 +14,10 @@ from tests.speech.examples import BOB, ME, MLF, textgrid
 PAGE = "/studies/speech/phonemes/s1/c1/"
 
 
+def store_named(clip, path, **options):
+    return speech.store_file(clip, path, path.name, **options)
+
+
 def relabel(user, clip):
     state = store.state_of(clip)
     old = state.speech.phones[0]
@@ -24,28 +28,28 @@ def relabel(user, clip):
 def test_a_textgrid_beside_a_video_is_kept_as_written_and_not_aligned_over(clip, tmp_path):
     textgrid(tmp_path / "c1.TextGrid", Ana=BOB)
     (tmp_path / "c1.LAB").write_text("Bob!\r\n", "utf-16")
-    assert speech.store_beside(clip, tmp_path / "c1.mp4") == []
+    assert [store_named(clip, tmp_path / name) for name in ("c1.LAB", "c1.TextGrid")] == ["", ""]
     assert speech.align_later(clip.study) == []
     clip.refresh_from_db()
     assert (speech.speech_of(clip), clip.transcript) == (BOB, "Bob!")
 
 
 def test_the_same_file_changes_nothing_and_a_changed_one_spares_edits(clip, coder, tmp_path):
-    path, video = textgrid(tmp_path / "c1.TextGrid", Ana=BOB), tmp_path / "c1.mp4"
-    speech.store_beside(clip, video)
+    path = textgrid(tmp_path / "c1.TextGrid", Ana=BOB)
+    store_named(clip, path)
     edited = relabel(coder, clip)
-    assert speech.store_beside(clip, video) == []
+    assert store_named(clip, path) == ""
     textgrid(path, Ana=ME)
-    assert "would overwrite edits" in speech.store_beside(clip, video)[0]
+    assert "would overwrite edits" in store_named(clip, path)
     assert speech.speech_of(clip) == edited
-    speech.store_beside(clip, video, overwrite=True)
+    store_named(clip, path, overwrite=True)
     assert speech.speech_of(clip) == ME
 
 
 def test_a_changed_transcript_file_spares_a_typed_transcript(clip, coder, tmp_path):
     client_of(coder).post(PAGE, {"transcript": "as typed"})
     (tmp_path / "c1.txt").write_text("from the file")
-    assert "edited transcript" in speech.store_beside(clip, tmp_path / "c1.mp4")[0]
+    assert "edited transcript" in store_named(clip, tmp_path / "c1.txt")
     assert clip.transcript == "as typed"
 
 
@@ -64,7 +68,7 @@ def test_the_page_asks_which_speaker_and_can_answer_for_other_clips_too(clip, le
 def test_an_mlf_waits_for_its_rate_which_the_command_can_give(study, tmp_path, capsys):
     clip = bare_clip(study)
     (tmp_path / "c1.mlf").write_text(MLF)
-    speech.store_beside(clip, tmp_path / "c1.mp4")
+    store_named(clip, tmp_path / "c1.mlf")
     assert "sampling rate" in next(overview.problems(study))
     call_command("align", "speech", sample_rate="11025")
     assert "Clips: 1 from a file." in capsys.readouterr().out
@@ -106,3 +110,9 @@ def test_a_refusal_names_the_file_and_keeps_what_was_there(spoken_clip, tmp_path
     with pytest.raises(UserError, match=r"c1\.TextGrid: .* cut short"):
         speech.store_file(spoken_clip, path, "c1.TextGrid")
     assert speech.speech_of(spoken_clip) == before
+
+
+def test_a_study_in_another_language_loses_its_english_alignments(spoken_clip, lead):
+    client_of(lead).patch("/api/studies/speech/", {"language": "other"}, "application/json")
+    runner.drain(kind="align")
+    assert not speech.speech_of(spoken_clip).phones

@@ -25,6 +25,7 @@ class StudySerializer(serializers.ModelSerializer):
             "kind",
             "aus",
             "protocol",
+            "language",
             "tracks_faces",
             "on_withdrawal",
             "synthetic",

@@ -67,6 +67,7 @@ class SettingsForm(StudyForm):
     on_withdrawal = forms.ChoiceField(
         label="When a subject withdraws", choices=Study.OnWithdrawal.choices, widget=forms.RadioSelect
     )
+    language = field_of(Study, "language", widget=forms.RadioSelect, required=False, empty_value="en")
     tracks_faces = field_of(Study, "tracks_faces")
     shows_next_step = field_of(Study, "shows_next_step")
 
