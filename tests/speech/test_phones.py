@@ -41,8 +41,8 @@ def test_noise_and_a_stray_label_are_unknown_rather_than_silence():
 
 
 def test_a_set_from_another_alphabet_is_named_and_gives_no_evidence():
-    speech = tier("j a: P\\ e k t_s ? J\\ S")
-    assert "neither ARPAbet nor English IPA" in mapping_problem(speech)
+    speech = tier("zhong1 guo2 b ren2")
+    assert "not ARPAbet, IPA or SAMPA" in mapping_problem(speech)
     assert set(frame_phones(speech, FrameClock.steady(20, 1))) == {UNKNOWN}
 
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from annotation.codebook import codebook
 from annotation.coding import editing
 from annotation.domain.labels import Interval, Labels
 from annotation.models import Coding, Submission
@@ -213,6 +214,19 @@ def test_a_suggestion_of_speech_is_not_accepted_unknowingly(desk, clip):
     page = desk.open(clip)
     press(page, "Control+Enter")
     assert "AU 25 will be not coded there" in page.inner_text("dialog .notice")
+
+
+def test_a_studys_own_code_has_its_key_definition_and_rules(desk, clip):
+    entry = {"code": "words", "key": "G", "kind": "point", "definition": "Starts to <speak>"}
+    codebook.add_code(None, clip.study, entry | {"takes_side": False, "needs_intensity": True})
+    page = desk.open(clip, "#frame=4")
+    press(page, "g", "Shift+S")
+    assert page.inner_text("#message") == "words takes no side."
+    assert page.inner_text("#definition") == "Starts to <speak>"
+    press(page, "End", "Control+Enter")
+    page.click("dialog button:text('words, frames 4–4')")
+    press(page, "c")
+    assert desk.stored("intensity") == [("words", 4, 4, "C")]
 
 
 def test_a_pass_shows_only_its_aus_and_its_progress(desk, clip):

@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('annotation', '0020_log_offset'),
+        ('annotation', '0021_longer_codes'),
     ]
 
     operations = [
