@@ -93,8 +93,8 @@ def test_the_api_takes_a_file_with_its_answer_and_refuses_a_wrong_one(clip, lead
         (Speech(BOB.words), "words but no phones"),
         (Speech(phones=(Segment("B", 8, 9),)), "speech up to 9.0 s, but the clip lasts 2.6 s"),
         (
-            Speech(phones=(Segment("t_s", 0, 1), Segment("J\\", 1, 2), Segment("@", 2, 3))),
-            "neither ARPAbet nor English IPA",
+            Speech(phones=(Segment("zhong1", 0, 1), Segment("guo2", 1, 2), Segment("ren2", 2, 3))),
+            "not ARPAbet, IPA or SAMPA",
         ),
     ],
 )
