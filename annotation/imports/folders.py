@@ -154,7 +154,8 @@ def _add_recording(
         )
     with naming(filed.source):
         key = clean_name(filed.subject, "subject"), clean_name(filed.name, "clip")
-    footage = Footage([files[name] for name in filed.files], filed.sound and files[filed.sound], options)
+    sound = files[filed.sound] if filed.sound else None
+    footage = Footage([files[name] for name in filed.files], sound, options)
     found = Found(footage, [files[name] for name in filed.beside], filed.source, is_new)
     other = contents.videos.setdefault(key, found)
     if other is found:

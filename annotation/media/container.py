@@ -45,7 +45,8 @@ def frames_and_pixels(path: Path) -> tuple[float, int]:
     with open_video(path) as container:
         stream = picture_stream(container)
         seconds = (container.duration or 0) / av.time_base
-        return seconds * float(stream.average_rate or 25), stream.width * stream.height
+        rate, pixels = float(stream.average_rate or 25), stream.width * stream.height
+    return seconds * rate, pixels
 
 
 def picture_stream(container: InputContainer) -> VideoStream:

@@ -32,7 +32,9 @@ class Developer:
             frame = self._shrinker.reformat(frame, *self._size)
         # PyAV heeds the frame's own colour matrix only when it is asked for another.
         matrix = Colorspace.ITU709 if display.hdr else None
-        picture = self._reformatter.reformat(frame, *self._size, "rgb24", dst_colorspace=matrix).to_ndarray()
+        picture: np.ndarray = self._reformatter.reformat(
+            frame, *self._size, "rgb24", dst_colorspace=matrix
+        ).to_ndarray()
         picture = tone_mapped(picture, display.hdr) if display.hdr else picture
         picture = cv2.flip(picture, 1) if display.mirrored else picture
         return picture if self._turn is None else cv2.rotate(picture, self._turn)

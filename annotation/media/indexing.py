@@ -136,7 +136,8 @@ def _falls_short(path: Path) -> bool:
     with open_video(path) as container:
         stated = ((container.start_time or 0) + (container.duration or 0)) / av.time_base
         ends = ((p.pts + (p.duration or 0)) * p.time_base for p in container.demux() if p.pts is not None)
-        return stated - max(ends, default=stated) > 0.5
+        held = max(ends, default=stated)
+    return stated - held > 0.5
 
 
 def _ends_broken(path: Path, index: Index, packets: np.ndarray) -> bool:

@@ -117,7 +117,8 @@ def _picture_facts(folder: ClipFolder, edges: np.ndarray) -> stored.Facts:
 def _orientation(frame: VideoFrame) -> tuple[int, bool]:
     """Quarter turns, and whether to mirror first. FFmpeg's angle alone takes a mirror for a half turn."""
     with suppress(KeyError, ValueError):  # there is no matrix, or other side data that PyAV does not know
-        a, b, _, c, d = np.frombuffer(bytes(frame.side_data["DISPLAYMATRIX"]), np.int32)[:5].tolist()
+        matrix = frame.side_data["DISPLAYMATRIX"]  # type: ignore[typeddict-item]
+        a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
         if a * d < b * c:
             return round(math.degrees(math.atan2(b, -a)) / 90) % 4, True
     return round(frame.rotation / 90) % 4, False

@@ -189,9 +189,11 @@ def _add_side_files(
     for place, filed in found:
         for kind in (*_SIDE_FILES, *[SOUND_SUFFIXES] * bool(filed.files)):
             named = (exact.get((place, suffix)) or by_name.get((loosely(place), suffix)) for suffix in kind)
-            first, *others = [path for path in named if path] or [None]
-            left_out |= {path: f"{first.name} is used in its place" for path in others if first and path}
+            if not (there := [path for path in named if path]):
+                continue
+            first, *others = there
+            left_out |= dict.fromkeys(others, f"{first.name} is used in its place")
             if kind == SOUND_SUFFIXES:
                 filed.sound = first
-            elif first:
+            else:
                 filed.beside.append(first)

@@ -35,7 +35,8 @@ def sequences_in(pictures: Iterable[P]) -> dict[tuple[P, str], list[P]]:
 
 def _by_counter(paths: list[P]) -> dict[str, list[P]]:
     """The last number in a name counts the frames, unless it hardly changes, as in 0001_cam2.png."""
-    names, best = [_NUMBER.split(path.stem) for path in paths], {}
+    names = [_NUMBER.split(path.stem) for path in paths]
+    best: dict[str, list[P]] = {}
     for at in range(len(names[0]) - 2, 0, -2):
         series = defaultdict(list)
         for path, name in zip(paths, names, strict=True):
