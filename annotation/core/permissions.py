@@ -9,7 +9,7 @@ from django.db.models import Exists, F, Model, OuterRef, Q, QuerySet
 
 from annotation.core.prepared import MAX_ID, prepared
 from annotation.domain.errors import NotAllowed, NotFound
-from annotation.models import Clip, Coding, Exposure, Job, Membership, Role, Study, Subject
+from annotation.models import Clip, Coding, Exposure, Job, Membership, Role, Study, Subject, aliases
 from annotation.models.codings import OPEN_STATUSES, OWN_KINDS, CodingQuerySet
 
 Actor = User | None
@@ -38,6 +38,15 @@ def role_of(user: Actor, study: Study | int) -> str | None:
 @prepared
 def _membership(user_id: int, study_id: int) -> QuerySet[Membership]:
     return Membership.objects.filter(user=user_id, study=study_id)
+
+
+def is_blinded(user: Actor, study: Study | int) -> bool:
+    """Whether the study's switches apply to them. `annotation.blinding` says what each one hides."""
+    return role_of(user, study) not in READERS
+
+
+def blinded_study_ids(user_id: int | None) -> QuerySet:
+    return Membership.objects.filter(user=user_id or 0).exclude(role__in=READERS).values("study")
 
 
 def require(user: Actor, study: Study | int, roles: tuple[Role, ...]) -> None:
@@ -70,7 +79,8 @@ def coders_of(study: Study) -> QuerySet[User]:
 
 
 def subject_in(study: Study, code: str) -> Subject:
-    return get_or_404(study.subjects.all(), f"subject “{code}” in {study}", code=code)
+    named = Q(pk=aliases.subject_id(code) or 0) if aliases.are_shown(study.pk) else Q(code=code)
+    return get_or_404(study.subjects.filter(named), f"subject “{code}” in {study}")
 
 
 def visible_clips(user: Actor) -> QuerySet[Clip]:
@@ -91,8 +101,12 @@ def _visible_clip(user_id: int, clip_id: int) -> QuerySet[Clip]:
 
 
 def clip_in(study: Study, subject: str, name: str) -> Clip:
+    """Anyone can follow an address with aliases. Whoever is shown them cannot try out real names."""
     clips = study.clips.select_related("subject")
-    return get_or_404(clips, f"clip “{subject}/{name}” in {study}", subject__code=subject, name=name)
+    named = clips.none() if aliases.are_shown(study.pk) else clips.filter(subject__code=subject, name=name)
+    if (keys := aliases.clip_keys(name)) and not named.exists():
+        named = clips.filter(subject=aliases.subject_id(subject) or 0, key__range=keys)
+    return get_or_404(named, f"clip “{subject}/{name}” in {study}")
 
 
 def _shares_frames(other: Callable[[str], Any]) -> Q:
@@ -129,7 +143,8 @@ def visible_codings(user: Actor) -> CodingQuerySet:
     codings = Coding.objects.filter(clip__binned_at=None)
     if user is None:
         return codings
-    assisted = Coding.objects.filter(user=user).exclude(assisted_by="").values("clip")
+    own = Coding.objects.filter(user=user, clip__study__hides_suggestions=False)
+    assisted = own.exclude(assisted_by="").values("clip")
     others = Q(clip__study__in=study_ids(user, READERS)) | Q(kind=Coding.Kind.SUGGESTION, clip__in=assisted)
     others |= Q(
         gold=True, clip__in=Coding.objects.filter(user=user, kind=Coding.Kind.PRACTICE).values("clip")
@@ -239,7 +254,9 @@ def who_was_shown(clips: QuerySet[Clip]) -> defaultdict[int, set[int]]:
 
 
 def visible_jobs(user: User) -> QuerySet[Job]:
-    return Job.objects.filter(Q(study__in=study_ids(user, LEADS)) | Q(user=user))
+    """A job's title and messages name clips and words, so a coder who may not know them sees no job."""
+    secret = blinded_study_ids(user.pk).filter(Q(study__hides_names=True) | Q(study__hides_speech=True))
+    return Job.objects.filter(Q(study__in=study_ids(user, LEADS)) | Q(user=user) & ~Q(study__in=secret))
 
 
 def job_for(user: User, job_id: int) -> Job:

@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from annotation.domain import names
+from annotation.models import aliases
 from annotation.models.binned import NOT_BINNED, Binnable
 
 
@@ -59,6 +60,26 @@ class Study(Binnable):
     )
     shows_next_step = models.BooleanField("show the next step above the clips", default=True)
     language = models.CharField(max_length=10, choices=Language, default=Language.ENGLISH)
+    # `annotation.blinding` applies these.
+    hides_names = models.BooleanField(
+        "meaningless names",
+        default=False,
+        help_text="Coders see clips and subjects under names such as S-9E3779/C-41D07B8E.",
+    )
+    shuffles_clips = models.BooleanField(
+        "shuffled order",
+        default=False,
+        help_text="Queues are shuffled, and coders are not told where in its recording a trial lies.",
+    )
+    hides_tags = models.BooleanField("no tags", default=False)
+    hides_speech = models.BooleanField("no sound, words or transcript", default=False)
+    hides_suggestions = models.BooleanField(
+        "no suggestions",
+        default=False,
+        help_text="Everyone starts each clip empty. Work that has begun keeps its suggestions.",
+    )
+    # When one of those was last turned on, unless that was as the study was made.
+    blinded_at = models.DateTimeField(null=True, editable=False)
     seed = models.IntegerField(default=new_seed)
     synthetic = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -116,10 +137,18 @@ class Subject(Binnable):
         ]
 
     def __str__(self) -> str:
-        return self.code
+        return self.shown_code
 
     def get_absolute_url(self) -> str:
-        return reverse("subject", args=[self.study.name, self.code])
+        return reverse("subject", args=[self.study.name, self.shown_code])
+
+    @property
+    def alias(self) -> str:
+        return aliases.of_subject(self.pk)
+
+    @property
+    def shown_code(self) -> str:
+        return self.alias if self.pk and aliases.are_shown(self.study_id) else self.code
 
 
 class Withdrawal(models.Model):

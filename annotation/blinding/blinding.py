@@ -1,0 +1,81 @@
+"""What a study's switches keep from its coders. Leads and viewers, who read the results, are told all."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from django.db.models import Q, QuerySet
+
+from annotation.core import permissions
+from annotation.core.permissions import Actor
+from annotation.domain.errors import NotAllowed
+from annotation.models import Clip, Study, Subject, aliases
+
+CONDITION_SWITCHES = ("hides_names", "shuffles_clips", "hides_tags", "hides_speech")
+SWITCHES = (*CONDITION_SWITCHES, "hides_suggestions")
+
+
+class Hidden(NamedTuple):
+    names: bool = False
+    order: bool = False
+    tags: bool = False
+    speech: bool = False
+
+
+def hidden_from(user: Actor, study: Study) -> Hidden:
+    switched = Hidden(*(getattr(study, name) for name in CONDITION_SWITCHES))
+    return switched if any(switched) and permissions.is_blinded(user, study) else Hidden()
+
+
+def studies_with_aliases(user_id: int | None) -> set[int]:
+    found = permissions.blinded_study_ids(user_id).filter(study__hides_names=True)
+    return set(found.values_list("study", flat=True))
+
+
+def require_sound(user: Actor, study: Study) -> None:
+    if hidden_from(user, study).speech:
+        raise NotAllowed("This study is coded without sound, words or transcripts.")
+
+
+def may_work_on_speech(user: Actor, study: Study) -> bool:
+    """The history and the notes of words and phones name clips and files, so hidden names close them too."""
+    hidden = hidden_from(user, study)
+    return not (hidden.speech or hidden.names)
+
+
+def require_speech_work(user: Actor, study: Study) -> None:
+    if not may_work_on_speech(user, study):
+        raise NotAllowed(
+            "This study is coded blind to condition, so its leads look after words and phonemes."
+        )
+
+
+def clip_order(shuffled: bool, path: str = "") -> tuple[str, ...]:
+    """For `order_by`. Keys are random, so their order is a shuffle that more clips do not disturb."""
+    return tuple(path + field for field in (("key",) if shuffled else ("subject__code", "name")))
+
+
+def matching(hidden: Hidden, word: str) -> Q:
+    """The clips in which a search finds this word. It looks only at what the searcher may read."""
+    found = Q(subject=aliases.subject_id(word) or 0)
+    if keys := aliases.clip_keys(word):
+        found |= Q(key__range=keys)
+    if not hidden.names:
+        found |= Q(name__icontains=word) | Q(subject__code__icontains=word)
+    return found if hidden.speech else found | Q(transcript__icontains=word)
+
+
+def of_subject(hidden: Hidden, code: str) -> Q:
+    return Q(subject=aliases.subject_id(code) or 0) if hidden.names else Q(subject__code=code)
+
+
+def subjects_by_alias(subjects: QuerySet[Subject], words: Iterable[str]) -> list[Subject]:
+    """In the order of their aliases, since that of their codes would sort them into their groups."""
+    found = (subject for subject in subjects if all(word.upper() in subject.alias for word in words))
+    return sorted(found, key=lambda subject: subject.alias)
+
+
+def problem_of(hidden: Hidden, clip: Clip) -> str:
+    """The stored reason can name the file, or say what was heard."""
+    if clip.appearance.problem and (hidden.names or hidden.speech):
+        return "Playback or face tracking is not available for this clip. A lead can see why."
+    return clip.appearance.problem
