@@ -13,7 +13,7 @@ from annotation.core.permissions import Actor
 from annotation.domain import facs, packing
 from annotation.domain.progress import Progress
 from annotation.domain.speech import Speech
-from annotation.formats.coded import CONSENSUS, Exported, Framed
+from annotation.formats.coded import CONSENSUS, Exported, Framed, Place
 from annotation.media.stored import read_clock
 from annotation.models import Clip, Coding, Study, Submission
 
@@ -67,7 +67,8 @@ class Selection:
         suggestion_for = {clip.pk: codings[0] for clip, codings in suggested}
         for clip, codings, spoken in self.with_speech(progress):
             clock = read_clock(clip.folder)
-            yield from (Framed(coding, clock, spoken, suggestion_for.get(clip.pk)) for coding in codings)
+            place = Place(clip.appearance.name, clip.first_frame, clip.start)
+            yield from (Framed(c, clock, spoken, suggestion_for.get(clip.pk), place) for c in codings)
 
 
 def select(user: Actor, study: Study, source: str, clips: QuerySet[Clip] | None = None) -> Selection:

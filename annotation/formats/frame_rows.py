@@ -62,8 +62,9 @@ def batch(group: list[Framed], layout: Layout) -> pa.RecordBatch:
     columns = {
         name: texts(owner, [getattr(c, name) for c in codings]) for name in ("subject", "clip", "coder")
     }
-    columns["frame"] = pa.array(np.arange(len(owner)) - starts[owner], pa.int32())
-    columns["time"] = seconds(np.concatenate([clip.clock.starts for clip in group]))
+    frames = np.arange(len(owner)) - starts[owner]
+    frame_starts = np.concatenate([clip.clock.starts for clip in group])
+    columns["frame"], columns["time"] = pa.array(frames, pa.int32()), seconds(frame_starts)
     for name, tier in (("word", "words"), ("phoneme", "phones")):
         said = (labels_at(getattr(clip.speech or Speech(), tier), clip.clock.middles) for clip in group)
         columns[name] = labels(list(chain.from_iterable(said)))
@@ -80,6 +81,10 @@ def batch(group: list[Framed], layout: Layout) -> pa.RecordBatch:
     columns["protocol"] = texts(np.zeros(len(owner)), [layout.protocol])
     if layout.folds:
         columns["fold"] = pa.array(np.array([layout.folds[c.subject] for c in codings], np.int8)[owner])
+    recordings, first_frames, times = zip(*(clip.place for clip in group), strict=True)
+    columns["recording"] = texts(owner, recordings)
+    columns["recording_frame"] = pa.array(frames + np.array(first_frames)[owner], pa.int32())
+    columns["recording_time"] = seconds(frame_starts + np.array(times)[owner])
     return pa.RecordBatch.from_pydict(columns)
 
 

@@ -102,6 +102,8 @@ def checked(trial: Trial) -> Trial:
         raise UserError(f"A trial can have at most {MAX_ATTRIBUTES} attributes.")
     if any(len(key + value) > MAX_ATTRIBUTE_LENGTH for key, value in attributes.items()):
         raise UserError(f"An attribute can have at most {MAX_ATTRIBUTE_LENGTH} characters.")
+    if not all(key and " ".join(key.split()).isprintable() for key in attributes):
+        raise UserError("An attribute needs a name of printable characters.")
     return trial._replace(name=clean_name(name, "trial"))
 
 

@@ -22,7 +22,7 @@ _ROUNDING = 1e-6
 def frames_of(whole: Clip, clock: FrameClock, start: float, end: float) -> Span:
     """The frames whose middles lie from `start` up to `end`. A trial is never cut short unnoticed."""
     first, last = min(float(clock.edges[0]), 0), float(clock.edges[-1])
-    if end <= start:
+    if not start < end:
         raise UserError(f"it ends at {end:g} s, and starts at {start:g} s.")
     if start < first - 0.5 / clock.rate or start >= last or end > last + SLACK_SECONDS:
         raise UserError(
@@ -37,7 +37,7 @@ def frames_of(whole: Clip, clock: FrameClock, start: float, end: float) -> Span:
 
 def sampled(wholes: Iterable[Clip], length: float, every: float, skip: float = 0) -> list[Trial]:
     """`length` seconds of every `every`, from `skip` on. One that would be cut short is left out."""
-    if length > every:
+    if not (length <= every and skip >= 0):
         raise UserError("A sample cannot be longer than the time from one to the next.")
     wholes, trials = list(wholes), []
     check_count(sum(math.ceil(whole.duration / every) for whole in wholes))

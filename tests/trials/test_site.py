@@ -72,6 +72,7 @@ def test_of_the_whole_recording_a_coder_gets_only_the_neutral_frame(coder, filme
     ("format", "own", "added"),
     [
         ("intervals", {"onset": 5, "offset": 9}, {"recording_onset": 505, "recording_offset_s": 20.4}),
+        ("frames", {"frame": 5, "time": 0.2}, {"recording_frame": 505, "recording_time": 20.2}),
     ],
 )
 def test_exports_add_the_place_in_the_recording_and_import_unchanged(
