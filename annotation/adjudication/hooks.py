@@ -36,6 +36,8 @@ def _from_report(visit: Visit) -> dict[str, Any]:
     if permissions.role_of(visit.user, visit.clip.study) == Role.LEAD:
         links["Adjudicate this clip"] = reverse("adjudicate", args=[study, visit.clip.pk])
     links["Back to the report"] = reverse("reliability", args=[study], query=query)
+    if "within" in query:
+        links = {"Back to the results": reverse("score-agreement", args=[study], query={"within": 1})}
     return {"mode": "report", "url": reverse("api:comparison", query=query), "links": links}
 
 

@@ -14,7 +14,7 @@ from annotation.core import permissions
 from annotation.core.permissions import Actor, coders_of
 from annotation.domain.errors import UserError
 from annotation.models import Clip, Coding, Plan, Study
-from annotation.models.codings import OPEN_STATUSES, OWN_KINDS, TAKEN_ON
+from annotation.models.codings import OPEN_STATUSES, OWN_KINDS, QUEUED_KINDS, TAKEN_ON
 from annotation.models.lab import DEFAULT_SHARE
 
 UNTOUCHED = Q(status=Coding.Status.NOT_STARTED, kind__in=OWN_KINDS)
@@ -28,8 +28,8 @@ def plan_of(study: Study) -> Plan | None:
     return Plan.objects.filter(study=study).first()
 
 
-def work_in(study: Study) -> QuerySet[Coding]:
-    return Coding.objects.filter(TAKEN_ON, clip__study=study, clip__binned_at=None, kind__in=OWN_KINDS)
+def work_in(study: Study, kinds: Collection[str] = OWN_KINDS) -> QuerySet[Coding]:
+    return Coding.objects.filter(TAKEN_ON, clip__study=study, clip__binned_at=None, kind__in=kinds)
 
 
 @transaction.atomic
@@ -101,7 +101,9 @@ def catch_up(study: Study, clip: Clip | None = None) -> None:
 def queue(user: User, study: Study) -> QuerySet[Coding]:
     """What is begun, then practice, then the rest by name: nothing in the order tells which are checks."""
     catch_up(study)
-    own = work_in(study).filter(user=user, status__in=OPEN_STATUSES, clip__subject__allows_coding=True)
+    own = work_in(study, QUEUED_KINDS).filter(
+        user=user, status__in=OPEN_STATUSES, clip__subject__allows_coding=True
+    )
     later = Q(status=Coding.Status.NOT_STARTED), ~Q(kind=Coding.Kind.PRACTICE)
     ranked = own.alias(unstarted=later[0], real=later[1])
     return ranked.select_related("clip__subject", "clip__study").order_by(

@@ -8,7 +8,7 @@ from annotation.assignment import assignment, sampling
 from annotation.core import permissions
 from annotation.core.permissions import Actor
 from annotation.models import Coding, Study
-from annotation.models.codings import OPEN_STATUSES, OWN_KINDS, TAKEN_ON
+from annotation.models.codings import OPEN_STATUSES, QUEUED_KINDS, TAKEN_ON
 from annotation.studies.clip_search import find_clips
 
 _DONE = Q(status=Coding.Status.SUBMITTED)
@@ -104,7 +104,9 @@ def find_work(user: Actor, study: Study, q: str = "", coder: str = "", status: s
     permissions.require(user, study, permissions.LEADS)
     chosen = {name: value for name, value in (("coder", coder), ("status", status)) if value}
     kinds = (
-        [Coding.Kind.DISCARDED] if status == Coding.Status.DISCARDED else [*OWN_KINDS, Coding.Kind.CONSENSUS]
+        [Coding.Kind.DISCARDED]
+        if status == Coding.Status.DISCARDED
+        else [*QUEUED_KINDS, Coding.Kind.CONSENSUS]
     )
     work = Coding.objects.filter(TAKEN_ON, clip__study=study, clip__binned_at=None, kind__in=kinds, **chosen)
     if q:

@@ -2,18 +2,21 @@
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Q
 
 from annotation.coding import editing, lifecycle
 from annotation.core import hooks, permissions
 from annotation.domain.errors import Conflict, NotAllowed
 from annotation.domain.labels import SUGGESTED, Labels
 from annotation.models import Clip, Coding
-from annotation.models.codings import OWN_KINDS, TAKEN_ON
+from annotation.models.codings import OPEN_STATUSES, OWN_KINDS, TAKEN_ON
 
 
 def own_coding(user: User, clip: Clip) -> Coding | None:
-    """The coding that the user has taken on. A preview is not one."""
-    return clip.codings.filter(TAKEN_ON, kind__in=OWN_KINDS, user=user).first()
+    """The coding that the user has taken on. A preview is not one, and a repeat only while it is open."""
+    own = Q(TAKEN_ON, kind__in=OWN_KINDS) | Q(kind=Coding.Kind.REPEAT, status__in=OPEN_STATUSES)
+    repeat_last = clip.codings.alias(is_repeat=Q(kind=Coding.Kind.REPEAT)).order_by("is_repeat")
+    return repeat_last.filter(own, user=user).last()
 
 
 def may_code(user: User, clip: Clip) -> bool:

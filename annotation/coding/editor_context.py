@@ -13,7 +13,7 @@ from annotation.core import hooks, permissions
 from annotation.domain import facs
 from annotation.domain.labels import NOT_CODED, UNSCORABLE
 from annotation.models import Clip, Coding, Note, Protocol, Study
-from annotation.models.codings import OPEN_STATUSES, OWN_KINDS, TAKEN_ON, CodingQuerySet
+from annotation.models.codings import OPEN_STATUSES, QUEUED_KINDS, TAKEN_ON, CodingQuerySet
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def neighbours(clip: Clip) -> tuple[Clip | None, Clip | None]:
 def next_clip(user: User, clip: Clip) -> Clip | None:
     """The next clip assigned to the user, or else one that nobody has taken."""
     others = clip.study.clips.filter(subject__allows_coding=True).exclude(pk=clip.pk)
-    codings = Coding.objects.filter(clip=OuterRef("pk"), kind__in=OWN_KINDS)
+    codings = Coding.objects.filter(clip=OuterRef("pk"), kind__in=QUEUED_KINDS)
     mine = codings.filter(user=user, status__in=OPEN_STATUSES)
     started = mine.filter(status=Coding.Status.IN_PROGRESS)
     for wanted in (Exists(mine.filter(assigned=True)), Exists(started) | ~lifecycle.is_taken()):

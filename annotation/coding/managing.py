@@ -56,6 +56,8 @@ def _check_handover(user: Actor, coding: Coding, coder: User) -> None:
     lifecycle.require(coding, Edit.Kind.REASSIGN)
     if coding.kind == Coding.Kind.PRACTICE:
         raise Conflict("Practice stays with its trainee. You can discard it.")
+    if coding.kind == Coding.Kind.REPEAT:
+        raise Conflict("A repeat stays with the coder who made the first coding. You can discard it.")
     if coding.kind == Coding.Kind.CONSENSUS:
         raise Conflict("A consensus belongs to all of the study's leads, and any of them can reopen it.")
     _make_room(coding, Q(kind__in=OWN_KINDS, coder=coder.username), f"{coder} already has a coding")
@@ -115,8 +117,8 @@ def reinstate(user: Actor, coding: Coding) -> Edit:
     permissions.require(user, coding.clip.study, permissions.LEADS)
     with _locked(coding):
         lifecycle.require(coding, Edit.Kind.REINSTATE)
-        if coding.former_kind == Coding.Kind.CONSENSUS:
-            _make_room(coding, Q(kind=Coding.Kind.CONSENSUS), "There is a newer consensus")
+        if coding.former_kind not in OWN_KINDS:
+            _make_room(coding, Q(kind=coding.former_kind), f"There is a newer {coding.former_kind}")
         else:
             own = Q(kind__in=OWN_KINDS, coder=coding.coder)
             _make_room(coding, own, f"{coding.coder} has a newer coding")

@@ -10,7 +10,7 @@ from django.db.models import Exists, F, Model, OuterRef, Q, QuerySet
 from annotation.core.prepared import MAX_ID, prepared
 from annotation.domain.errors import NotAllowed, NotFound
 from annotation.models import Clip, Coding, Exposure, Job, Membership, Role, Study, Subject, aliases
-from annotation.models.codings import OPEN_STATUSES, OWN_KINDS, CodingQuerySet
+from annotation.models.codings import OPEN_STATUSES, OWN_KINDS, QUEUED_KINDS, CodingQuerySet
 
 Actor = User | None
 """None is whoever runs a command: they can read the data folder, so nothing is kept from them."""
@@ -118,15 +118,21 @@ def _shares_frames(other: Callable[[str], Any]) -> Q:
     )
 
 
-def blind_clip_ids(user: User) -> QuerySet:
+def blind_clip_ids(user: User, **only: str) -> QuerySet:
     """The clips that share frames with a blind coding which this person has never submitted."""
     unsubmitted = Coding.objects.filter(
-        user=user, blind=True, status__in=OPEN_STATUSES, submitted_at=None, clip__binned_at=None
+        user=user, blind=True, status__in=OPEN_STATUSES, submitted_at=None, clip__binned_at=None, **only
     )
     near = Clip.everything.filter(appearance__in=unsubmitted.values("clip__appearance"))
     # From the clips' side, which are few for an appearance, while a coder may have thousands of codings.
     blind = Clip.everything.filter(_shares_frames(OuterRef), Exists(unsubmitted.filter(clip=OuterRef("pk"))))
     return near.filter(Exists(blind)).values(clip=F("pk"))
+
+
+def _own_in_sight(user: User) -> Q:
+    """A person's own codings, but for the earlier ones of frames that they are coding again."""
+    repeating = Q(clip__in=blind_clip_ids(user, kind=Coding.Kind.REPEAT))
+    return Q(user=user) & (Q(kind=Coding.Kind.REPEAT) | Q(kind__in=OWN_KINDS) & ~repeating)
 
 
 def is_blind_on(user: User, clip: Clip) -> bool:
@@ -150,7 +156,7 @@ def visible_codings(user: Actor) -> CodingQuerySet:
         gold=True, clip__in=Coding.objects.filter(user=user, kind=Coding.Kind.PRACTICE).values("clip")
     )
     return codings.filter(clip__study__in=study_ids(user)).filter(
-        Q(user=user, kind__in=OWN_KINDS) | others & ~Q(clip__in=blind_clip_ids(user))
+        _own_in_sight(user) | others & ~Q(clip__in=blind_clip_ids(user))
     )
 
 
@@ -187,7 +193,7 @@ def whole_view(
     if clips is not None:
         codings = codings.filter(clip__in=clips)
     if user is not None and blind_clip_ids(user).exists():
-        hidden = codings.filter(clip__in=blind_clip_ids(user)).exclude(user=user, kind__in=OWN_KINDS)
+        hidden = codings.filter(clip__in=blind_clip_ids(user)).exclude(_own_in_sight(user))
         _refuse_if_any(hidden.exclude(status=Coding.Status.NOT_STARTED).values("clip"))
     return codings
 
@@ -211,7 +217,7 @@ def show(user: Actor, clip_ids: Iterable[int]) -> None:
 def show_coding(user: Actor, coding_id: int) -> Coding:
     """A coding whose labels are going to be shown. `coding_for` is for changing one."""
     coding = coding_for(user, coding_id)
-    if user and not (coding.user_id == user.pk and coding.kind in OWN_KINDS):
+    if user and not (coding.user_id == user.pk and coding.kind in QUEUED_KINDS):
         show(user, [coding.clip_id])
     return coding
 

@@ -33,6 +33,7 @@ class Coding(models.Model):
         SECOND = "second"
         CONSENSUS = "consensus"
         PRACTICE = "practice"
+        REPEAT = "repeat"
         SUGGESTION = "suggestion"
         DISCARDED = "discarded"
 
@@ -88,6 +89,7 @@ class Coding(models.Model):
                 condition=Q(kind__in=["primary", "second", "practice"]),
                 name="one_coding_a_coder",
             ),
+            models.UniqueConstraint("clip", condition=Q(kind="repeat"), name="one_repeat_a_clip"),
         ]
         indexes = [models.Index("clip", "kind", "status", name="codings_by_clip")]
 
@@ -114,6 +116,8 @@ class Coding(models.Model):
 OPEN_STATUSES = (Coding.Status.NOT_STARTED, Coding.Status.IN_PROGRESS)
 # The kinds that one person makes alone. Each person has at most one of them on a clip.
 OWN_KINDS = (Coding.Kind.PRIMARY, Coding.Kind.SECOND, Coding.Kind.PRACTICE)
+# A coder may also code a clip again, blind to their first coding, for their agreement with themselves.
+QUEUED_KINDS = (*OWN_KINDS, Coding.Kind.REPEAT)
 DATASET_KINDS = (Coding.Kind.CONSENSUS, Coding.Kind.PRIMARY, Coding.Kind.SECOND)
 # Opening a clip leaves a preview behind. That is not work that anyone has taken on.
 TAKEN_ON = Q(assigned=True) | Q(blind=True) | ~Q(status=Coding.Status.NOT_STARTED)

@@ -14,7 +14,7 @@ from annotation.coding import managing
 from annotation.core import permissions
 from annotation.domain.errors import Conflict, NotAllowed, NotFound
 from annotation.models import Coding, Link, Membership, Role, Study
-from annotation.models.codings import OWN_KINDS
+from annotation.models.codings import QUEUED_KINDS
 
 INVITATION_DAYS = 7
 RESET_HOURS = 24
@@ -39,7 +39,7 @@ def set_role(user: User, study: Study, name: str, role: str | None) -> Membershi
         raise Conflict("A study needs a lead. Make someone else a lead first.")
     if role not in permissions.CODERS:
         managing.drop_unstarted(
-            Coding.objects.filter(clip__study=study, user=member.user, kind__in=OWN_KINDS)
+            Coding.objects.filter(clip__study=study, user=member.user, kind__in=QUEUED_KINDS)
         )
     if role is None:
         member.delete()

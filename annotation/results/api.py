@@ -15,11 +15,17 @@ from annotation.domain.results.combinations import MAX_LENGTH
 from annotation.domain.results.scores import DECIMALS, Means
 from annotation.exports.run import ExportOptions
 from annotation.formats.csvfile import csv_text
-from annotation.results import combinations
+from annotation.results import combinations, repeats
 from annotation.results.agreement import score_agreement
 from annotation.results.figures import Figures
 from annotation.results.labels import final_labels
-from annotation.results.serializers import AgreementQuery, PlotQuery, SummaryQuery, TableQuery
+from annotation.results.serializers import (
+    AgreementQuery,
+    PlotQuery,
+    RepeatsSerializer,
+    SummaryQuery,
+    TableQuery,
+)
 from annotation.results.summary import MAX_GROUPS, Summary
 from annotation.results.tables import TableOptions, cells_of, table_of
 
@@ -167,6 +173,16 @@ class ResultsAgreement(Endpoint):
         return self.answer(score_agreement(self.user, self.study(), **self.query(AgreementQuery)))
 
 
+class Repeats(Endpoint):
+    serializer_class = RepeatsSerializer
+
+    @extend_schema(responses={201: RepeatsSerializer})
+    def post(self, request: Request, study: str) -> Response:
+        """Put a random sample of a coder's clips in their queue again. The answer has the count assigned."""
+        found, asked = self.study(permissions.LEADS), self.body(RepeatsSerializer)
+        return self.answer(asked | {"count": repeats.assign(self.user, found, **asked)}, 201)
+
+
 class Combinations(Endpoint):
     serializer_class = CombinationSerializer
 
@@ -192,5 +208,6 @@ urlpatterns = [
     path("studies/<str:study>/results/summary/", ResultsSummary.as_view(), name="results-summary"),
     path("studies/<str:study>/results/plot.svg", ResultsPlot.as_view(), name="results-plot"),
     path("studies/<str:study>/results/agreement/", ResultsAgreement.as_view(), name="score-agreement"),
+    path("studies/<str:study>/results/repeats/", Repeats.as_view(), name="repeats"),
     path("studies/<str:study>/results/combinations/", Combinations.as_view(), name="combinations"),
 ]

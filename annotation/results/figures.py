@@ -58,7 +58,8 @@ class Figure(NamedTuple):
 class Figures:
     def __init__(self, summary: Summary, rows: str = "subjects") -> None:
         """`rows` says what the table of the chosen code has a row for: subjects, clips or groups."""
-        self.summary, self.rows, self.measure = summary, rows, SHOWN[summary.measure]
+        self.summary, self.measure = summary, SHOWN[summary.measure]
+        self.rows = "subjects" if rows == "groups" and not summary.compared else rows
         self._search = reverse("dataset-search", args=[summary.labels.study.name])
 
     def link(self, combination: Combination, where: Mapping[str, str], span: Sequence[float] = ()) -> str:

@@ -4,6 +4,7 @@ from rest_framework import serializers
 
 from annotation.domain.results.combinations import EXAMPLES, MAX_COMBINATIONS, MAX_LENGTH
 from annotation.domain.results.scores import MEASURES
+from annotation.results.repeats import MAX_DAYS, MAX_REPEATS, USUAL_DAYS
 
 
 class CombinationsQuery(serializers.Serializer):
@@ -30,6 +31,14 @@ class AgreementQuery(CombinationsQuery):
     per_subject = serializers.BooleanField(default=False, help_text="Pool each subject's clips first")
     coder = serializers.CharField(default="")
     other = serializers.CharField(default="", help_text="With `coder`, one pair of coders")
+
+
+class RepeatsSerializer(serializers.Serializer):
+    coder = serializers.CharField()
+    count = serializers.IntegerField(min_value=1, max_value=MAX_REPEATS, help_text="How many clips, at most")
+    days = serializers.IntegerField(
+        min_value=0, max_value=MAX_DAYS, default=USUAL_DAYS, help_text="Since the first coding, at least"
+    )
 
 
 class SummaryQuery(CombinationsQuery):

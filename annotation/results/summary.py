@@ -88,6 +88,13 @@ class Summary:
         """The measure, for each row of `subjects`."""
         return self.scores(combination)[:, MEASURES.index(self.measure)]
 
+    @property
+    def ungraded(self) -> int:
+        """How many of the chosen code's intensities are missing only because an event has no grade."""
+        scorable = self.scores(self.chosen)[:, MEASURES.index("scorable_s")] > 0
+        missing = scorable & np.isnan(self.values(self.chosen))
+        return int(missing.sum()) if self.measure in INTENSITY_MEASURES else 0
+
     @cached_property
     def group_of_row(self) -> np.ndarray:
         return self.group_of_clip[self.subjects.clips]

@@ -2,6 +2,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
@@ -10,10 +11,10 @@ from django.views.decorators.http import require_POST
 from annotation.core import permissions
 from annotation.core.views import Request, cleaned, errors_on, field_of, page_of
 from annotation.domain.results.combinations import EXAMPLES, PSPI, PSPI_CODES
-from annotation.models import SavedCombination, Study
+from annotation.models import SavedCombination, Study, Submission
 from annotation.reliability.serializers import read
-from annotation.results import combinations
-from annotation.results.agreement import COMPARED_MEASURES, coders_in, score_agreement
+from annotation.results import combinations, repeats
+from annotation.results.agreement import COMPARED_MEASURES, CodeAgreement, coders_in, score_agreement
 from annotation.results.figures import SHOWN, Figures
 from annotation.results.labels import final_labels
 from annotation.results.serializers import AgreementQuery, PageQuery
@@ -25,6 +26,22 @@ ROWS = {"subjects": "Each subject", "clips": "Each trial", "groups": "Subjects p
 
 class CombinationForm(forms.Form):
     text = field_of(SavedCombination, "text", label="Combination")
+
+
+class RepeatsForm(forms.Form):
+    coder = forms.ChoiceField()
+    count = forms.IntegerField(label="Clips", min_value=1, max_value=repeats.MAX_REPEATS, initial=20)
+    days = forms.IntegerField(
+        label="Coded at least this many days ago",
+        min_value=0,
+        max_value=repeats.MAX_DAYS,
+        initial=repeats.USUAL_DAYS,
+    )
+
+    def __init__(self, study: Study, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        names = permissions.coders_of(study).values_list("username", "username")
+        self.fields["coder"].choices = list(names)  # type: ignore[attr-defined]
 
 
 def _showing(request: Request, study: Study, code: str) -> HttpResponse:
@@ -86,13 +103,35 @@ def forget_combination(request: Request, study: str) -> HttpResponse:
     return _showing(request, found, request.GET.get("code", ""))
 
 
+def _side_by_side(code: CodeAgreement) -> str:
+    """The editor, on the two codings that differ most."""
+    stored = Submission.objects.select_related("coding__clip__subject", "coding__clip__study").defer("rows")
+    first, second = (stored.get(pk=pk).coding for pk in code.widest[1:])
+    query = {
+        "coding": first.pk,
+        "first": first.pk,
+        "second": second.pk,
+        "within": 1,
+        "au": code.combination.codes,
+    }
+    return f"{first.clip.get_absolute_url()}?{urlencode(query, doseq=True)}"
+
+
 def agreement(request: Request, study: str) -> HttpResponse:
     found = permissions.study_for(request.user, study, permissions.READERS)
-    query = read(AgreementQuery, request.GET)
+    query, form = read(AgreementQuery, request.GET), RepeatsForm(found, request.POST or None)
+    if form.is_valid():
+        with errors_on(form):
+            count = repeats.assign(request.user, found, **form.cleaned_data)
+            messages.success(
+                request,
+                f"Put {count:,} clip{'s' * (count != 1)} in {form.cleaned_data['coder']}'s queue again.",
+            )
+            return redirect(request.get_full_path())
     figures = score_agreement(request.user, found, **query)
     coders = {name: query[name] for name in ("coder", "other") if query[name]}
     links = (
-        ""
+        _side_by_side(code)
         if query["within"]
         else reverse("disagreements", args=[study], query=coders | {"au": code.combination.codes})
         for code in figures.codes
@@ -100,6 +139,8 @@ def agreement(request: Request, study: str) -> HttpResponse:
     context = {
         "study": found,
         "asked": query,
+        "form": form,
+        "waiting": repeats.repeats_in(found).filter(submitted_at=None).count(),
         "agreement": figures,
         "rows": list(zip(figures.codes, links, strict=True)),
         "headings": [SHOWN[name].heading for name in COMPARED_MEASURES],

@@ -117,6 +117,7 @@ def test_each_subject_counts_once_in_a_mean(site):
     assert (summary["groups"], summary["model_labelled"]) == (["hot", "warm"], 1)
     assert summary["codes"][0] == {"name": "4", "mean": [0.3, 0], "error": [0.2, None], "subjects": [2, 1]}
     assert summary["course"][0]["mean"] == [0.35, 0.25]
+    assert "have no intensity, so 1 of" in site.get(PAGE, {"code": "12", "measure": "peak"}).text
     assert "(model-labelled)" in site.get(f"{API}plot.svg?plot=course").text
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotation.domain.agreement.statistics import defined, icc, rating_moments
+from annotation.domain.results.scores import DECIMALS
 
 MIN_TARGETS = 3
 
@@ -27,7 +28,9 @@ def agreement_of(ratings: np.ndarray) -> Agreement:
     ratings = ratings - ratings.mean()
     consistency, absolute = icc(rating_moments(ratings).sum(axis=0))
     low, high = _interval(ratings, float(absolute))
-    return Agreement(len(ratings), *(defined(np.round(x, 6)) for x in (absolute, low, high, consistency)))
+    return Agreement(
+        len(ratings), *(defined(np.round(x, DECIMALS) + 0) for x in (absolute, low, high, consistency))
+    )
 
 
 def _interval(ratings: np.ndarray, estimate: float) -> tuple[float, float]:
