@@ -126,7 +126,7 @@ class Summarising(Endpoint):
 
 def _means(name: str, means: Means) -> dict[str, Any]:
     mean, error = (cells_of(part.round(DECIMALS).tolist()) for part in means[:2])
-    return {"name": name, "mean": mean, "error": error, "subjects": means.count.tolist()}
+    return {"name": name, "mean": mean, "error": error, "subjects": means.sizes.tolist()}
 
 
 class ResultsSummary(Summarising):

@@ -1,12 +1,14 @@
 """A study's clips with their labels, clocks and attributes, ready to be counted."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 
 from annotation.core import permissions
 from annotation.core.permissions import Actor
@@ -26,8 +28,8 @@ class Labelled(NamedTuple):
 
     clip: ClipFacts
     labels: Packed
-    coder: str = ""
-    origin: str = ""
+    coder: str
+    origin: str
 
 
 class StudyLabels:
@@ -74,15 +76,21 @@ def labels_of(user: Actor, study: Study, codings: QuerySet[Coding]) -> StudyLabe
     current = Submission.objects.filter(coding__in=codings, is_current=True).order_by(
         "coding__kind", "coding"
     )
-    fields = ("coding__clip", "coding__kind", "coder", "coding__origin", "frame_count", "coded_aus", "rows")
+    fields = ("coding__clip", "coding__kind", "coder", "coding__origin", "frame_count", "rows")
+    # Nearly all have the same codes, which are then read once.
+    codes_in = cache(lambda text: tuple(json.loads(text)))
     by_clip = defaultdict(list)
-    for clip_id, kind, coder, origin, *labels in current.values_list(*fields):
-        by_clip[clip_id].append((Packed(*labels), CONSENSUS if kind == CONSENSUS else coder, origin))
+    for clip_id, kind, coder, origin, frames, rows, codes in current.values_list(
+        *fields, Cast("coded_aus", TextField())
+    ):
+        by_clip[clip_id].append(
+            (Packed(frames, codes_in(codes), rows), CONSENSUS if kind == CONSENSUS else coder, origin)
+        )
     permissions.show(user, by_clip)
     labelled = [
         Labelled(clip, *coding)
         for clip in clips_of(study.clips.all())
-        for coding in by_clip.get(clip.pk) or [(Packed(clip.frame_count),)]
+        for coding in by_clip.get(clip.pk) or [(Packed(clip.frame_count), "", "")]
     ]
     return StudyLabels(study, labelled)
 

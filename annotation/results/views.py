@@ -79,7 +79,7 @@ def _figures(request: Request, figures: Figures) -> dict[str, Any]:
         "summary": summary,
         "figures": figures,
         "page": page,
-        "table": figures.table(page.object_list),
+        "table": figures.table(list(page)),
         "download": urlencode(wanted, doseq=True),
         "measures": {name: SHOWN[name] for name in COMPARED_MEASURES},
         "headings": [measure.heading for measure in SHOWN.values()],

@@ -77,7 +77,7 @@ def _peaks(rows: np.ndarray, levels: np.ndarray, count: int) -> np.ndarray:
 class Means(NamedTuple):
     mean: np.ndarray
     error: np.ndarray  # the standard error of the mean
-    count: np.ndarray
+    sizes: np.ndarray
 
 
 def means_of(values: np.ndarray, groups: np.ndarray, count: int) -> Means:
