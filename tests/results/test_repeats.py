@@ -46,6 +46,8 @@ def test_the_first_coding_is_hidden_from_its_coder_until_the_repeat_is_in(study,
     assert site.get(f"/api/codings/{repeat.pk}/").status_code == 200
     assert site.get(f"/api/codings/{first.pk}/").status_code == 404
     assert site.get(API).status_code == 403
+    opened = site.post(f"/api/clips/{first.clip_id}/editor/").json()
+    assert (opened["coding"]["id"], opened["coding"]["intervals"]) == (repeat.pk, [])
     hand_in(lead, repeat)
     assert site.get(f"/api/codings/{first.pk}/").status_code == site.get(API).status_code == 200
 

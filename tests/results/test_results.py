@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from django.core.management import CommandError
 
+from annotation.codebook import codebook
 from annotation.core import permissions
 from annotation.domain.results.scores import MEASURES
 from annotation.models import Coding
@@ -131,6 +132,25 @@ def test_every_figure_opens_the_frames_that_it_counts(site, code):
         assert figure.text in (f"{frames / 25:.2f}", "–")
     dot = re.search(r'<a href="([^"]+)"><title>P1, hot', page.text)[1]
     assert {hit.subject for hit in site.get(unescape(dot)).context["page"]} == {"P1"}
+
+
+def test_a_studys_own_codes_are_counted_and_found(lead, study):
+    for code in ("gaze_away", "AU18i"):
+        codebook.add_code(None, study, {"code": code})
+    study.refresh_from_db()
+    factories.submitted(timed_clip(study), "ana", [("gaze_away", 0, 49), ("AU18i", 5, 9), ("12", 25, 99)])
+    site = factories.client_of(lead)
+    (row,) = site.get(API, {"wide": 1, "combine": "12 without gaze_away"}).json()["results"]
+    assert [row[f"{name}_seconds"] for name in ("gaze_away", "AU18i", "AU12_without_gaze_away")] == [
+        2,
+        0.2,
+        2,
+    ]
+    assert "gaze_away" in site.get("/studies/pain/dataset/").text
+    for _, _, (figure,) in site.get(PAGE).context["figures"].all_codes():
+        assert (site.get(figure.link).context["found"].frame_count if figure.link else 0) == float(
+            figure.text
+        )
 
 
 def test_a_combination_is_kept_until_a_lead_removes_it(site, study):
