@@ -123,6 +123,8 @@ def _add_reliability(facts: dict[str, Any], report: Report, folder: Path) -> Non
 
 def _write_media(selection: Selection, release: Release, folder: Path, progress: Progress) -> int:
     """Returns the number of clips that should have had crops, but have no face."""
+    from annotation.media.cutting import cut_video, write_sound_beside
+
     faceless = 0
     for done, (clip, _) in enumerate(selection.clips):
         step = part(progress, done / len(selection.clips), (done + 1) / len(selection.clips))
@@ -131,13 +133,12 @@ def _write_media(selection: Selection, release: Release, folder: Path, progress:
             faceless += release.with_faces
             continue
         if release.with_clips and clip.is_excerpt:
-            from annotation.media.cutting import cut_video
-
             cut_video(clip.folder, path_for(folder / "clips", clip, ".mp4"))
         elif release.with_clips:
             suffix = PurePath(clip.source_name).suffix.lower()
             target = path_for(folder / "clips", clip, suffix if suffix in VIDEO_SUFFIXES else ".video")
             shutil.copyfile(clip.folder.original, target)
+            write_sound_beside(clip.folder, target)
         if release.with_faces:
             ingest.finish_ingest([clip], part(step, 0, 0.5))
             if read_poses(clip.folder) is None:

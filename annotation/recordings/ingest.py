@@ -18,7 +18,7 @@ from django.conf import settings
 from django.db import transaction
 from filelock import FileLock
 
-from annotation.core import permissions
+from annotation.core import hooks, permissions
 from annotation.core.errors import DiskFull
 from annotation.core.permissions import Actor
 from annotation.domain.errors import Conflict, NotFound, UserError
@@ -197,6 +197,7 @@ def prepare(clip: Clip, progress: Progress = quiet, *, track_again: bool = False
             this.update(problem=str(error))
             raise
         this.update(problem=NO_FACE if faces and read_poses(folder) is None else "")
+    hooks.run("clip_prepared", clip)
     for analysed in Clip.objects.filter(appearance=clip.appearance_id):
         jobs.after("clip_analysed", clip=analysed)
 

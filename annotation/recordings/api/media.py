@@ -9,6 +9,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.blinding import playback
 from annotation.core import permissions
 from annotation.core.api import Endpoint
 from annotation.media import stored
@@ -89,7 +90,8 @@ class MediaEndpoint(Endpoint):
         return clip
 
     def described(self) -> Response:
-        return self.answer(describe(self.clip))
+        clip = self.clip
+        return self.answer(playback.described(self.user, clip, describe(clip)))
 
 
 class Media(MediaEndpoint):
