@@ -24,7 +24,7 @@ AUS = ("24", "25")
 @pytest.fixture(scope="module", params=METHODS.values(), ids=list(METHODS))
 def method(request):
     if not request.param.installed:
-        pytest.skip("needs the optional PyTorch")
+        pytest.skip(f"needs the optional {request.param.missing[0]}")
     with brief_training(cnn=request.param.needs_torch):
         yield request.param
 

@@ -9,6 +9,7 @@ from annotation.domain.errors import UserError
 from models_app.ml.base import Model
 
 DEFAULT, NO_LABELS, PUBLISHED = "Default", "Needs no labels", "Published"
+EXTRAS = {"torch": ("PyTorch", "cnn"), "opensmile": ("openSMILE", "smile")}
 
 
 @dataclass(frozen=True)
@@ -23,20 +24,28 @@ class Method:
     classifier: str = ""
     temporal: str = ""
     needs_torch: bool = False
+    needs_opensmile: bool = False
 
     @property
     def needs_labels(self) -> bool:
         return self.group != NO_LABELS
 
     @property
+    def missing(self) -> list[str]:
+        """The optional packages that it needs and that are not installed."""
+        needs = {"torch": self.needs_torch, "opensmile": self.needs_opensmile}
+        return [package for package, needed in needs.items() if needed and not find_spec(package)]
+
+    @property
     def installed(self) -> bool:
-        return not self.needs_torch or find_spec("torch") is not None
+        return not self.missing
 
     def check_installed(self) -> None:
-        if not self.installed:
+        for package in self.missing:
+            title, extra = EXTRAS[package]
             raise UserError(
-                f"The method {self.name} needs PyTorch. Install it with `uv sync --extra cnn` in facslab's "
-                "folder, or with `pip install torch` where facslab is installed."
+                f"The method {self.name} needs {title}. Install it with `uv sync --extra {extra}` in "
+                f"facslab's folder, or with `pip install {package}` where facslab is installed."
             )
 
     def build(self, aus: Sequence[str]) -> Model:

@@ -17,4 +17,5 @@ def brief_training(cnn=True):
         if cnn and find_spec("torch"):
             patch.setattr(f"{PARTS}.cnn.BATCH", 6)
             patch.setattr(f"{PARTS}.cnn.MAX_STEPS", 12)
+            patch.setattr(f"{PARTS}.lstm.EPOCHS", 20)
         yield

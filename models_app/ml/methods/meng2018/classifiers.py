@@ -1,4 +1,4 @@
-"""Methods that judge each frame by itself: AdaBoost, and an SVM on the features that AdaBoost chooses."""
+"""Methods that judge each frame by itself: AdaBoost and two kinds of SVM."""
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
@@ -17,6 +17,8 @@ ROUNDS = 100
 SELECTED = 400
 # LGBP's features are dealt into this many random shares, and a round of boosting looks at one.
 SHARES = 20
+# A kernel SVM's time grows with the square of its frames.
+MAX_KERNEL_FRAMES = 4000
 
 
 class FrameClassifier(Model):
@@ -103,6 +105,39 @@ class Svm(FrameClassifier):
         return {
             "features": checked_indices(arrays["features"], (SELECTED, len(self.aus)), self.width),
             "planes": checked(arrays["planes"], (SELECTED + 1, len(self.aus))),
+        }
+
+
+class KernelSvm(FrameClassifier):
+    """An SVM for each AU with LIBSVM's default kernel and settings, on z-scores (section 3.3.1)."""
+
+    def learn(self, frames: TrainingFrames, training: Training) -> Arrays:
+        from sklearn.svm import SVC
+
+        rows = np.random.default_rng(training.seed).permutation(len(frames.targets))[:MAX_KERNEL_FRAMES]
+        values, weights = frames.parts[0][rows], np.zeros((len(rows) + 1, len(self.aus)))
+        for column, targets in enumerate(frames.targets[rows].T):
+            training.progress(column / len(self.aus), "Fitting SVMs")
+            scored = np.flatnonzero(targets >= 0)
+            weights[-1, column] = 1 if (targets > 0).any() else -1
+            if len(np.unique(targets[scored])) > 1:
+                svm = SVC(gamma="auto", class_weight="balanced").fit(values[scored], targets[scored])
+                weights[scored[svm.support_], column] = svm.dual_coef_[0]
+                weights[-1, column] = svm.intercept_[0]
+        return {"vectors": values, "weights": weights}
+
+    def margins(self, values: np.ndarray) -> np.ndarray:
+        from sklearn.metrics.pairwise import rbf_kernel
+
+        weights = self.learned["weights"]
+        margins = rbf_kernel(np.nan_to_num(values), self.learned["vectors"]) @ weights[:-1] + weights[-1]
+        return np.where(np.isnan(values[:, :1]), np.nan, margins)
+
+    def check(self, arrays: Mapping[str, np.ndarray]) -> Arrays:
+        count = min(len(arrays["vectors"]), MAX_KERNEL_FRAMES)
+        return {
+            "vectors": checked(arrays["vectors"], (count, self.width)),
+            "weights": checked(arrays["weights"], (count + 1, len(self.aus))),
         }
 
 

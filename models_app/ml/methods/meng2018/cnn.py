@@ -1,4 +1,4 @@
-"""The CNNs on faces, on MFCCs and on both (sections 2.2.2 to 2.2.5). The only module that needs PyTorch."""
+"""The CNNs on faces, on MFCCs and on both (sections 2.2.2 to 2.2.5). It needs PyTorch."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -35,7 +35,7 @@ def _placed(network: "Network") -> "Network":
     return network.to(device(), memory_format=torch.channels_last)
 
 
-def _convolution(inputs: int, outputs: int, size: int) -> list[nn.Module]:
+def convolution(inputs: int, outputs: int, size: int) -> list[nn.Module]:
     return [nn.Conv2d(inputs, outputs, size, bias=False), nn.BatchNorm2d(outputs), nn.PReLU(outputs)]
 
 
@@ -43,11 +43,11 @@ def _stream(shape: tuple[int, int], size: int, pool: int) -> nn.Sequential:
     maps = math.prod(((side - size + 1) // pool - size + 1) // pool - size + 1 for side in shape)
     return nn.Sequential(
         nn.Unflatten(1, (1, *shape)),
-        *_convolution(1, 32, size),
+        *convolution(1, 32, size),
         nn.AvgPool2d(pool),
-        *_convolution(32, 32, size),
+        *convolution(32, 32, size),
         nn.MaxPool2d(pool),
-        *_convolution(32, 64, size),
+        *convolution(32, 64, size),
         nn.Flatten(),
         nn.Linear(64 * maps, UNITS),
         nn.PReLU(UNITS),
@@ -86,13 +86,13 @@ class Network(nn.Module):
 
 class Cnn(FrameClassifier):
     def learn(self, frames: TrainingFrames, training: Training) -> Arrays:
-        with _seeded(training.seed):
+        with seeded(training.seed):
             network = _placed(Network(self.feature_sets, len(self.aus)))
             _set_scale(network, self.feature_sets, frames.parts)
             parts = [torch.from_numpy(part).to(device()) for part in frames.parts]
             _descend(network, parts, torch.from_numpy(frames.targets).to(device()), training)
             _set_usual(network.eval(), parts)
-        return {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
+        return state_of(network)
 
     def margins(self, values: np.ndarray) -> np.ndarray:
         with torch.inference_mode():
@@ -100,16 +100,23 @@ class Cnn(FrameClassifier):
 
     def check(self, arrays: Mapping[str, np.ndarray]) -> Arrays:
         network = Network(self.feature_sets, len(self.aus))
-        learned = {
-            name: checked(arrays[name], tuple(empty.shape)) for name, empty in network.state_dict().items()
-        }
-        network.load_state_dict({name: torch.tensor(array) for name, array in learned.items()})
+        learned = load_state(network, arrays)
         self.network = _placed(network).eval()
         return learned
 
 
+def state_of(network: nn.Module) -> Arrays:
+    return {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
+
+
+def load_state(network: nn.Module, arrays: Mapping[str, np.ndarray]) -> Arrays:
+    state = {name: checked(arrays[name], tuple(empty.shape)) for name, empty in network.state_dict().items()}
+    network.load_state_dict({name: torch.tensor(array) for name, array in state.items()})
+    return state
+
+
 @contextmanager
-def _seeded(seed: int) -> Iterator[None]:
+def seeded(seed: int) -> Iterator[None]:
     torch.manual_seed(seed)
     with torch.backends.cudnn.flags(enabled=True, deterministic=True):
         yield

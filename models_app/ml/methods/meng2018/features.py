@@ -10,14 +10,16 @@ from annotation.media import stored
 from annotation.media.files import atomic_write
 from models_app.ml.base import ClipData, Example
 from models_app.ml.caching import cached
-from models_app.ml.features import faces, mfcc, texture
+from models_app.ml.features import faces, mfcc, shape, smile, texture
 
 FRAMES_A_CHUNK = 256
 # Neighbouring frames say much the same, and 20,000 rows of LGBP already take 1 GB.
 MAX_TRAINING_FRAMES = 20_000
 
 TEXTURES = {"lbp": texture.lbp, "lpq": texture.lpq, "lgbp": texture.lgbp}
-WIDTHS = {"lbp": 2891, "lpq": 12544, "lgbp": 52038, "face": 128 * 96, "mfcc": 91}
+WIDTHS = {"lbp": 2891, "lpq": 12544, "lgbp": 52038, "face": 128 * 96, "mfcc": 91, "lips": 72, **smile.WIDTHS}
+# These are numbers, with NaN where they were not observed. The others are bytes.
+NUMBERS = ("mfcc", "lips", *smile.WIDTHS)
 
 
 class TrainingFrames(NamedTuple):
@@ -31,8 +33,8 @@ def chunks(frame_count: int) -> Iterator[slice]:
 
 def observed(recording: ClipData, name: str) -> np.ndarray:
     """Which frames have this feature set: those with sound, or with a face."""
-    if name == "mfcc":
-        return ~np.isnan(_mfcc(recording)[:, 0])
+    if name in NUMBERS:
+        return ~np.isnan(mapped(recording, name)[:, 0])
     folder, count = recording.folder, recording.clock.frame_count
 
     def found() -> np.ndarray:
@@ -46,6 +48,8 @@ def mapped(recording: ClipData, name: str) -> np.ndarray:
     """The rows, mapped from disk. Only those that are `observed` mean anything."""
     if name == "mfcc":
         return _mfcc(recording)
+    if name in NUMBERS:
+        return _lips(recording) if name == "lips" else smile.read_descriptors(recording, name)
     if not observed(recording, name).any():
         return np.broadcast_to(np.uint8(0), (recording.clock.frame_count, WIDTHS[name]))
     if name == "face" and not recording.occluded:
@@ -88,7 +92,7 @@ def training_frames(
 
 
 def _gather(examples: Sequence[Example], name: str, rows: np.ndarray) -> np.ndarray:
-    values = np.empty((len(rows), WIDTHS[name]), np.float32 if name == "mfcc" else np.uint8)
+    values = np.empty((len(rows), WIDTHS[name]), np.float32 if name in NUMBERS else np.uint8)
     starts = np.cumsum([0, *(example.labels.frame_count for example in examples)])
     places = np.searchsorted(rows, starts)
     for example, start, first, after in zip(examples, starts, places, places[1:], strict=False):
@@ -101,6 +105,17 @@ def _mfcc(recording: ClipData) -> np.ndarray:
         return mfcc.mfcc_context(stored.read_sound(recording.folder), recording.clock.middles)
 
     return cached(recording.folder, "thesis-mfcc-1", compute, mapped=True)
+
+
+def _lips(recording: ClipData) -> np.ndarray:
+    mesh, count = stored.read_points(recording.folder), recording.clock.frame_count
+    if mesh is None or recording.occluded:
+        return np.broadcast_to(np.float32("nan"), (count, WIDTHS["lips"]))
+
+    def compute() -> np.ndarray:
+        return np.concatenate([shape.mouth_shape(mesh[chunk]) for chunk in chunks(count)], dtype=np.float32)
+
+    return cached(recording.folder, "thesis-lips-1", compute, mapped=True)
 
 
 def _faces(recording: ClipData) -> np.ndarray:

@@ -7,6 +7,9 @@ from models_app.ml.methods.method import PUBLISHED, Method
 
 PHONEMES = "phonemes"
 ADABOOST, SVM, CNN = "AdaBoost", "SVM", "CNN"
+LSTM, BOOSTED_CNN = "LSTM", "Boosted CNN"
+SLOW = (SVM, CNN, LSTM, BOOSTED_CNN)
+OPENSMILE = ("gemaps", "compare")
 STATIC, DYNAMIC, EXPERT = "static network", "dynamic network", "dynamic network with expert links"
 JOINT, FACTORED = "continuous-time network", "factored continuous-time network"
 
@@ -16,6 +19,9 @@ _FEATURE_TITLES = {
     "lgbp": "LGBP",
     "mfcc": "MFCCs",
     "face": "the face",
+    "lips": "lip points",
+    "gemaps": "GeMAPS",
+    "compare": "ComParE",
     PHONEMES: PHONEMES,
 }
 
@@ -24,7 +30,15 @@ def _row(name: str, features: str, classifier: str = "", temporal: str = "") -> 
     sets = tuple(features.split())
     title = f"{temporal.capitalize() or classifier} on {' and '.join(_FEATURE_TITLES[name] for name in sets)}"
     return Method(
-        name, title, PUBLISHED, f"{__name__}:assemble", sets, classifier, temporal, classifier == CNN
+        name,
+        title,
+        PUBLISHED,
+        f"{__name__}:assemble",
+        sets,
+        classifier,
+        temporal,
+        needs_torch=classifier in (CNN, LSTM, BOOSTED_CNN),
+        needs_opensmile=sets[0] in OPENSMILE,
     )
 
 
@@ -41,6 +55,13 @@ FAMILIES = {
         _row("v-cnn", "face", CNN),
         _row("mfcc-cnn", "mfcc", CNN),
         _row("av-cnn", "face mfcc", CNN),
+        _row("ib-cnn-lip", "face lips", BOOSTED_CNN),
+    ),
+    "On openSMILE's features, if it is installed": (
+        _row("svm-gemaps", "gemaps", SVM),
+        _row("svm-compare", "compare", SVM),
+        _row("lstm-gemaps", "gemaps", LSTM),
+        _row("lstm-compare", "compare", LSTM),
     ),
     "Networks on phonemes alone": (
         _row("dbn-a", "phonemes", temporal=DYNAMIC),
@@ -77,6 +98,16 @@ def assemble(method: Method, aus: Sequence[str]) -> Model:
         from models_app.ml.methods.meng2018.cnn import Cnn
 
         return Cnn(aus, method.features)
-    from models_app.ml.methods.meng2018.classifiers import AdaBoost, Svm
+    if method.classifier == BOOSTED_CNN:
+        from models_app.ml.methods.meng2018.boosted_cnn import BoostedCnn
 
+        return BoostedCnn(aus, method.features)
+    if method.classifier == LSTM:
+        from models_app.ml.methods.meng2018.lstm import Lstm
+
+        return Lstm(aus, method.features)
+    from models_app.ml.methods.meng2018.classifiers import AdaBoost, KernelSvm, Svm
+
+    if method.needs_opensmile:
+        return KernelSvm(aus, method.features)
     return (Svm if method.classifier == SVM else AdaBoost)(aus, method.features)
