@@ -21,11 +21,12 @@ VARIANCE, FRAMES = 0.4, 500
 BALANCE = 0.5
 
 
-def fit_table(expressions, speech):
-    """Each measure keeps the sign that it has in the shipped table."""
+def fit_table(expressions, speech, choose=False):
+    """Each AU keeps its measures and their signs, unless these too are to be chosen from the examples."""
     norms = fit_norms(expressions)
     readings = {e: Reading(Table(norms, {}), e.recording, slice(None)) for e in [*expressions, *speech]}
-    fitted = {au: fit_row(au, row, readings) for au, row in FITTED.items()}
+    rows = {au: chosen_row(au, row, readings) if choose else row for au, row in FITTED.items()}
+    fitted = {au: fit_row(au, row, readings) for au, row in rows.items()}
     return Table(norms, fitted | WRITTEN)
 
 
@@ -48,6 +49,21 @@ def fit_norms(examples):
     spread[COLUMN["gap between the lips"]] = 1
     mean[[COLUMN["head turn"], COLUMN["head tilt"]]] = 0
     return Norms(mean, spread)
+
+
+def chosen_row(au, row, readings):
+    """With no bounds, and as many measures as it has: those of its regions that go best with the labels."""
+    regions = {MEASURES[name].region for name in row.weights} - {HEAD}
+    names = [name for name, measure in MEASURES.items() if measure.region in regions]
+    parts = []
+    for example, reading in readings.items():
+        truth = example.labels.frames(au)
+        if (scored := (truth >= 0) & reading.seen).any():
+            parts.append(np.array([truth, *(reading.change(n, row).mean(axis=1) for n in names)])[:, scored])
+    correlations = np.corrcoef(np.hstack(parts))[0, 1:]
+    best = np.argsort(-np.abs(correlations))[: len(row.weights)]
+    weights = {names[index]: np.sign(correlations[index]) for index in best}
+    return replace(row, weights=weights, at_least={}, at_most={}, either_side=False)
 
 
 def fit_row(au, row, readings):

@@ -5,6 +5,7 @@ is fitted afresh for each person, without them.
 
 fit       the numbers of the table, fitted to everyone
 default   the default without labels
+unaided   the same, with each AU's measures also chosen without the person, and no bounds
 trained   the default model, trained on 1, 2, 4, 8 and all of the other subjects
 grid      the default model on the GRID study
 """
@@ -98,6 +99,14 @@ def default():
     report_grid("GRID, no labels", lambda someone: Priors(None, facs.SPEECH_AUS, table_without(someone)))
 
 
+def unaided():
+    def model_for(someone):
+        others = (without(study(name), someone) for name in ("expressions", "grid"))
+        return Priors(None, AUS, fit_table(*others, choose=True))
+
+    report_expressions("No labels, measures chosen in each fold", model_for)
+
+
 def trained():
     random = np.random.default_rng(0)
     for count in (1, 2, 4, 8, 23):
@@ -116,4 +125,4 @@ def grid():
 
 if __name__ == "__main__":
     for part in sys.argv[1:]:
-        {"fit": fit, "default": default, "trained": trained, "grid": grid}[part]()
+        {"fit": fit, "default": default, "unaided": unaided, "trained": trained, "grid": grid}[part]()

@@ -73,7 +73,7 @@ def test_the_editor_draws_the_reason_and_follows_a_new_neutral_frame(live_server
 
     page.wait_for_selector("[data-lane='@change']")
     page.keyboard.press("Home")
-    page.keyboard.press("W")
+    page.keyboard.press("Shift+N")
     page.wait_for_selector("#picture:not([data-frame='0'])")
     page.evaluate("(frame) => { location.hash = `frame=${frame}&au=18`; }", frame)
     page.wait_for_selector(f"#picture[data-frame='{frame}']")

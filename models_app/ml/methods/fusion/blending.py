@@ -11,7 +11,7 @@ from models_app.ml.methods.priors.model import Priors
 
 # How sure it must be that other people would gain too. With little to go by, a gain is mostly luck.
 CONFIDENCE, CONFIDENCE_WITH_PLENTY = 0.95, 0.6
-PLENTY_OF_FRAMES, PLENTY_OF_GROUPS = 120, 3
+PLENTY_SCORED, PLENTY_PRESENT, PLENTY_OF_GROUPS = 1000, 50, 3
 MIN_FRAMES, MIN_GAIN = 10, 0.003
 MAX_ODDS = 8.0
 
@@ -78,7 +78,7 @@ def choose_blend(learned: np.ndarray, default: DefaultOdds, targets: np.ndarray,
         hits, errors = hits.sum() - hits, errors.sum() - errors
         return 2 * hits / (2 * hits + errors)
 
-    plenty = truth.sum() >= PLENTY_OF_FRAMES and showing >= PLENTY_OF_GROUPS
+    plenty = len(truth) >= PLENTY_SCORED and truth.sum() >= PLENTY_PRESENT and showing >= PLENTY_OF_GROUPS
     before, merits = f1_without_each_group(DEFAULT_ALONE), {DEFAULT_ALONE: -np.inf}
     for blend, margin in CANDIDATES.items():
         gains = f1_without_each_group(blend) - before

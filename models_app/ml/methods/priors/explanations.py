@@ -56,6 +56,8 @@ def _measured(reading: Reading, row: Evidence, name: str, mesh: np.ndarray) -> l
     direction = "more" if name in row.at_least else "less"
     unit = MILLIMETRES if name in gaze.NAMES else MEASURES[name].unit
     lines = _lines(name, mesh[..., :2].astype(float)).round(1).tolist()
+    # The pitch that brows are allowed for is no part of the face to look at.
+    drawn = name != "head pitch" or len(row.weights) == 1
     return [
         Measured(
             name,
@@ -63,7 +65,7 @@ def _measured(reading: Reading, row: Evidence, name: str, mesh: np.ndarray) -> l
             bool(holds[frame]),
             round(float(now[frame]), 1),
             round(float(rest[frame]), 1),
-            lines[frame],
+            lines[frame] if drawn else [],
             unit,
         )
         for frame in range(len(mesh))

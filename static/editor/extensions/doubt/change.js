@@ -21,8 +21,8 @@ export function addChangeLane(editor, change) {
     return editor.goTo(frame);
   };
   const add = editor.commands.group("Suggestions");
-  add("next-change", "Next place where the face changes", ["W"], () => go(1));
-  add("previous-change", "Previous place where the face changes", ["Shift+W"], () => go(-1));
+  add("next-change", "Next place where the face changes", ["Shift+N"], () => go(1));
+  add("previous-change", "Previous place where the face changes", ["Alt+Shift+N"], () => go(-1));
   editor.timeline.addLane({
     id: "@change",
     label: "Face changes",
