@@ -48,6 +48,7 @@ class Fusion(Model):
         self.learned = fitting.Learned({}, {}, {}, 0.0, nothing.astype(int), nothing[:, 0], nothing)
         # Clips of one subject cannot show that anyone else would gain.
         self.only_subject = ""
+        self.is_adapted = False
         self.correction_of: Callable[[Expert], Correction | None] = lambda expert: None
 
     def prepare(self, recording: ClipData) -> None:
@@ -94,7 +95,7 @@ class Fusion(Model):
             return fit_correction(values, odds, sample.targets[cells], sample.seconds[rows])
 
         model = copy(self)
-        model.correction_of = correction_of
+        model.correction_of, model.is_adapted = correction_of, True
         return model
 
     def predict_proba(self, recording: ClipData) -> np.ndarray:
@@ -146,9 +147,9 @@ class Fusion(Model):
         return odds
 
     def suggest(self, recording: ClipData, probabilities: np.ndarray) -> Labels:
-        shares, odds = self._blends_for(recording.subject)[:, 0], logit(probabilities)
+        blends, odds = self._blends_for(recording.subject), logit(probabilities)
         present = np.column_stack(
-            [self._events(*lane, recording.clock) for lane in zip(self.aus, shares, odds.T, strict=True)]
+            [self._events(*lane, recording.clock) for lane in zip(self.aus, blends, odds.T, strict=True)]
         )
         if self.default and {"26", "27"} <= set(self.aus):
             # The evidence for a dropped jaw only grows as the mouth is stretched.
@@ -157,7 +158,10 @@ class Fusion(Model):
         labels = self._with_intensities(recording, labels) if self.learned.intensities else labels
         return graded(labels, self.default.read(recording)) if self.default else labels
 
-    def _events(self, au: str, share: float, odds: np.ndarray, clock: FrameClock) -> np.ndarray:
+    def _events(self, au: str, blend: np.ndarray, odds: np.ndarray, clock: FrameClock) -> np.ndarray:
+        if not (blend.any() or self.is_adapted):
+            return odds >= 0
+        share = blend[0]
         row = self.default.table.rows.get(au) if self.default else None
         if row and (share == 0 or (share < 1 and row.shortest == SLOW)):
             return lasting(expit(odds), row.shortest, clock) >= 0.5
