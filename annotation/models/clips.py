@@ -8,6 +8,7 @@ from annotation.domain import names
 from annotation.domain.excerpts import Excerpt
 from annotation.domain.speech import MAX_TRANSCRIPT_LENGTH
 from annotation.media.folder import ClipFolder
+from annotation.models import aliases
 from annotation.models.binned import NOT_BINNED, Binnable
 from annotation.models.recordings import Appearance, Recording
 from annotation.models.studies import Study, Subject
@@ -67,10 +68,18 @@ class Clip(Binnable):
         ]
 
     def __str__(self) -> str:
-        return f"{self.subject.code}/{self.name}"
+        return f"{self.subject}/{self.shown_name}"
 
     def get_absolute_url(self) -> str:
-        return reverse("editor", args=[self.study.name, self.subject.code, self.name])
+        return reverse("editor", args=[self.study.name, self.subject.shown_code, self.shown_name])
+
+    @property
+    def alias(self) -> str:
+        return aliases.of_clip(self.key)
+
+    @property
+    def shown_name(self) -> str:
+        return self.alias if aliases.are_shown(self.study_id) else self.name
 
     @classmethod
     def with_divided(cls) -> "models.QuerySet[Clip]":

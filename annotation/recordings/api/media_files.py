@@ -16,6 +16,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 
+from annotation.blinding import blinding, playback
 from annotation.domain.errors import NotFound
 from annotation.media import stored
 from annotation.media.crops import VIEWS, WHOLE_FRAME, read_poses
@@ -153,13 +154,22 @@ class Proxy(MediaFile):
     @gives("video/mp4")
     def get(self, request: Request, clip_id: int) -> HttpResponseBase:
         """The copy for playback. Its times are the clip's plus `proxy_lead`. Honours Range."""
-        folder = self.folder(stored.has_proxy, "The copy for playback has not been made yet.")
-        response = ranged_response(folder.root / stored.PROXY, "video/mp4", request.headers.get("Range", ""))
+        self.folder(stored.has_proxy, "The copy for playback has not been made yet.")
+        file = playback.file_for(self.user, self.clip)
+        response = ranged_response(file, "video/mp4", request.headers.get("Range", ""))
         response["Cache-Control"] = "private, no-store"
         return response
 
 
-class Waveform(MediaFile):
+class SoundFile(MediaFile):
+    @property
+    def clip(self) -> Clip:
+        clip = super().clip
+        blinding.require_sound(self.user, clip.study)
+        return clip
+
+
+class Waveform(SoundFile):
     @gives(BYTES, ColumnsQuery)
     def get(self, request: Request, clip_id: int) -> HttpResponse:
         """int8: the lowest and highest value of each column, where 127 is the clip's peak."""
@@ -168,7 +178,7 @@ class Waveform(MediaFile):
         return self.send(waveform(self.folder(), **self.query(ColumnsQuery)).tobytes())
 
 
-class Spectrogram(MediaFile):
+class Spectrogram(SoundFile):
     @gives("image/png", ColumnsQuery)
     def get(self, request: Request, clip_id: int) -> HttpResponse:
         """128 rows, from 8 kHz down; white is loud."""
@@ -177,7 +187,7 @@ class Spectrogram(MediaFile):
         return self.send(spectrogram(self.folder(), **self.query(ColumnsQuery)), "image/png")
 
 
-class Sound(MediaFile):
+class Sound(SoundFile):
     @gives("audio/wav", SoundQuery)
     def get(self, request: Request, clip_id: int) -> HttpResponse:
         """Up to a minute of the sound, at 16 kHz."""
