@@ -4,26 +4,35 @@ import io
 import re
 import zipfile
 
+import av
+from django.contrib.messages import get_messages
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db.models import Value
+from django.db.models.functions import Concat
 
 from annotation.adjudication import adjudication
+from annotation.blinding import blinding
 from annotation.coder_training import trainees
 from annotation.coding import checkout, editing
 from annotation.domain.labels import Interval, Labels
+from annotation.domain.speech import Segment, Speech
 from annotation.exports import downloads
 from annotation.exports.run import ExportOptions
 from annotation.imports import uploads
-from annotation.jobs import runner
-from annotation.models import Job, Link
+from annotation.jobs import jobs, runner
+from annotation.models import Appearance, Clip, Job, Link, Study
+from annotation.models.speech import Source, SpeechEdit, StoredSpeech
 from annotation.people import people
 from annotation.releases import making
+from annotation.speech import store
 from annotation.studies import studies
 from models_app.evaluation import evaluating
 from models_app.training import training
-from tests.factories import clip_with, member, submitted
+from tests.factories import clip_with, excerpt_of, member, submitted
 from tests.lab import hand_in
 
 STUDY, CLIP, WORDS = "guarded", "hiddenclip", "plantedwords"
+CONDITION = "scalding"
 LABEL, SUGGESTION = ("27", 101, 113), ("22", 57, 69)
 _SIGNS = re.compile(
     "|".join(
@@ -60,6 +69,17 @@ def planted_sign(response):
         if found := _SIGNS.search(text) or (is_download and re.search(CLIP, text)):
             return found[0]
     return None
+
+
+def condition_sign(response):
+    """What tells the condition in an answer or in its headers: a planted word, or any sound."""
+    kind = response.get("Content-Type", "")
+    if kind.startswith(("audio", "video")):
+        with av.open(io.BytesIO(response.getvalue())) as media:
+            return "sound" if media.streams.audio else None
+    texts = [*texts_in(response), *response.headers.values()]
+    texts += [str(message) for message in get_messages(response.wsgi_request)]
+    return next((found[0] for text in texts if (found := re.search(f"(?i){CONDITION}\\w*", text))), None)
 
 
 class Planted:
@@ -113,6 +133,34 @@ class Planted:
         runner.drain()
         assert not Job.objects.exclude(state=Job.State.DONE).values_list("kind", "message")
         people.invite(owner, study, "viewer")
+
+    def with_a_condition(self, coder):
+        """Turns the switches on, and writes the condition wherever a lab might. Returns more `values`."""
+        study, clip = Study.objects.get(pk=self.study.pk), Clip.objects.get(pk=self.clip.pk)
+        studies.change_study(None, study, **dict.fromkeys(blinding.CONDITION_SWITCHES, True))
+        trial = excerpt_of(clip, 30, 90, f"{CONDITION}trial")
+        study.subjects.update(code=Concat(Value(f"{CONDITION}subject"), "code"), attributes={"a": CONDITION})
+        study.subjects.filter(pk=clip.subject_id).update(neutral_clip=clip, neutral_frame=0)
+        studies.change_clip(None, clip, f"{CONDITION}clip")
+        said = (Segment(f"{CONDITION}word", trial.start, trial.start + 0.5),)
+        store.store_speech(clip, Speech(said, ()), Source.FILE)
+        SpeechEdit.objects.update(summary=f"{CONDITION}history")
+        StoredSpeech.objects.update(misfit=f"{CONDITION}misfit", unknown_words={f"{CONDITION}unknown": "AH"})
+        study.pronunciations.create(word=f"{CONDITION}entry", phones="AH")
+        study.clips.update(transcript=f"{CONDITION}said", logged_as=CONDITION, attributes={"a": CONDITION})
+        studies.tag_clips(None, study, study.clips.all(), f"{CONDITION}tag")
+        Appearance.objects.update(source_name=f"{CONDITION}.mp4", problem=f"{CONDITION}problem")
+        job = jobs.enqueue("track_face", clip=clip, user=coder)
+        Job.objects.filter(pk=job.pk).update(message=f"{CONDITION}message", state=Job.State.FAILED)
+        own = trial.codings.create(user=coder, coder=coder.username, kind="primary", assigned=True)
+        return {
+            "subject": [clip.subject.alias],
+            "clip": [trial.alias],
+            "clip_id": [trial.pk, clip.pk],
+            "coding_id": [own.pk],
+            "job_id": [job.pk],
+            "member": [coder.username],
+        }
 
     def values(self):
         """What to put into each named part of an address."""

@@ -25,8 +25,8 @@ class PlanSerializer(serializers.Serializer):
 
 
 class QueuedSerializer(serializers.ModelSerializer):
-    subject = serializers.CharField(source="clip.subject.code")
-    name = serializers.CharField(source="clip.name")
+    subject = serializers.CharField(source="clip.subject.shown_code")
+    name = serializers.CharField(source="clip.shown_name")
 
     class Meta:
         model = Coding

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 
 from annotation.assignment import sampling
+from annotation.blinding import blinding
 from annotation.coding import lifecycle, managing
 from annotation.core import permissions
 from annotation.core.permissions import Actor, coders_of
@@ -99,7 +100,7 @@ def catch_up(study: Study, clip: Clip | None = None) -> None:
 
 
 def queue(user: User, study: Study) -> QuerySet[Coding]:
-    """What is begun, then practice, then the rest by name: nothing in the order tells which are checks."""
+    """What is begun, then practice, then the rest by name or shuffled: no order tells which are checks."""
     catch_up(study)
     own = work_in(study, QUEUED_KINDS).filter(
         user=user, status__in=OPEN_STATUSES, clip__subject__allows_coding=True
@@ -107,7 +108,7 @@ def queue(user: User, study: Study) -> QuerySet[Coding]:
     later = Q(status=Coding.Status.NOT_STARTED), ~Q(kind=Coding.Kind.PRACTICE)
     ranked = own.alias(unstarted=later[0], real=later[1])
     return ranked.select_related("clip__subject", "clip__study").order_by(
-        "unstarted", "real", "clip__subject__code", "clip__name"
+        "unstarted", "real", *blinding.clip_order(study.shuffles_clips, "clip__")
     )
 
 

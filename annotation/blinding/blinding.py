@@ -12,6 +12,8 @@ from annotation.models import Clip, Study, Subject, aliases
 
 CONDITION_SWITCHES = ("hides_names", "shuffles_clips", "hides_tags", "hides_speech")
 SWITCHES = (*CONDITION_SWITCHES, "hides_suggestions")
+# Keys are random, so their order is a shuffle that more clips do not disturb.
+SHUFFLED_BY = "key"
 
 
 class Hidden(NamedTuple):
@@ -19,6 +21,28 @@ class Hidden(NamedTuple):
     order: bool = False
     tags: bool = False
     speech: bool = False
+
+
+class ListedClip(NamedTuple):
+    """All that a list or the API says of a clip. What is not here cannot be shown by mistake."""
+
+    id: int
+    subject: str
+    name: str
+    transcript: str
+    tags: list[str]
+    stage: str
+    frame_count: int
+    duration: float
+    width: int
+    height: int
+    has_sound: bool
+    problem: str
+    recording: str
+    first_frame: int | None
+
+    def __str__(self) -> str:
+        return f"{self.subject}/{self.name}"
 
 
 def hidden_from(user: Actor, study: Study) -> Hidden:
@@ -50,8 +74,8 @@ def require_speech_work(user: Actor, study: Study) -> None:
 
 
 def clip_order(shuffled: bool, path: str = "") -> tuple[str, ...]:
-    """For `order_by`. Keys are random, so their order is a shuffle that more clips do not disturb."""
-    return tuple(path + field for field in (("key",) if shuffled else ("subject__code", "name")))
+    """For `order_by`, where `path` leads to the clip."""
+    return tuple(path + field for field in ((SHUFFLED_BY,) if shuffled else ("subject__code", "name")))
 
 
 def matching(hidden: Hidden, word: str) -> Q:
@@ -72,6 +96,25 @@ def subjects_by_alias(subjects: QuerySet[Subject], words: Iterable[str]) -> list
     """In the order of their aliases, since that of their codes would sort them into their groups."""
     found = (subject for subject in subjects if all(word.upper() in subject.alias for word in words))
     return sorted(found, key=lambda subject: subject.alias)
+
+
+def listed(hidden: Hidden, clip: Clip, stage: str) -> ListedClip:
+    return ListedClip(
+        id=clip.pk,
+        subject=clip.subject.alias if hidden.names else clip.subject.code,
+        name=clip.alias if hidden.names else clip.name,
+        transcript="" if hidden.speech else clip.transcript,
+        tags=[] if hidden.tags else [tag.name for tag in clip.tags.all()],
+        stage=stage,
+        frame_count=clip.frame_count,
+        duration=clip.duration,
+        width=clip.recording.width,
+        height=clip.recording.height,
+        has_sound=clip.recording.has_sound and not hidden.speech,
+        problem=problem_of(hidden, clip),
+        recording="" if hidden.names else clip.appearance.name,
+        first_frame=None if hidden.order else clip.first_frame,
+    )
 
 
 def problem_of(hidden: Hidden, clip: Clip) -> str:

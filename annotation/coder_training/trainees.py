@@ -9,6 +9,7 @@ from django.db.models import Count, Exists, Q, QuerySet
 
 from annotation.adjudication.comparing import pair_of
 from annotation.assignment import assignment
+from annotation.blinding import blinding
 from annotation.core import permissions
 from annotation.domain.agreement.statistics import PASS_MARK
 from annotation.domain.agreement.summary import Summary, overall_mcc, summarise
@@ -107,9 +108,8 @@ def results(user: User, study: Study, trainee: str = "") -> list[TraineeResult]:
         practice = practice.filter(user=user)
     left = practice.values_list("coder").annotate(left=Count("pk", filter=Q(submissions=None)))
     stored = Submission.objects.select_related("coding__clip__subject", "coding__clip__study")
-    tries = stored.filter(coding__in=practice, is_first=True).order_by(
-        "coding__clip__subject__code", "coding__clip__name"
-    )
+    order = blinding.clip_order(blinding.hidden_from(user, study).order, "coding__clip__")
+    tries = stored.filter(coding__in=practice, is_first=True).order_by(*order)
     answers = stored.filter(coding__in=gold_codings(study)).order_by("pk")
     gold = {submission.coding.clip_id: submission for submission in answers}
     scored = [(gold[one.coding.clip_id], one) for one in tries if one.coding.clip_id in gold]

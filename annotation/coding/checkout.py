@@ -79,7 +79,12 @@ def _preview(user: User, clip: Clip) -> Coding:
 
 def _fill_with_suggestions(user: User, coding: Coding) -> None:
     clip = coding.clip
-    if clip.is_check or clip.unassisted or permissions.is_blind_on(user, clip):
+    if (
+        clip.is_check
+        or clip.unassisted
+        or clip.study.hides_suggestions
+        or permissions.is_blind_on(user, clip)
+    ):
         # It may have been filled before that was so.
         editing.prefill(coding, Labels(clip.frame_count))
     elif suggestions := clip.codings.filter(kind=Coding.Kind.SUGGESTION).first():

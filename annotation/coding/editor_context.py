@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q
 from django.http import QueryDict
 
+from annotation.blinding.blinding import SHUFFLED_BY
 from annotation.codebook import rules
 from annotation.coding import checkout, editing, lifecycle
 from annotation.core import hooks, permissions
@@ -64,12 +65,15 @@ def rules_of(study: Study) -> dict[str, Any]:
     return {"masks": masks, "exclusions": rules.exclusions(study)}
 
 
-def neighbours(clip: Clip) -> tuple[Clip | None, Clip | None]:
+def neighbours(clip: Clip, shuffled: bool = False) -> tuple[Clip | None, Clip | None]:
     """The clips before and after this one in the study's list."""
     own = clip.subject.clips.select_related("study", "subject")
     others = clip.study.clips.select_related("subject")
 
     def nearest(beyond: str, sign: str) -> Clip | None:
+        if shuffled:
+            further = others.filter(**{f"{SHUFFLED_BY}__{beyond}": getattr(clip, SHUFFLED_BY)})
+            return further.order_by(sign + SHUFFLED_BY).first()
         in_subject = own.filter(**{f"name__{beyond}": clip.name}).order_by(f"{sign}name")
         further = others.filter(**{f"subject__code__{beyond}": clip.subject.code})
         return in_subject.first() or further.order_by(f"{sign}subject__code", f"{sign}name").first()
@@ -83,8 +87,9 @@ def next_clip(user: User, clip: Clip) -> Clip | None:
     codings = Coding.objects.filter(clip=OuterRef("pk"), kind__in=QUEUED_KINDS)
     mine = codings.filter(user=user, status__in=OPEN_STATUSES)
     started = mine.filter(status=Coding.Status.IN_PROGRESS)
+    order = SHUFFLED_BY if clip.study.shuffles_clips else "pk"
     for wanted in (Exists(mine.filter(assigned=True)), Exists(started) | ~lifecycle.is_taken()):
-        waiting = others.filter(wanted).select_related("study", "subject").order_by("pk")
-        if found := waiting.filter(pk__gt=clip.pk).first() or waiting.first():
+        waiting = others.filter(wanted).select_related("study", "subject").order_by(order)
+        if found := waiting.filter(**{f"{order}__gt": getattr(clip, order)}).first() or waiting.first():
             return found
     return None

@@ -15,6 +15,7 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.static import serve
 from whitenoise.media_types import MediaTypes
 
+from annotation.blinding import blinding
 from annotation.coding import editor_context
 from annotation.core import permissions
 from annotation.core.views import Request
@@ -56,7 +57,7 @@ def editor_file(request: HttpRequest, version: str, name: str) -> HttpResponseBa
 def editor(request: Request, study: str, subject: str, clip: str) -> HttpResponse:
     found = permissions.study_for(request.user, study)
     shown = permissions.clip_in(found, subject, clip)
-    before, after = editor_context.neighbours(shown)
+    before, after = editor_context.neighbours(shown, blinding.hidden_from(request.user, found).order)
     context = {
         "study": found,
         "clip": shown,

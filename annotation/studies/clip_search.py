@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
 
+from annotation.blinding import blinding
 from annotation.core import permissions
 from annotation.core.permissions import Actor
 from annotation.models import Clip, Coding, Study
@@ -22,6 +23,8 @@ def with_stage(user: Actor, study: Study, clips: QuerySet[Clip]) -> QuerySet[Cli
     else:
         work, suggestions = codings.filter(user=user, kind__in=OWN_KINDS), suggestions.none()
         done = work.filter(status=Coding.Status.SUBMITTED)
+    if study.hides_suggestions:
+        suggestions = suggestions.none()
     return clips.annotate(
         stage=Case(
             When(Exists(done), then=Value("submitted")),
@@ -35,26 +38,23 @@ def with_stage(user: Actor, study: Study, clips: QuerySet[Clip]) -> QuerySet[Cli
 def find_clips(
     user: Actor, study: Study, q: str = "", subject: str = "", tag: str = "", stage: str = ""
 ) -> QuerySet[Clip]:
-    """The matching clips, in the order of their subjects and names."""
-    clips = study.clips.order_by("subject__code", "name")
-    for word in q.split()[:10]:
-        clips = clips.filter(
-            Q(name__icontains=word) | Q(subject__code__icontains=word) | Q(transcript__icontains=word)
-        )
+    """The matching clips, in the order of their subjects and names unless that is hidden from the user."""
+    hidden = blinding.hidden_from(user, study)
+    clips = study.clips.order_by(*blinding.clip_order(hidden.order))
+    for word in q.replace("/", " ").split()[:10]:
+        clips = clips.filter(blinding.matching(hidden, word))
     if subject:
-        clips = clips.filter(subject__code=subject)
-    if tag:
+        clips = clips.filter(blinding.of_subject(hidden, subject))
+    if tag and not hidden.tags:
         clips = clips.filter(tags__name=tag.lower())
     if stage:
         clips = with_stage(user, study, clips).filter(Q(stage=stage))
     return clips
 
 
-def described(user: Actor, study: Study, clip_ids: Iterable[int]) -> list[Clip]:
+def described(user: Actor, study: Study, clip_ids: Iterable[int]) -> list[blinding.ListedClip]:
     """One page of results with their stage, subject and tags. Only these few are worth that cost."""
-    clips = study.clips.filter(pk__in=list(clip_ids)).order_by("subject__code", "name")
-    return list(
-        with_stage(user, study, clips)
-        .select_related("subject", "recording", "appearance")
-        .prefetch_related("tags")
-    )
+    hidden = blinding.hidden_from(user, study)
+    clips = study.clips.filter(pk__in=list(clip_ids)).order_by(*blinding.clip_order(hidden.order))
+    clips = with_stage(user, study, clips).select_related("subject", "recording", "appearance")
+    return [blinding.listed(hidden, clip, vars(clip)["stage"]) for clip in clips.prefetch_related("tags")]

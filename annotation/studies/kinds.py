@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from annotation.blinding.blinding import CONDITION_SWITCHES
 from annotation.domain import facs
 from annotation.models.studies import Protocol, StudyKind
 
@@ -15,6 +16,8 @@ class Template(NamedTuple):
     has_trials: bool = False
 
 
+_OF_AN_EXPERIMENT = {"protocol": Protocol.STANDARD, **dict.fromkeys(CONDITION_SWITCHES, True)}
+
 TEMPLATES: dict[str, Template] = {
     StudyKind.SPEECH: Template(
         "Seven AUs of the lips and jaw, scored frame by frame during speech.",
@@ -22,15 +25,15 @@ TEMPLATES: dict[str, Template] = {
         {"protocol": Protocol.ARTICULATORY},
     ),
     StudyKind.EMOTION: Template(
-        "Seventeen AUs of the whole face, under the standard protocol.",
+        "Seventeen AUs of the whole face, under the standard protocol and blind to condition.",
         facs.PRESETS["Emotion"],
-        {"protocol": Protocol.STANDARD},
+        _OF_AN_EXPERIMENT,
         has_trials=True,
     ),
     StudyKind.PAIN: Template(
-        "AU 4, 6, 7, 9, 10 and 43, which give the PSPI, under the standard protocol.",
+        "AU 4, 6, 7, 9, 10 and 43, which give the PSPI, under the standard protocol and blind to condition.",
         facs.PRESETS["Pain"],
-        {"protocol": Protocol.STANDARD},
+        _OF_AN_EXPERIMENT,
         has_trials=True,
     ),
     StudyKind.OWN: Template("Any AUs and codes of your own, for people or for animals.", (), {}),

@@ -5,8 +5,10 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from annotation.accounts import accounts
+from annotation.blinding import blinding
 from annotation.codebook import codebook, table
 from annotation.codebook.codebook import Entry
 from annotation.core import hooks, permissions
@@ -58,6 +60,8 @@ def change_study(user: Actor, study: Study, **fields: Any) -> Study:
     permissions.require(user, study, permissions.LEADS)
     aus, protocol, tracked = fields.pop("aus", None), study.protocol, study.tracks_faces
     language = study.language
+    if any(fields.get(switch) and not getattr(study, switch) for switch in blinding.SWITCHES):
+        fields["blinded_at"] = timezone.now()
     _save_study(study, fields)
     codebook.set_codes(study, study.codes.aus() if aus is None else aus)
     codings = Coding.objects.filter(clip__study=study)
@@ -159,9 +163,12 @@ def sees_attributes(user: Actor, study: Study) -> bool:
     return permissions.role_of(user, study) in permissions.READERS
 
 
-def find_subjects(user: Actor, study: Study, text: str = "") -> QuerySet[Subject]:
-    subjects, in_attributes = study.subjects.all(), sees_attributes(user, study)
-    for word in text.split()[:10]:
+def find_subjects(user: Actor, study: Study, text: str = "") -> QuerySet[Subject] | list[Subject]:
+    subjects, words = study.subjects.all(), text.split()[:10]
+    if blinding.hidden_from(user, study).names:
+        return blinding.subjects_by_alias(subjects, words)
+    in_attributes = sees_attributes(user, study)
+    for word in words:
         subjects = subjects.filter(
             Q(code__icontains=word) | (Q(attributes__icontains=word) if in_attributes else Q())
         )

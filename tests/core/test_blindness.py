@@ -8,7 +8,7 @@ from django.test import Client
 
 from annotation.core import permissions
 from tests.factories import client_of
-from tests.planted import CLIP, STUDY, planted_sign, texts_in
+from tests.planted import CLIP, STUDY, condition_sign, planted_sign, texts_in
 from tests.routes import PART, addresses
 
 pytestmark = pytest.mark.django_db
@@ -23,11 +23,15 @@ TOLD_BLIND = {
 }
 
 
-def visits(planted, user):
+OF_THE_SOUND = {"waveform", "spectrogram", "sound", "cuts"}
+
+
+def visits(planted, user, values=None, query=None):
     """The route, address and answer of each visit. What a visit changes is undone before the next."""
     client = client_of(user) if user else Client()
-    cookies, query = dict(client.cookies), urlencode(planted.query())
-    values = planted.values() | ({} if user == planted.people["outsider"] else {"study": [STUDY]})
+    cookies, query = dict(client.cookies), urlencode(query or planted.query())
+    within = {} if user == planted.people["outsider"] else {"study": [STUDY]}
+    values = planted.values() | within | (values or {})
     for route, address in addresses(values, every=False):
         # A rollback cannot bring back a deleted file.
         allowed = "GET" if address.endswith("/discard/") else "GET POST"
@@ -66,6 +70,27 @@ def test_no_route_shows_hidden_labels_or_suggestions(planted, who):
         if (sign := planted_sign(response) or permissions.has_been_shown(user, planted.clip))
     }
     assert not leaks
+
+
+def test_no_route_tells_a_coder_the_condition_when_the_switches_are_on(planted):
+    coder = planted.people["blind coder"]
+    values = planted.with_a_condition(coder)
+    query = {"start": 0, "end": 0.5, "columns": 8, "first": 0, "au": "25"}
+    leaks, served = {}, set()
+    for route, visit, response in visits(planted, coder, values, query):
+        leaks[visit] = condition_sign(response)
+        if response.status_code == 200 and visit.startswith("GET /api/clips/"):
+            served.add(route.split("<int:clip_id>/")[1].split("/")[0])
+    assert not {visit: sign for visit, sign in leaks.items() if sign}
+    # A picture of the sound holds no planted word, so what is served must be listed.
+    assert {"", "proxy", "speech", "resting-face"} <= served <= TOLD_BLIND - OF_THE_SOUND
+
+
+def test_the_search_for_the_condition_finds_it_where_it_is_allowed(planted):
+    values = planted.with_a_condition(planted.people["blind coder"])
+    client, clip = client_of(planted.people["sighted lead"]), values["clip_id"][0]
+    for part in ("", "proxy/", "speech/", "speech/edits/", "resting-face/", "sound/?start=0&end=1"):
+        assert condition_sign(client.get(f"/api/clips/{clip}/{part}")), part
 
 
 @pytest.mark.parametrize("who", ["outsider", "anonymous"])

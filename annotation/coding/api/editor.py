@@ -5,6 +5,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.blinding import playback
 from annotation.codebook import rules
 from annotation.coding import checkout, editor_context
 from annotation.coding.api.notes import NoteSerializer
@@ -51,14 +52,14 @@ class OpenEditor(media.MediaEndpoint):
     def post(self, request: Request, clip_id: int) -> Response:
         """Open the clip, and get all that the editor needs in one answer."""
         user, clip = self.user, self.clip
-        described = media.describe(clip)
+        described = playback.described(user, clip, media.describe(clip))
         visit = editor_context.visit(user, clip, self.query(VisitSerializer)["coding"], request.query_params)
         coding, may_code = visit.coding, checkout.may_code(user, clip)
         following = editor_context.next_clip(user, clip) if may_code else None
         is_lead = permissions.role_of(user, clip.study) == Role.LEAD
         opened = {
             "user": user.username,
-            "clip": {"id": clip.pk, "key": clip.key, "name": clip.name, "study": clip.study.name},
+            "clip": {"id": clip.pk, "key": clip.key, "name": clip.shown_name, "study": clip.study.name},
             "media": described,
             "aus": [rules.described(code) for code in clip.study.codes.all()],
             "rules": editor_context.rules_of(clip.study),

@@ -8,31 +8,43 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.blinding import blinding
 from annotation.core import permissions
 from annotation.core.api import Endpoint
 from annotation.domain.cuts import Cut
 from annotation.domain.tiers import TIERS, SpeechChange
 from annotation.jobs.api import JobSerializer
 from annotation.models import Clip
-from annotation.models.speech import SpeechEdit
+from annotation.models.speech import Source, SpeechEdit
 from annotation.speech import aligning, cutting, files, overview, store
 from annotation.speech import serializers as shapes
 from annotation.trials import wholes
 
 # More than a correction by hand: a file, or going back to an earlier version.
 MAX_SEGMENTS_UNDONE = 200
+NOTHING_SAID = {
+    **{"words": [], "phones": [], "transcript": "", "unknown_words": {}, "answers": [], "note": ""},
+    **{"revision": 0, "source": Source.NONE, "state": "no sound", "edited": False, "replaceable": False},
+}
 
 
 class OfClip(Endpoint):
     serializer_class = shapes.SpeechSerializer
+    find = staticmethod(permissions.clip_for)
 
     @property
     def clip(self) -> Clip:
-        return permissions.clip_for(self.user, self.kwargs["clip_id"])
+        clip = self.find(self.user, self.kwargs["clip_id"])
+        blinding.require_speech_work(self.user, clip.study)
+        return clip
 
     def speech(self) -> Response:
         """Made by hand, since a serializer takes a second over an hour's phones."""
-        state = store.state_of(clip := self.clip)
+        clip = permissions.clip_for(self.user, self.kwargs["clip_id"])
+        hidden = blinding.hidden_from(self.user, clip.study)
+        if hidden.speech:
+            return Response(NOTHING_SAID)
+        state = store.state_of(clip)
         speech = store.seen_in(clip, state.speech)
         tiers = {
             tier: [
@@ -46,7 +58,9 @@ class OfClip(Endpoint):
             "transcript": store.text_of(clip, state),
             "answers": list(state.readings),
         }
-        return Response(tiers | facts | more | overview.standing(clip))
+        told = tiers | facts | more | overview.standing(clip)
+        # These two can quote the names of files, clips and speakers.
+        return Response(told | {"note": "", "answers": []} if hidden.names else told)
 
 
 class ClipSpeech(OfClip):
@@ -142,10 +156,8 @@ class Answer(OfClip):
 
 
 class Cuts(OfClip):
-    @property
-    def clip(self) -> Clip:
-        """Also one that was cut before, and so has been set aside for its pieces."""
-        return wholes.clip_for(self.user, self.kwargs["clip_id"])
+    # Also one that was cut before, and so has been set aside for its pieces.
+    find = staticmethod(wholes.clip_for)
 
     @extend_schema(parameters=[shapes.CutPlanSerializer], responses=shapes.CutsSerializer)
     def get(self, request: Request, clip_id: int) -> Response:

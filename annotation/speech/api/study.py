@@ -5,13 +5,22 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.blinding import blinding
+from annotation.core import permissions
 from annotation.core.api import Endpoint
 from annotation.jobs.api import JobSerializer
+from annotation.models import Role, Study
 from annotation.speech import aligning, dictionary, files, overview
 from annotation.speech import serializers as shapes
 
 
-class States(Endpoint):
+class OfStudy(Endpoint):
+    def study(self, roles: tuple[Role, ...] = permissions.MEMBERS) -> Study:
+        blinding.require_speech_work(self.user, study := super().study(roles))
+        return study
+
+
+class States(OfStudy):
     serializer_class = shapes.ClipSpeechStateSerializer
 
     @extend_schema(parameters=[shapes.SpeechFilterSerializer], responses=serializer_class(many=True))
@@ -22,7 +31,7 @@ class States(Endpoint):
         )
 
 
-class AlignAll(Endpoint):
+class AlignAll(OfStudy):
     pagination_class = None
 
     @extend_schema(request=shapes.AlignStudySerializer, responses={202: JobSerializer(many=True)})
@@ -32,7 +41,7 @@ class AlignAll(Endpoint):
         return Response(JobSerializer(queued, many=True).data, 202)
 
 
-class AnswerAll(Endpoint):
+class AnswerAll(OfStudy):
     @extend_schema(request=shapes.SpeechAnswerSerializer, responses=shapes.AnsweredSerializer)
     def post(self, request: Request, study: str) -> Response:
         """Give one speaker or sampling rate to every clip that waits for an answer and allows this one."""
@@ -40,7 +49,7 @@ class AnswerAll(Endpoint):
         return Response({"clips": count})
 
 
-class UnknownWords(Endpoint):
+class UnknownWords(OfStudy):
     serializer_class = shapes.UnknownWordSerializer
 
     @extend_schema(responses=serializer_class(many=True))
@@ -49,7 +58,7 @@ class UnknownWords(Endpoint):
         return self.page_of(dictionary.unknown_words(self.study()))
 
 
-class Dictionary(Endpoint):
+class Dictionary(OfStudy):
     serializer_class = shapes.PronunciationSerializer
 
     @extend_schema(responses=serializer_class(many=True))
@@ -61,7 +70,7 @@ class Dictionary(Endpoint):
         return self.answer(dictionary.pronounce(self.user, self.study(), **self.body(self.serializer_class)))
 
 
-class OnePronunciation(Endpoint):
+class OnePronunciation(OfStudy):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, study: str, word: str) -> Response:
         dictionary.forget(self.user, self.study(), word)

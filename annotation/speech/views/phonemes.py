@@ -10,6 +10,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
+from annotation.blinding import blinding
 from annotation.core import permissions
 from annotation.core.views import Request, cleaned, page_of
 from annotation.domain.cuts import speech_between
@@ -53,8 +54,14 @@ def _refusals_shown(request: Request) -> Iterator[None]:
         messages.error(request, str(error))
 
 
+def _study_for(request: Request, name: str) -> Study:
+    blinding.require_speech_work(request.user, study := permissions.study_for(request.user, name))
+    return study
+
+
 def study_speech(request: Request, study: str) -> HttpResponse:
-    found = permissions.study_for(request.user, study)
+    found = _study_for(request, study)
+
     if request.method == "POST":
         with _refusals_shown(request):
             _act_on_study(request, found)
@@ -83,7 +90,7 @@ def _act_on_study(request: Request, study: Study) -> None:
 
 
 def clip_speech(request: Request, study: str, subject: str, clip: str) -> HttpResponse:
-    found = permissions.clip_in(permissions.study_for(request.user, study), subject, clip)
+    found = permissions.clip_in(_study_for(request, study), subject, clip)
     actions = ClipActionForm(request.POST, request.FILES)
     if request.method == "POST":
         with _refusals_shown(request):

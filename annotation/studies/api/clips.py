@@ -7,30 +7,26 @@ from rest_framework.response import Response
 from annotation.consent import bin
 from annotation.core import permissions
 from annotation.core.api import Endpoint
-from annotation.models import Clip
 from annotation.studies import clip_search, studies
 
 
-class ClipSerializer(serializers.ModelSerializer):
+class ClipSerializer(serializers.Serializer):
+    """What a study hides from its coders is empty for them."""
+
+    id = serializers.IntegerField()
     subject = serializers.CharField()
-    tags: serializers.Field = serializers.SlugRelatedField("name", many=True, read_only=True)
+    name = serializers.CharField()
+    transcript = serializers.CharField(allow_blank=True)
+    tags = serializers.ListField(child=serializers.CharField())
     stage = serializers.ChoiceField(clip_search.STAGES)
-
-    width = serializers.IntegerField(source="recording.width")
-    height = serializers.IntegerField(source="recording.height")
-    has_sound = serializers.BooleanField(source="recording.has_sound")
-    problem = serializers.CharField(source="appearance.problem")
-    recording = serializers.CharField(
-        source="appearance.name", help_text="The recording that it is a range of"
-    )
-
-    class Meta:
-        model = Clip
-        fields = [
-            *("id", "subject", "name", "transcript", "tags", "stage"),
-            *("frame_count", "duration", "width", "height", "has_sound", "problem"),
-            *("recording", "first_frame"),
-        ]
+    frame_count = serializers.IntegerField()
+    duration = serializers.FloatField()
+    width = serializers.IntegerField()
+    height = serializers.IntegerField()
+    has_sound = serializers.BooleanField()
+    problem = serializers.CharField(allow_blank=True)
+    recording = serializers.CharField(allow_blank=True, help_text="The recording that it is a range of")
+    first_frame = serializers.IntegerField(allow_null=True)
 
 
 class ClipChangeSerializer(serializers.Serializer):

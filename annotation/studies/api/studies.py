@@ -7,6 +7,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.blinding import blinding
 from annotation.consent import bin
 from annotation.core import permissions
 from annotation.core.api import Endpoint
@@ -27,6 +28,7 @@ class StudySerializer(serializers.ModelSerializer):
             "protocol",
             "language",
             "tracks_faces",
+            *blinding.SWITCHES,
             "on_withdrawal",
             "synthetic",
         ]
@@ -43,7 +45,8 @@ class SubjectSerializer(serializers.ModelSerializer):
         fields = ["code", "attributes", "allows_coding", "allows_training", "allows_sharing", "withdrawn_at"]
 
     def to_representation(self, instance: Subject) -> dict[str, Any]:
-        return super().to_representation(instance) | ({} if self._shows_attributes else {"attributes": {}})
+        shown = super().to_representation(instance) | {"code": instance.shown_code}
+        return shown if self._shows_attributes else shown | {"attributes": {}}
 
     @cached_property
     def _shows_attributes(self) -> bool:

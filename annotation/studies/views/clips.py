@@ -5,6 +5,7 @@ from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
+from annotation.blinding import blinding
 from annotation.core import permissions
 from annotation.core.views import Request, cleaned, errors_on, field_of, page_of
 from annotation.domain.errors import UserError
@@ -35,13 +36,15 @@ def clips(request: Request, study: str) -> HttpResponse:
     found, filters = permissions.study_for(request.user, study), _filters(request.GET)
     matches = clip_search.find_clips(request.user, found, **filters)
     page = page_of(request, matches.values_list("pk", flat=True), 48)
+    hidden = blinding.hidden_from(request.user, found)
     context = {
         "study": found,
         "page": page,
         "clips": clip_search.described(request.user, found, page),
         "filtered": any(filters.values()),
-        "subjects": found.subjects.values_list("code", flat=True),
-        "tags": studies.tags_in_use(found).values_list("name", flat=True),
+        "hidden": hidden,
+        "subjects": [str(subject) for subject in studies.find_subjects(request.user, found)],
+        "tags": () if hidden.tags else studies.tags_in_use(found).values_list("name", flat=True),
         "stages": clip_search.STAGES,
     }
     if found.shows_next_step and not request.htmx and permissions.role_of(request.user, found) == Role.LEAD:

@@ -9,6 +9,7 @@ from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import path
 
+from annotation.blinding.blinding import SWITCHES
 from annotation.codebook import table
 from annotation.core import permissions
 from annotation.core.views import Request, errors_on, field_of
@@ -71,6 +72,10 @@ class SettingsForm(StudyForm):
     tracks_faces = field_of(Study, "tracks_faces")
     shows_next_step = field_of(Study, "shows_next_step")
 
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.fields.update({switch: field_of(Study, switch) for switch in SWITCHES})
+
 
 def home(request: Request) -> HttpResponse:
     listed = list(permissions.visible_studies(request.user))
@@ -105,7 +110,7 @@ def study_settings(request: Request, study: str) -> HttpResponse:
             changed = studies.change_study(request.user, Study.objects.get(pk=found.pk), **form.cleaned_data)
             messages.success(request, "Saved.")
             return redirect("settings", changed.name)
-    return render(request, "studies/settings.html", {"study": found, "form": form})
+    return render(request, "studies/settings.html", {"study": found, "form": form, "switches": SWITCHES})
 
 
 urlpatterns = [
