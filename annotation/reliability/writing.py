@@ -3,6 +3,7 @@
 from dataclasses import asdict, fields
 from typing import Any
 
+from annotation.blinding.methods import sentence as blinding_sentence
 from annotation.domain import facs
 from annotation.domain.agreement.interval import RESAMPLES, TOO_LITTLE, UNCERTAIN
 from annotation.domain.agreement.statistics import PASS_MARK
@@ -81,6 +82,7 @@ def methods(report: Report, section: Section) -> str:
         f"{_count(section.subjects, 'subject')}, {section.seconds / 60:,.1f} minutes) had two or more codings"
         f"{_selection(report)}, giving {_count(section.pairs, 'pair')}.",
         _who_coded(report, section),
+        blinding_sentence(report.study),
         *map(str, report.copies),
         "Agreement was computed from first submissions, before adjudication, for each AU over the frames "
         f"that both codings scored, pooled over pairs; {left_out:,} frame-by-AU scores were left out as not "

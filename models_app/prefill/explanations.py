@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.urls import reverse
 
+from annotation.blinding import blinding
 from annotation.coding.editor_context import Visit
 from annotation.core import hooks, permissions
 from annotation.domain.errors import NotFound
@@ -57,6 +58,8 @@ def explanations_for(user: User, clip: Clip, au: str, first: int, count: int) ->
     start = max(0, first - margin)
     frames = range(first - start, min(first + count, clip.frame_count) - start)
     found = rules.explain(data, au, slice(start, first + count + margin), frames)
+    if blinding.hidden_from(user, clip.study).speech:
+        found = [reason._replace(gestures={}) for reason in found]
     return [reason._replace(frame=start + reason.frame) for reason in found]
 
 
@@ -92,7 +95,7 @@ def resting_face(clip: Clip) -> dict[str, Any]:
     if not (neutral := rest.frame if rest else data.neutral):
         return answer
     owner = faces.clip_in(neutral.folder)
-    found = {"clip": owner.pk, "clip_name": owner.name, "frame": neutral.frame}
+    found = {"clip": owner.pk, "clip_name": owner.shown_name, "frame": neutral.frame}
     return answer | {"neutral": found | {"chosen": neutral == data.neutral}}
 
 
@@ -101,4 +104,5 @@ def resting_for_editor(visit: Visit) -> dict[str, Any] | None:
     if not visit.clip.study.tracks_faces:
         return None
     fillable = bool(visit.coding and visit.coding.kind == Coding.Kind.PRIMARY and not visit.coding.blind)
+    fillable &= not visit.clip.study.hides_suggestions
     return {"url": reverse("api:resting-face", args=[visit.clip.pk]), "fillable": fillable}

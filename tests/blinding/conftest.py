@@ -1,1 +1,1 @@
-from tests.coding.editor.conftest import desk, numbered, talking, warm_context  # noqa: F401
+from tests.coding.editor.conftest import desk, numbered, talking, warm_context
