@@ -81,11 +81,11 @@ class Pooling:
     def origins(self, row_of_bin: np.ndarray) -> list[str]:
         """Who made the labels of each row: people, a model, or both."""
         origins = self.labels.origins[self.bins.clips]
-        words = []
+        words, usual = [], "synthetic" if self.labels.study.synthetic else "human"
         found = [np.bincount(row_of_bin, origins == origin) > 0 for origin in Coding.Origin.values]
         for human, model, suggested in zip(*found, strict=True):
             by_model = f"{'partly ' * bool(human)}{Coding.Origin.MODEL.label}"
-            words.append("suggestion" if suggested else by_model if model else "human" if human else "")
+            words.append("suggestion" if suggested else by_model if model else usual if human else "")
         return words
 
 

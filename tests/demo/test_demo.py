@@ -2,7 +2,7 @@ import numpy as np
 from django.utils import timezone
 
 from annotation import speech
-from annotation.demo import demo
+from annotation.demo import demo, pain
 from annotation.demo.synthetic.script import SENTENCES, make_take
 from annotation.demo.synthetic.voice import speak
 from annotation.demo.synthetic.writing import write_clip
@@ -34,6 +34,22 @@ def test_the_button_makes_coded_and_pre_filled_clips_and_a_release_once(lead, mo
     assert first == make_take(0, 0).labels != second
     assert [word.label for word in speech.speech_of(clips[2]).words] == SENTENCES[2].split()
     assert stored.read_sound(clips[2].folder) is not None
+
+
+def test_the_pain_sample_opens_on_results_that_rise_with_the_heat(lead, monkeypatch):
+    monkeypatch.setattr(pain, "SUBJECTS", 1)
+    client = client_of(lead)
+    for _ in range(2):
+        waiting = client.post("/demo/", {"kind": "pain"}).url
+        runner.drain(kind="sample_study")
+    summary = client.get(waiting, follow=True).context["summary"]
+    assert (summary.chosen.name, summary.labels.coded_count, len(summary.labels.codings)) == ("PSPI", 5, 6)
+    means = dict(
+        zip((group.name for group in summary.groups), summary.means(summary.chosen).mean, strict=True)
+    )
+    assert means["cool"] < means["mild"] < means["painful"]
+    assert client.get("/api/studies/sample-pain/results/agreement/").json()["clips"] == 3
+    assert demo.start(lead).study.name == "sample"
 
 
 def test_the_voice_sounds_during_the_words_and_not_around_them():

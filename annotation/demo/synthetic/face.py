@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from annotation.demo.synthetic.script import Take
+from annotation.demo.synthetic.sitting import Sitting
 
 SIZE = (480, 360)
 _MIDDLE, _EYE_LINE, _MOUTH_LINE = 240, 150, 238
@@ -54,23 +55,53 @@ _MOVED_BY = {
 
 def _mouths(take: Take) -> list[Mouth]:
     active = np.column_stack([take.labels.frames(au) for au in _MOVED_BY])
+    shapes = np.array(_AT_REST) + _eased(active) @ np.array(list(_MOVED_BY.values()))
+    return [Mouth(*shape) for shape in shapes]
+
+
+def _eased(active: np.ndarray) -> np.ndarray:
     padded = np.pad(active, ((1, 1), (0, 0)), "edge")
-    eased = 0.7 * active + 0.15 * (padded[:-2] + padded[2:])
-    return [Mouth(*shape) for shape in np.array(_AT_REST) + eased @ np.array(list(_MOVED_BY.values()))]
+    return 0.7 * active + 0.15 * (padded[:-2] + padded[2:])
+
+
+class Wince(NamedTuple):
+    """How strongly AUs 4, 6, 7, 9, 10 and 43 show, from 0 to 1."""
+
+    brows: float = 0
+    cheeks: float = 0
+    lids: float = 0
+    nose: float = 0
+    lip: float = 0
+    closed: float = 0
 
 
 def draw_frames(take: Take) -> Iterator[np.ndarray]:
     looks = _LOOKS[take.subject % len(_LOOKS)]
     still = _head(looks)
-    phase = take.seed % 628 / 100
+    _draw_wince(still, looks, Wince())
     for seconds, mouth in zip(take.clock.middles, _mouths(take), strict=True):
         picture = still.copy()
         _draw_mouth(picture, looks, mouth)
-        sway = cv2.getRotationMatrix2D((_MIDDLE, 320), 2 * np.sin(1.7 * seconds + phase), 1)
-        picture = cv2.warpAffine(picture, sway, SIZE, borderMode=cv2.BORDER_REPLICATE)
-        picture[:24, :104] = 0
-        cv2.putText(picture, "SYNTHETIC", (6, 17), cv2.FONT_HERSHEY_SIMPLEX, 0.5, (255,) * 3, 1, cv2.LINE_AA)
-        yield picture
+        yield _filmed(picture, seconds, take.seed % 628 / 100)
+
+
+def draw_sitting(sitting: Sitting) -> Iterator[np.ndarray]:
+    looks = _LOOKS[sitting.subject % len(_LOOKS)]
+    still = _head(looks)
+    strengths = _eased(np.column_stack([sitting.strengths(au) for au in ("4", "6", "7", "9", "10", "43")]))
+    for seconds, wince in zip(sitting.clock.middles, map(Wince._make, strengths), strict=True):
+        picture = still.copy()
+        _draw_wince(picture, looks, wince)
+        _draw_mouth(picture, looks, _AT_REST._replace(gap=10 * wince.lip), raised=4 * wince.lip)
+        yield _filmed(picture, seconds, sitting.subject)
+
+
+def _filmed(picture: np.ndarray, seconds: float, phase: float) -> np.ndarray:
+    sway = cv2.getRotationMatrix2D((_MIDDLE, 320), 2 * np.sin(1.7 * seconds + phase), 1)
+    picture = cv2.warpAffine(picture, sway, SIZE, borderMode=cv2.BORDER_REPLICATE)
+    picture[:24, :104] = 0
+    cv2.putText(picture, "SYNTHETIC", (6, 17), cv2.FONT_HERSHEY_SIMPLEX, 0.5, (255,) * 3, 1, cv2.LINE_AA)
+    return picture
 
 
 def _shade(colour: Colour, *by: float) -> Colour:
@@ -110,21 +141,43 @@ def _head(looks: Looks) -> np.ndarray:
     _oval(picture, 0, 197, 10, 8, _shade(skin, 1.03))
     for side in (-1, 1):
         _oval(picture, side * 10, 206, 5, 2.5, _shade(skin, 0.35))
-        _draw_eye(picture, looks, side * 37)
     return picture
 
 
-def _draw_eye(picture: np.ndarray, looks: Looks, x: float) -> None:
-    _band(picture, x + 23 * _ACROSS, 128 - 8 * _ARCH, 131 - 5 * _ARCH, _shade(looks.hair, 0.8))
-    _band(picture, x + 17 * _ACROSS, _EYE_LINE - 7 * _ARCH, _EYE_LINE + 6 * _ARCH, (240, 238, 232))
-    _oval(picture, x, _EYE_LINE - 0.5, 6.5, 6.5, (80, 60, 45))
-    _oval(picture, x, _EYE_LINE - 0.5, 3, 3, (10, 10, 10))
-    _band(picture, x + 18 * _ACROSS, _EYE_LINE - 9 * _ARCH, _EYE_LINE - 7 * _ARCH, (40, 28, 25))
+def _draw_wince(picture: np.ndarray, looks: Looks, wince: Wince) -> None:
+    for side in (-1, 1):
+        _draw_eye(picture, looks, side * 37, wince)
+        # A lowered brow is also drawn in, most at its inner end.
+        xs, lowered = side * (37 - 6 * wince.brows) + 23 * _ACROSS, wince.brows * (7 - 5 * side * _ACROSS)
+        _band(picture, xs, 128 - 8 * _ARCH + lowered, 131 - 5 * _ARCH + lowered, _shade(looks.hair, 0.8))
+        if wince.brows:
+            _oval(picture, side * 4, 131, 1, 9, _shade(looks.skin, 1 - 0.45 * wince.brows))
+        if wince.cheeks:
+            crease = _EYE_LINE + 13 + (7 - 4 * wince.cheeks) * _ARCH
+            _band(
+                picture,
+                side * 39 + 19 * _ACROSS,
+                crease,
+                crease + 1,
+                _shade(looks.skin, 1 - 0.4 * wince.cheeks),
+            )
+    for y in (158, 164, 170) if wince.nose else ():
+        _oval(picture, 0, y, 9, 1, _shade(looks.skin, 1 - 0.45 * wince.nose))
 
 
-def _draw_mouth(picture: np.ndarray, looks: Looks, mouth: Mouth) -> None:
+def _draw_eye(picture: np.ndarray, looks: Looks, x: float, wince: Wince) -> None:
+    upper = (7 - 2.5 * wince.lids) * (1 - wince.closed) - wince.closed
+    lower = (6 - 3 * wince.lids - 1.5 * wince.cheeks) * (1 - wince.closed) + wince.closed
+    _band(picture, x + 17 * _ACROSS, _EYE_LINE - upper * _ARCH, _EYE_LINE + lower * _ARCH, (240, 238, 232))
+    opening, middle = (upper + lower) / 2, _EYE_LINE + (lower - upper) / 2
+    _oval(picture, x, middle, 6.5, opening, (80, 60, 45))
+    _oval(picture, x, middle, 3, min(3, opening), (10, 10, 10))
+    _band(picture, x + 18 * _ACROSS, _EYE_LINE - (upper + 2) * _ARCH, _EYE_LINE - upper * _ARCH, (40, 28, 25))
+
+
+def _draw_mouth(picture: np.ndarray, looks: Looks, mouth: Mouth, raised: float = 0) -> None:
     _oval(picture, 0, 254 + mouth.jaw / 2, 52, 34 + mouth.jaw / 2, looks.skin)
-    xs, line, bulge = mouth.half_width * _ACROSS, _MOUTH_LINE + 0.35 * mouth.gap, _ARCH**0.7
+    xs, line, bulge = mouth.half_width * _ACROSS, _MOUTH_LINE + 0.35 * mouth.gap - 2 * raised, _ARCH**0.7
     top, bottom = line - 0.5 * mouth.gap * bulge, line + 0.5 * mouth.gap * bulge
     bow = 1 - 0.25 * np.exp(-((_ACROSS / 0.15) ** 2))
     _band(picture, xs, top - 0.8 * mouth.lip * bulge * bow, top, _shade(looks.skin, 0.76, 0.48, 0.55))

@@ -25,6 +25,8 @@ def agreement_of(ratings: np.ndarray) -> Agreement:
     ratings = ratings[~np.isnan(ratings).any(axis=1)]
     if len(ratings) < MIN_TARGETS or not np.ptp(ratings, axis=0).any():
         return Agreement(len(ratings))
+    if not np.ptp(ratings, axis=1).any():
+        return Agreement(len(ratings), absolute=1.0, consistency=1.0)
     ratings = ratings - ratings.mean()
     consistency, absolute = icc(rating_moments(ratings).sum(axis=0))
     low, high = _interval(ratings, float(absolute))
