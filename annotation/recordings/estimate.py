@@ -1,4 +1,4 @@
-"""What an import will take in time and disk. docs/recordings.md says how the figures were measured."""
+"""What an import will take in time and disk. docs/benchmarks.md says how the figures were measured."""
 
 import shutil
 from collections.abc import Collection
