@@ -67,6 +67,8 @@ _CHOICES = {
 class CodebookTable(list[Entry]):
     """The entries of one table. Each also has its `place` in the file."""
 
+    FORMAT = "Codebook"
+
     @staticmethod
     def recognises(header: Sequence[str], source: Source) -> bool:
         fields = set(map(_field, header))
@@ -88,7 +90,7 @@ class CodebookTable(list[Entry]):
             raise UserError("the codebook has no codes.")
         unread = [quoted(heading.strip()) for heading in header if _field(heading) not in ("", *FIELDS)]
         notes = [f"Columns of the codebook not read: {', '.join(unread)}."] * bool(unread)
-        return ParsedFile("Codebook", other=entries, notes=notes)
+        return ParsedFile(cls.FORMAT, other=entries, notes=notes)
 
 
 def entries_in(found: Iterable[ParsedFile]) -> list[Entry]:

@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
+from annotation.codebook.table import CodebookTable
 from annotation.core import permissions
 from annotation.core.plots.lanes import lanes
 from annotation.core.views import Request, cleaned
@@ -44,7 +45,7 @@ def preview(request: Request, study: str, upload_id: int) -> HttpResponse:
     summary = uploads.summary_of(upload)
     if summary and upload.stored:
         messages.success(request, " ".join(["Imported.", *outcome(summary)]))
-        return redirect("clips" if summary["codings"] else "subjects", study)
+        return redirect(_page_after(summary), study)
     return _show(request, upload, form)
 
 
@@ -82,6 +83,12 @@ def _show(request: Request, upload: LabelUpload, form: PreviewForm) -> HttpRespo
             for s in summary["samples"]
         ]
     return render(request, "imports/preview.html", context)
+
+
+def _page_after(summary: dict) -> str:
+    if all(file["format"] == CodebookTable.FORMAT for file in summary["files"]):
+        return "codebook"
+    return "clips" if summary["codings"] else "subjects"
 
 
 @require_POST

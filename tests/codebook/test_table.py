@@ -59,6 +59,12 @@ def test_a_table_as_a_spreadsheet_saves_it_gives_the_same_codes(db, tmp_path):
         ]
 
 
+def test_a_codebook_given_on_the_import_page_leads_to_the_codebook(study, lead):
+    upload = uploads.receive(lead, study, [SimpleUploadedFile("codes.csv", PLAIN.encode())], {})
+    uploads.confirm(upload, overwrite=False)
+    assert "détourne le regard" in client_of(lead).get(upload.get_absolute_url(), follow=True).text
+
+
 def test_a_label_table_is_not_taken_for_a_codebook(study):
     with pytest.raises(UserError, match="Labels go in under Import labels"):
         imported(study, "subject,clip,code,name,onset,offset\ns1,c1,12,ana,1,2\n")
