@@ -17,6 +17,8 @@ from models_app.ml.methods.priors.reading import BLINK, EYES_CLOSED, FACE_LOST, 
 from models_app.ml.methods.priors.table import TABLE
 from models_app.ml.methods.unlabelled import WHOLE_CLIP, Reason, Unlabelled
 
+UNCHECKED = ("63", "64", "70", "71", "72")
+
 
 class Priors(Unlabelled):
     def __init__(self, method: Method | None, aus: Sequence[str], table: Table = TABLE) -> None:
@@ -27,7 +29,7 @@ class Priors(Unlabelled):
         return (EYES_CLOSED if au == BLINK else au) in self.table.rows or au == FACE_LOST
 
     def is_checked(self, au: str) -> bool:
-        return self.offers(au)
+        return au not in UNCHECKED
 
     def prepare(self, clip: ClipData) -> None:
         read_measures(clip.folder)
