@@ -85,7 +85,7 @@ def for_editor(visit: Visit) -> dict[str, Any] | None:
 
 def resting_face(clip: Clip) -> dict[str, Any]:
     """The frame nearest to rest, the regions that never are, and whether suggestions are being renewed."""
-    answer = {"neutral": None, "never_relaxed": [], "renewing": suggesting.is_renewing(clip)}
+    answer: dict[str, Any] = {"neutral": None, "never_relaxed": [], "renewing": suggesting.is_renewing(clip)}
     if not is_tracked(clip.folder):
         return answer
     (data,) = datasets.clip_data_of([clip])

@@ -21,7 +21,7 @@ from annotation.models import Job, Study
 from annotation.models.jobs import ACTIVE_STATES
 from annotation.releases.using import usable_releases
 from models_app.evaluation import evaluating
-from models_app.ml.methods.meng2018.table import CNN, FAMILIES, SVM
+from models_app.ml.methods.meng2018.table import FAMILIES, SLOW
 from models_app.ml.methods.method import DEFAULT, NO_LABELS
 from models_app.ml.methods.methods import FUSION, METHODS
 from models_app.ml.methods.rules.table import NO_LABEL_DEFAULT
@@ -75,7 +75,7 @@ def _options(study: Study, asked: dict[str, Any]) -> dict[str, Any]:
     return {
         "defaults": of_group[DEFAULT],
         "families": {**FAMILIES, NO_LABELS: of_group[NO_LABELS]},
-        "quick": " ".join(row.name for row in METHODS.values() if row.classifier not in (CNN, SVM)),
+        "quick": " ".join(row.name for row in METHODS.values() if row.classifier not in SLOW),
         "others_ticked": bool(set(asked["methods"]) - {FUSION.name}),
         "subjects": list(study.subjects.filter(allows_training=True).values_list("code", flat=True)),
         "tags": list(study.tags.order_by("name").values_list("name", flat=True)),

@@ -121,7 +121,7 @@ def from_points(mesh: np.ndarray, size: tuple[int, int]) -> np.ndarray:
         step = middles(front, length.end) - middles(front, length.start)
         values[:, COLUMN[name]] = step[..., 0] * (2, -2) if length.across else step[..., 1]
     values[:, [COLUMN[name] for name in _ANGLES]] = head_angles(mesh)[..., None]
-    outside = ((mesh[..., :2] < 0) | (mesh[..., :2] > size)).any(axis=2)
+    outside = np.asarray(((mesh[..., :2] < 0) | (mesh[..., :2] > size)).any(axis=2))
     for name, points in _OUTSIDE.items():
         values[:, COLUMN[name]] = middles(outside, points)
     values[np.isnan(front[:, 0, 0])] = np.nan

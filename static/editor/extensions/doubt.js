@@ -8,6 +8,7 @@
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { PRESENT, eventAt, interval, isSuggested, overlapping, paint } from "../labels/intervals.js";
+import { auLabel } from "../labels/score.js";
 import { addChangeLane } from "./doubt/change.js";
 import { UNKNOWN, decode, doubtfulPlaces, eventAround, probability, usualSeconds } from "./doubt/odds.js";
 
@@ -29,7 +30,7 @@ export default async function install(editor, { url, newer }) {
   const run = () => (canPropose(editor, odds) ? propose(editor, odds) : apex?.run());
   if (apex) editor.commands.add({ ...apex, run });
   // The panel may be folded, or out of sight.
-  if (left.length && editor.editable) editor.say(`Not pre-filled, and yours to code: AU ${left.join(", ")}.`);
+  if (left.length && editor.editable) editor.say(`Not pre-filled, and yours to code: ${auLabel(left)}.`);
   addPanel(editor, odds, left, newer);
   editor.redraw();
 }
@@ -40,7 +41,7 @@ function addPanel(editor, odds, left, newer) {
   const unknown = editor.opening.aus.map(({ code }) => code).filter((au) => !odds.has(au) && !left.includes(au));
   /** @param {string[]} aus @param {string} why */
   const leftToYou = (aus, why) =>
-    aus.length ? [h("p", {}, h("b", {}, `AU ${aus.join(", ")}: left to you.`), why)] : [];
+    aus.length ? [h("p", {}, h("b", {}, `${auLabel(aus)}: left to you.`), why)] : [];
   const hints = ["The grey curve in each lane is the model’s probability."];
   if (newer) hints.push("It comes from a newer model than the suggestions that this coding started with.");
   if (editor.editable) hints.push("Mark an apex outside any event, and its onset and offset are proposed.");
@@ -122,7 +123,7 @@ function propose(editor, odds) {
     const last = (overlapping(lane, frame + 1, offset)[0]?.onset ?? offset + 1) - 1;
     const [own] = overlapping(lane, frame, frame);
     const style = { intensity: own?.intensity ?? "", side: own?.side ?? "" };
-    editor.say(`AU ${au}: frames ${first} to ${last} are proposed.`);
+    editor.say(`${auLabel(au)}: frames ${first} to ${last} are proposed.`);
     return paint(lane, interval(au, first, last, { ...style, apex: frame, provenance: "suggested" }));
   });
 }

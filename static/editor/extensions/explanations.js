@@ -7,6 +7,7 @@
  */
 import { fill, h, oncePerPaint } from "../dom.js";
 import { isSuggested, overlapping } from "../labels/intervals.js";
+import { auLabel } from "../labels/score.js";
 import { drawDistances } from "./explanations/drawing.js";
 import { ReasonStore } from "./explanations/store.js";
 
@@ -57,12 +58,12 @@ function explained(au, reason, checked) {
   if (!reason || reason instanceof Error) return [h("p", { class: "muted" }, reason?.message ?? "Measuring…")];
   const { probability, certainty, measured, gestures, ruled_out_by: rivals } = reason;
   if (probability === null) return [h("p", { class: "muted" }, "No face is seen in this frame.")];
-  const verdict = `AU ${au} is ${probability >= 0.5 ? "likely" : "unlikely"} here: ${Math.round(100 * probability)}%`;
+  const verdict = `${auLabel(au)} is ${probability >= 0.5 ? "likely" : "unlikely"} here: ${Math.round(100 * probability)}%`;
   const [supporting, against] = [true, false].map((up) => Object.keys(gestures).filter((name) => gestures[name] > 0 === up));
   const remarks = [
     supporting.length && `The sound supports it: ${supporting.join(", ")}.`,
     against.length && `The sound is against it: ${against.join(", ")}.`,
-    rivals.length && `Ruled out by AU ${rivals.join(", ")}.`,
+    rivals.length && `Ruled out by ${auLabel(rivals)}.`,
     certainty !== null && certainty < 0.8 && "The tracking is unsure here.",
     !checked && "This rule has not been checked on real faces.",
   ];

@@ -170,8 +170,9 @@ class Fusion(Model):
     def _with_intensities(self, recording: ClipData, labels: Labels) -> Labels:
         batches = [
             {
-                au: fitting.intensity_levels(au, weights, design)
-                for au, weights in self.learned.intensities.items()
+                au: fitting.intensity_levels(au, self.learned.intensities[au], design)
+                for au in self.aus  # the stored names do not carry a code's region
+                if au in self.learned.intensities
             }
             for design in self._designs(recording)
         ]
