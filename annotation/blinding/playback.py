@@ -4,6 +4,7 @@ import os
 import threading
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 from annotation.blinding import blinding
 from annotation.core.permissions import Actor
@@ -13,7 +14,8 @@ from annotation.models import Clip
 # The `proxy_lead` of every trial's own copy, in seconds.
 TRIAL_LEAD = 1.0
 
-_copying = threading.Lock()
+# A player asks for several ranges at once, and one of them makes the copy.
+_copying: WeakValueDictionary[Path, threading.Lock] = WeakValueDictionary()
 
 
 def described(user: Actor, clip: Clip, media: dict[str, Any]) -> dict[str, Any]:
@@ -38,7 +40,7 @@ def file_for(user: Actor, clip: Clip) -> Path:
 
     contents = f"{clip.first_frame}+{clip.frame_count}-{'silent' if hidden.speech else 'sound'}"
     copy = clip.folder.cache / f"playback-{clip.key.hex}-{contents}-{proxy.stat().st_mtime_ns}.mp4"
-    with _copying:
+    with _copying.setdefault(copy, threading.Lock()):
         if not copy.exists():
             lead = TRIAL_LEAD if clip.is_excerpt else stored.read_facts(clip.folder).proxy_lead
             copy_proxy(clip.folder, copy, lead, with_sound=not hidden.speech)

@@ -1,9 +1,9 @@
 """Copying the pictures of the copy for playback, or those of a trial, without encoding them again."""
 
 from pathlib import Path
+from typing import Any
 
 import av
-from av.stream import Stream
 
 from annotation.media import stored
 from annotation.media.files import atomic_write
@@ -21,7 +21,7 @@ def copy_proxy(folder: ClipFolder, path: Path, lead: float, with_sound: bool) ->
         av.open(str(partial), "w", "mp4") as target,
     ):
         video = source.streams.video[0]
-        streams: list[Stream] = [video, *(source.streams.audio if with_sound else ())]
+        streams: list[Any] = [video, *(source.streams.audio if with_sound else ())]
         copies = {stream.index: target.add_stream_from_template(stream) for stream in streams}
         source.seek(max(0, int(start * av.time_base)))
         pictures, unfinished = 0, set(copies)

@@ -22,8 +22,6 @@ TOLD_BLIND = {
     *("faces", "attachments", "camera"),
     *("lead-in", "/studies/<str:study>/trials/<int:clip_id>/"),
 }
-
-
 OF_THE_SOUND = {"waveform", "spectrogram", "sound", "cuts"}
 
 

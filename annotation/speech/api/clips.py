@@ -1,6 +1,6 @@
 """One clip's words and phones."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from django.urls import path
 from drf_spectacular.utils import extend_schema
@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from annotation.blinding import blinding
 from annotation.core import permissions
 from annotation.core.api import Endpoint
+from annotation.core.permissions import Actor
 from annotation.domain.cuts import Cut
 from annotation.domain.tiers import TIERS, SpeechChange
 from annotation.jobs.api import JobSerializer
@@ -30,7 +31,7 @@ NOTHING_SAID = {
 
 class OfClip(Endpoint):
     serializer_class = shapes.SpeechSerializer
-    find = staticmethod(permissions.clip_for)
+    find: Callable[[Actor, int], Clip] = staticmethod(permissions.clip_for)
 
     @property
     def clip(self) -> Clip:
