@@ -20,6 +20,7 @@ TOLD_BLIND = {
     *("", "media", "clock", "stills", "frames", "thumbnail", "proxy", "poses", "points", "resting-face"),
     *("waveform", "spectrogram", "sound", "speech", "cuts", "codings", "editor"),
     *("faces", "attachments", "camera"),
+    *("/studies/<str:study>/faces/<int:clip_id>/", "/studies/<str:study>/cameras/<int:clip_id>/"),
     *("lead-in", "/studies/<str:study>/trials/<int:clip_id>/"),
 }
 OF_THE_SOUND = {"waveform", "spectrogram", "sound", "cuts"}
