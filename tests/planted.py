@@ -184,7 +184,7 @@ class Planted:
             "word": ["bin"],
             "token": ["guessed"],
             "version": ["any"],
-            "name": ["main.js"],
+            "name": ["main.js", "25"],
         }
 
     def query(self):

@@ -89,7 +89,7 @@ def catch_up(study: Study, clip: Clip | None = None) -> None:
     This runs before anyone sees a queue or opens a clip, not inside ingest, so that a batch is sampled
     together and with the tags that it was given on arrival.
     """
-    arrived = sampling.codable(study).filter(draw=None)
+    arrived = sampling.codable(study).filter(eligibility=None)
     if plan_of(study) and (arrived.filter(pk=clip.pk) if clip else arrived).exists():
         with transaction.atomic():
             plan = Plan.objects.select_for_update().get(study=study)

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from annotation.core import permissions
 from annotation.domain.sampling import Stratum, sample
-from annotation.models import Clip, Coding, Draw, Plan, Study
+from annotation.models import Clip, Coding, Eligibility, Plan, Study
 from annotation.models.codings import OPEN_STATUSES, TAKEN_ON
 
 _KINDS = (Coding.Kind.PRIMARY, Coding.Kind.SECOND)
@@ -19,22 +19,22 @@ def codable(study: Study) -> QuerySet[Clip]:
 def sample_new(plan: Plan) -> None:
     """Give the clips that have had no chance yet their chance to be sampled."""
     study = plan.study
-    new = _eligibility(plan, codable(study).filter(draw=None))
+    new = _eligibility(plan, codable(study).filter(eligibility=None))
     strata = _strata(study)
     checks = _sample(study, "is_check", "for_check", plan.check_share, strata, new)
     for pk in checks:
         new[pk].for_unassisted = False
     unassisted = _sample(study, "unassisted", "for_unassisted", plan.unassisted_share, strata, new)
-    Draw.objects.bulk_create(new.values())
+    Eligibility.objects.bulk_create(new.values())
     _blind_open_codings(study.clips.filter(pk__in=checks | unassisted))
 
 
 def forget_unsampled(study: Study) -> None:
     """Give the clips that were not sampled another chance, for when a share has been raised."""
-    Draw.objects.filter(clip__study=study, clip__is_check=False, clip__unassisted=False).delete()
+    Eligibility.objects.filter(clip__study=study, clip__is_check=False, clip__unassisted=False).delete()
 
 
-def _eligibility(plan: Plan, clips: QuerySet[Clip]) -> dict[int, Draw]:
+def _eligibility(plan: Plan, clips: QuerySet[Clip]) -> dict[int, Eligibility]:
     """A clip can be sampled only if those who would code it have seen neither labels nor suggestions."""
     everyone = permissions.coders_of(plan.study)
     ticked = set(everyone.filter(pk__in=plan.coders.all()).values_list("pk", flat=True))
@@ -60,7 +60,7 @@ def _eligibility(plan: Plan, clips: QuerySet[Clip]) -> dict[int, Draw]:
         return any(coding.status != Coding.Status.NOT_STARTED for coding in work[clip])
 
     return {
-        pk: Draw(
+        pk: Eligibility(
             clip_id=pk, for_check=can_be_blind(pk, 2), for_unassisted=can_be_blind(pk, 1) and not is_begun(pk)
         )
         for pk in clips.values_list("pk", flat=True)
@@ -77,9 +77,9 @@ def _strata(study: Study) -> dict[int, Stratum]:
 
 
 def _sample(
-    study: Study, flag: str, part: str, share: float, strata: dict[int, Stratum], new: dict[int, Draw]
+    study: Study, flag: str, part: str, share: float, strata: dict[int, Stratum], new: dict[int, Eligibility]
 ) -> set[int]:
-    before = study.clips.filter(**{f"draw__{part}": True}).order_by("pk").values_list("pk", flag)
+    before = study.clips.filter(**{f"eligibility__{part}": True}).order_by("pk").values_list("pk", flag)
     earlier = [(strata[pk], chosen) for pk, chosen in before if pk in strata]
     arriving = {pk: strata[pk] for pk, entry in new.items() if getattr(entry, part)}
     sampled = sample(earlier, arriving, share, f"{study.seed} {flag} {len(earlier)}")

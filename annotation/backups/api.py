@@ -18,7 +18,9 @@ from annotation.jobs.api import JobSerializer
 
 class RestoreBackupSerializer(serializers.Serializer):
     token = serializers.CharField(help_text="The last part of the one-time link that `serve` printed")
-    path = serializers.CharField(max_length=250, help_text="The backup, on the machine that runs facslab")
+    path = serializers.CharField(
+        max_length=backups.MAX_PATH_LENGTH, help_text="The backup, on the machine that runs facslab"
+    )
 
 
 class Backup(Endpoint):

@@ -19,6 +19,7 @@ from annotation.media.files import atomic_write
 from annotation.models import Study
 
 FORMAT_VERSION = 1
+MAX_PATH_LENGTH = 250
 MANIFEST, DATABASE = "facslab.json", "database.sqlite3"
 LASTING_FOLDERS = ("clips", "models", "releases")
 

@@ -17,7 +17,9 @@ from annotation.models import Job
 
 class RestoreForm(forms.Form):
     path = forms.CharField(
-        label="Backup file", max_length=250, help_text="Its full path on the computer that runs facslab."
+        label="Backup file",
+        max_length=backups.MAX_PATH_LENGTH,
+        help_text="Its full path on the computer that runs facslab.",
     )
 
 

@@ -87,7 +87,7 @@ def _clip(study: Study, code: str, name: str, take: Take) -> Clip:
 
     subject = studies.subject_called(study, code)
     # Nobody is shown, so a release of the sample need leave nobody out.
-    studies.save_subject(None, subject, allows_sharing=True, attributes={"kind": "drawn"})
+    studies.save_subject(None, subject, allows_sharing=True, attributes={"kind": "cartoon"})
     with tempfile.TemporaryDirectory() as scratch:
         existing = subject.clips.filter(name=name).first()
         return existing or ingest.add_clip(subject, name, write_clip(Path(scratch, f"{name}.mp4"), take))[0]

@@ -42,7 +42,7 @@ def _recording(study: Study, code: str, sitting: Sitting) -> Clip:
     from annotation.demo.synthetic.writing import write_sitting
 
     subject = studies.subject_called(study, code)
-    studies.save_subject(None, subject, allows_sharing=True, attributes={"kind": "drawn"})
+    studies.save_subject(None, subject, allows_sharing=True, attributes={"kind": "cartoon"})
     with tempfile.TemporaryDirectory() as scratch:
         existing = Clip.with_divided().filter(subject=subject, name=RECORDING).first()
         video = Path(scratch, f"{RECORDING}.mp4")

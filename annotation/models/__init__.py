@@ -5,7 +5,7 @@ from annotation.models.dataset import IndexEntry
 from annotation.models.editor import KeyChoice, Note
 from annotation.models.imports import RememberedReading
 from annotation.models.jobs import Job
-from annotation.models.lab import Decision, Draw, Link, Plan
+from annotation.models.lab import Decision, Eligibility, Link, Plan
 from annotation.models.logins import FailedLogin
 from annotation.models.recordings import Appearance, Recording
 from annotation.models.results import SavedCombination
@@ -20,8 +20,8 @@ __all__ = [
     "Code",
     "Coding",
     "Decision",
-    "Draw",
     "Edit",
+    "Eligibility",
     "Exposure",
     "FailedLogin",
     "IndexEntry",

@@ -29,10 +29,10 @@ class Plan(models.Model):
     unassisted_share = models.FloatField(default=DEFAULT_SHARE)
 
 
-class Draw(models.Model):
+class Eligibility(models.Model):
     """A clip has had its chance to be sampled, and which of the two random samples it was eligible for."""
 
-    clip = models.OneToOneField(Clip, models.CASCADE, related_name="draw")
+    clip = models.OneToOneField(Clip, models.CASCADE, related_name="eligibility")
     for_check = models.BooleanField()
     for_unassisted = models.BooleanField()
 

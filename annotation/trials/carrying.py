@@ -11,7 +11,7 @@ from annotation.coding import lifecycle
 from annotation.domain import packing
 from annotation.domain.excerpts import labels_within, span_within
 from annotation.domain.labels import Labels
-from annotation.models import Clip, Coding, Decision, Draw, Edit, Note, StoredInterval, Submission
+from annotation.models import Clip, Coding, Decision, Edit, Eligibility, Note, StoredInterval, Submission
 from annotation.models.codings import OWN_KINDS
 
 BEGUN = Q(status__in=[Coding.Status.IN_PROGRESS, Coding.Status.SUBMITTED])
@@ -151,14 +151,14 @@ class _Carrier:
 
     def _copy_draws(self, nearest: list[tuple[Clip, Clip]], made: list[tuple[Coding, list[Coding]]]) -> None:
         """Work that began in a random sample stays in it. Other trials get their own chance."""
-        draws = _grouped(Draw.objects.filter(clip__in=self.sources), "clip_id")
+        eligible = _grouped(Eligibility.objects.filter(clip__in=self.sources), "clip_id")
         taken_on = {new.clip_id for new, _ in made if new.kind != Coding.Kind.SUGGESTION}
-        heirs = [(trial, source) for trial, source in nearest if trial.pk in taken_on and draws[source.pk]]
+        heirs = [(trial, source) for trial, source in nearest if trial.pk in taken_on and eligible[source.pk]]
         for trial, source in heirs:
             trial.is_check, trial.unassisted = source.is_check, source.unassisted
         Clip.everything.bulk_update([trial for trial, _ in heirs], ["is_check", "unassisted"], _BATCH)
-        copies = (_copy(draws[source.pk][0], clip=trial) for trial, source in heirs)
-        Draw.objects.bulk_create(copies, _BATCH, ignore_conflicts=True)
+        copies = (_copy(eligible[source.pk][0], clip=trial) for trial, source in heirs)
+        Eligibility.objects.bulk_create(copies, _BATCH, ignore_conflicts=True)
 
 
 def _shift(coding: Coding, trial: Clip) -> int:

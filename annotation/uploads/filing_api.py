@@ -12,6 +12,7 @@ from rest_framework.response import Response
 
 from annotation.core import permissions
 from annotation.core.api import Endpoint
+from annotation.domain.names import MAX_LENGTH
 from annotation.media import parts
 from annotation.recordings import estimate, ingest
 from annotation.recordings.filing import Filed, file_away
@@ -24,7 +25,7 @@ def _paths(**more: Any) -> serializers.ListField:
 
 class FootageOptionsSerializer(serializers.Serializer):
     names = serializers.CharField(max_length=100, allow_blank=True, required=False)
-    subject = serializers.CharField(max_length=120, allow_blank=True, required=False)
+    subject = serializers.CharField(max_length=MAX_LENGTH, allow_blank=True, required=False)
     picture_rate = serializers.CharField(max_length=20, allow_blank=True, required=False)
     sound_track = serializers.CharField(max_length=20, allow_blank=True, required=False)
     sound_channel = serializers.CharField(max_length=20, allow_blank=True, required=False)

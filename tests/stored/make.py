@@ -16,6 +16,14 @@ from tests.study_files import write_takes
 KEPT = ("facslab.sqlite3", "clips", "models", "releases")
 
 
+# So that a trial, and labels of a study's own code, are stored too.
+TABLES = {
+    "codebook.csv": "code,name,group\ngaze_away,looks away,Gaze\n",
+    "trials.csv": "subject,recording,trial,start_s,end_s,condition\ns2,take1,late,0.4,1.0,pain\n",
+    "gaze.csv": "subject,clip,coder,au,onset,offset\ns2,late,second,gaze_away,2,5\n",
+}
+
+
 def contents(remote):
     """What a user can see of the study, in terms that no later version may change."""
 
@@ -46,6 +54,9 @@ def _fill(installation, scratch):
     installation.run("import", "talk", scratch / "clips", scratch / "labels.csv")
     installation.run("adduser", "lead", "--password-stdin", stdin=PASSWORD)
     installation.run("train", "talk")
+    for name, table in TABLES.items():
+        (scratch / name).write_text(table)
+        installation.run("import", "talk", scratch / name)
     with installation.serving():
         remote = Remote(installation, "lead")
         coder = SteadyCoder(remote, remote.get("studies/talk/clips/")["results"][0]["id"])

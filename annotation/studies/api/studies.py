@@ -12,11 +12,12 @@ from annotation.consent import bin
 from annotation.core import permissions
 from annotation.core.api import Endpoint
 from annotation.models import Study, Subject
+from annotation.models.codebook import MAX_CODES
 from annotation.studies import studies
 
 
 class StudySerializer(serializers.ModelSerializer):
-    aus = serializers.ListField(child=serializers.CharField(), required=False, max_length=200)
+    aus = serializers.ListField(child=serializers.CharField(), required=False, max_length=MAX_CODES)
 
     class Meta:
         model = Study
