@@ -99,7 +99,7 @@ class Model(ABC):
         self.aus = tuple(aus)
 
     @abstractmethod
-    def prepare(self, recording: ClipData) -> None:
+    def prepare(self, clip: ClipData) -> None:
         """Compute and cache the clip's features, so that folds running side by side find them ready."""
 
     @abstractmethod
@@ -107,7 +107,7 @@ class Model(ABC):
         """Learn from the scored frames. The same examples and seed give the same model."""
 
     @abstractmethod
-    def predict_proba(self, recording: ClipData) -> np.ndarray:
+    def predict_proba(self, clip: ClipData) -> np.ndarray:
         """Frames by AUs, from 0 to 1; NaN where the method has nothing to go on."""
 
     @abstractmethod
@@ -118,7 +118,7 @@ class Model(ABC):
     def load_arrays(self, arrays: Mapping[str, np.ndarray]) -> None:
         """The inverse of `to_arrays`."""
 
-    def suggest(self, recording: ClipData, probabilities: np.ndarray) -> Labels:
+    def suggest(self, clip: ClipData, probabilities: np.ndarray) -> Labels:
         """The labels to offer a coder, from what `predict_proba` gave for this clip."""
         return suggested_labels(self.aus, probabilities >= 0.5, probabilities)
 

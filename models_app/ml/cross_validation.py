@@ -107,7 +107,7 @@ def plan_trials(
 
 def prepare(
     methods: Sequence[Method],
-    recordings: Sequence[ClipData],
+    clips: Sequence[ClipData],
     aus: Sequence[str],
     progress: Progress,
     processes: int | None = None,
@@ -115,20 +115,20 @@ def prepare(
     """Compute the features that these methods need and the clips do not have yet."""
     for method in methods:
         method.check_installed()
-    starts = range(0, len(recordings), CLIPS_A_BATCH)
-    batches = [(methods, recordings[start : start + CLIPS_A_BATCH], aus) for start in starts]
+    starts = range(0, len(clips), CLIPS_A_BATCH)
+    batches = [(methods, clips[start : start + CLIPS_A_BATCH], aus) for start in starts]
     parallel_map(_prepare_batch, batches, progress, "Computing features", processes)
 
 
 def _prepare_batch(
     batch: tuple[Sequence[Method], Sequence[ClipData], Sequence[str]], progress: Progress
 ) -> None:
-    methods, recordings, aus = batch
+    methods, clips, aus = batch
     models = [method.build(aus) for method in methods]
-    for index, recording in enumerate(recordings):
-        progress(index / len(recordings), "Computing features")
+    for index, clip in enumerate(clips):
+        progress(index / len(clips), "Computing features")
         for model in models:
-            model.prepare(recording)
+            model.prepare(clip)
 
 
 def _occluded(examples: Sequence[Example]) -> list[Example]:

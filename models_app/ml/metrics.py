@@ -28,9 +28,9 @@ class HeldOut(NamedTuple):
     labels: Labels
 
     @classmethod
-    def by(cls, model: Model, recording: ClipData) -> "HeldOut":
-        probabilities = model.predict_proba(recording)
-        return cls(probabilities, model.suggest(recording, probabilities))
+    def by(cls, model: Model, clip: ClipData) -> "HeldOut":
+        probabilities = model.predict_proba(clip)
+        return cls(probabilities, model.suggest(clip, probabilities))
 
     def to_arrays(self, name: str) -> Arrays:
         return {

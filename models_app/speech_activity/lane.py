@@ -13,7 +13,7 @@ from annotation.domain.progress import Progress, quiet
 from annotation.models import Clip, Study
 from annotation.speech import Source
 from models_app.ml.base import Arrays, ClipData, Example, Model, Training, suggested_labels
-from models_app.ml.speech_activity.detector import Detector, Lesson, train_detector
+from models_app.ml.speech_activity.detector import Detector, LipExample, train_detector
 from models_app.ml.speech_activity.lane import heard, lips_are_still, without_pauses
 from models_app.ml.speech_activity.lips import DEFAULT_LIPS, LIP_FEATURES
 from models_app.models import LipCheck
@@ -37,7 +37,7 @@ class SpeechLane(Model):
 
     @cached_property
     def detector(self) -> Detector | None:
-        return train_detector(lessons(teaching_clips(self.study), self.features))
+        return train_detector(lip_examples(teaching_clips(self.study), self.features))
 
     def predict_proba(self, recording: ClipData) -> np.ndarray:
         probability = np.full(recording.clock.frame_count, np.nan, np.float32)
@@ -82,11 +82,11 @@ def teaching_clips(study: Study) -> Sequence[Clip]:
     return clips[: np.searchsorted(np.cumsum([clip.duration for clip in clips]), MAX_SECONDS) + 1]
 
 
-def lessons(clips: Sequence[Clip], features: str, progress: Progress = quiet) -> list[Lesson]:
+def lip_examples(clips: Sequence[Clip], features: str, progress: Progress = quiet) -> list[LipExample]:
     found = []
     for done, recording in enumerate(datasets.clip_data_of(clips)):
         progress(done / len(clips), "Reading the lips")
         speaking = heard(recording.speech, recording.clock)
         if speaking is not None and (lips := LIP_FEATURES[features](recording)):
-            found.append(Lesson(recording.subject, lips, speaking))
+            found.append(LipExample(recording.subject, lips, speaking))
     return found

@@ -9,7 +9,7 @@ from annotation.models import Job, Study
 from models_app.ml.speech_activity.checking import balanced_accuracy, cut_in_two, held_out
 from models_app.ml.speech_activity.lips import LIP_FEATURES
 from models_app.models import LipCheck
-from models_app.speech_activity.lane import lessons, teachers, teaching_clips
+from models_app.speech_activity.lane import lip_examples, teachers, teaching_clips
 
 TOO_FEW = "This needs clips of two or more subjects that have phonemes and a face, with speech and silence."
 
@@ -31,12 +31,12 @@ def check_lips(study: Study, progress: Progress = quiet) -> LipCheck:
     clips, accuracy = teaching_clips(study), {}
     for done, features in enumerate(LIP_FEATURES):
         its_part = part(progress, done / len(LIP_FEATURES), (done + 1) / len(LIP_FEATURES))
-        taught = lessons(clips, features, part(its_part, 0, 0.5))
+        taught = lip_examples(clips, features, part(its_part, 0, 0.5))
         tests = cut_in_two(taught, study.seed)
         found = held_out(taught, tests, progress=part(its_part, 0.5, 1))
         accuracy[features] = balanced_accuracy(found, tests)
     if None in accuracy.values():
         raise UserError(TOO_FEW)
-    subjects = {lesson.subject for lesson in taught}
+    subjects = {lip_example.subject for lip_example in taught}
     facts = {"accuracy": accuracy, "clip_count": len(taught), "subject_count": len(subjects)}
     return LipCheck.objects.update_or_create(study=study, defaults=facts)[0]

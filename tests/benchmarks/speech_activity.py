@@ -18,7 +18,7 @@ import numpy as np
 
 from annotation.domain.speech import Segment, Speech
 from models_app.ml.speech_activity.checking import balanced_accuracy, cut_in_two, held_out
-from models_app.ml.speech_activity.detector import Lesson
+from models_app.ml.speech_activity.detector import LipExample
 from models_app.ml.speech_activity.lane import heard, without_pauses
 from models_app.ml.speech_activity.lips import DEFAULT_LIPS, LIP_FEATURES
 from tests.processes import SHARED, Installation
@@ -36,12 +36,12 @@ def corpus_words():
     return words
 
 
-def report(title, lessons, truth, seeds=SEEDS[:1]):
+def report(title, examples, truth, seeds=SEEDS[:1]):
     started, scores = time.process_time(), []
     lanes = []
     for seed in seeds:
         tests = cut_in_two(truth, seed)
-        found = held_out(lessons, tests, seed)
+        found = held_out(examples, tests, seed)
         scores.append(balanced_accuracy(found, tests))
         joined = [without_pauses(p >= 0.5, test.lips.clock) for p, test in zip(found, tests, strict=True)]
         lanes.append(balanced_accuracy(joined, tests))
@@ -74,22 +74,24 @@ def measure(name):
     recordings, words = clip_data_of(Clip.objects.filter(study__name=name).order_by("pk")), corpus_words()
     print(f"{len(recordings)} clips of {len({r.subject for r in recordings})} subjects; balanced accuracy")
     for features, read in LIP_FEATURES.items():
-        lessons, truth = [], []
+        examples, truth = [], []
         for r in recordings:
-            lessons.append(Lesson(r.subject, lips := read(r), heard(r.speech, r.clock)))
-            truth.append(Lesson(r.subject, lips, heard(Speech(words[r.subject, r.name]), r.clock)))
-        report(features, lessons, truth, SEEDS if features == DEFAULT_LIPS else SEEDS[:1])
+            examples.append(LipExample(r.subject, lips := read(r), heard(r.speech, r.clock)))
+            truth.append(LipExample(r.subject, lips, heard(Speech(words[r.subject, r.name]), r.clock)))
+        report(features, examples, truth, SEEDS if features == DEFAULT_LIPS else SEEDS[:1])
         if features == DEFAULT_LIPS:
             labelled = [any(SHARED.glob(f"data/grid/{r.key}.*")) for r in recordings]
-            subset = (list(compress(some, labelled)) for some in (lessons, truth))
+            subset = (list(compress(some, labelled)) for some in (examples, truth))
             report(f"{features}, the {sum(labelled)} clips of grid/ alone", *subset, SEEDS)
-        report(f"{features}, a frame at a time", *map(frame_by_frame, (lessons, truth)))
+        report(f"{features}, a frame at a time", *map(frame_by_frame, (examples, truth)))
     report_position(truth)
-    print(f"The aligned phones themselves: {balanced_accuracy([x.speaking > 0 for x in lessons], truth):.3f}")
+    print(
+        f"The aligned phones themselves: {balanced_accuracy([x.speaking > 0 for x in examples], truth):.3f}"
+    )
 
 
-def frame_by_frame(lessons):
-    return [lesson._replace(lips=lesson.lips._replace(in_context=False)) for lesson in lessons]
+def frame_by_frame(examples):
+    return [example._replace(lips=example.lips._replace(in_context=False)) for example in examples]
 
 
 def main(name=""):

@@ -6,18 +6,18 @@ from annotation.domain.clock import FrameClock
 from annotation.domain.labels import NOT_CODED, Interval, Labels, spans_of
 from models_app.ml.speech_activity import jordan
 from models_app.ml.speech_activity.checking import balanced_accuracy, cut_in_two, held_out
-from models_app.ml.speech_activity.detector import Lesson, Lips, train_detector
+from models_app.ml.speech_activity.detector import LipExample, Lips, train_detector
 from models_app.ml.speech_activity.hue import polar_moments, redness
 from models_app.ml.speech_activity.lane import without_pauses
 from models_app.ml.speech_activity.occurrence import Occurrence, count_clip
 
 
-def lesson(subject, rate=25):
+def lip_example(subject, rate=25):
     """Lips that move four times a second while speaking, with speech and silence a second each."""
     clock, random = FrameClock.steady(8 * rate, rate), np.random.default_rng(subject)
     speaking = (clock.middles + subject / 3) % 2 > 1
     gap = speaking * 4 * (1 + np.sin(25 * clock.middles)) + random.normal(0, 0.1, clock.frame_count)
-    return Lesson(f"s{subject}", Lips(gap[:, None], clock), np.where(speaking, 1, -1))
+    return LipExample(f"s{subject}", Lips(gap[:, None], clock), np.where(speaking, 1, -1))
 
 
 def test_the_hue_filter_is_the_papers_parabola_wrapped_round_red():
@@ -50,23 +50,23 @@ def test_the_networks_gradient_is_that_of_its_loss_through_time():
 
 
 def test_the_detector_serves_another_person_at_another_frame_rate():
-    other = lesson(2, rate=60)
+    other = lip_example(2, rate=60)
     other.lips.values[100:110] = np.nan
-    found = train_detector([lesson(0), lesson(1)]).probability(other.lips)
+    found = train_detector([lip_example(0), lip_example(1)]).probability(other.lips)
     assert balanced_accuracy([found], [other]) > 0.9
     assert np.flatnonzero(np.isnan(found)).tolist() == list(range(100, 110))
 
 
 def test_nothing_is_learned_from_no_clips_or_from_speech_alone():
     assert train_detector([]) is None
-    assert train_detector([lesson(0)._replace(speaking=np.ones(200))]) is None
+    assert train_detector([lip_example(0)._replace(speaking=np.ones(200))]) is None
 
 
 def test_a_held_out_subjects_own_phones_teach_their_detector_nothing():
-    tests = cut_in_two([lesson(0)], seed=1)
+    tests = cut_in_two([lip_example(0)], seed=1)
     assert sum(len(test.speaking) for test in tests) == 200
-    wrong = lesson(0)._replace(speaking=-lesson(0).speaking)
-    assert balanced_accuracy(held_out([wrong, wrong, lesson(1)], tests), tests) > 0.85
+    wrong = lip_example(0)._replace(speaking=-lip_example(0).speaking)
+    assert balanced_accuracy(held_out([wrong, wrong, lip_example(1)], tests), tests) > 0.85
 
 
 @given(st.lists(st.booleans(), min_size=1, max_size=60))

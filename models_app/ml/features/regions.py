@@ -67,9 +67,9 @@ def _measure(folder: ClipFolder, region: Region) -> np.ndarray:
     return rows
 
 
-def nearby_mean(recording: ClipData, region: Region, rows: np.ndarray, frames: np.ndarray) -> np.ndarray:
+def nearby_mean(clip: ClipData, region: Region, rows: np.ndarray, frames: np.ndarray) -> np.ndarray:
     """For each of these frames, the mean of the `rows` around it that show a face."""
-    seconds = (recording.clock.middles - recording.clock.middles[0]).astype(int)
+    seconds = (clip.clock.middles - clip.clock.middles[0]).astype(int)
 
     def for_each_second() -> np.ndarray:
         starts = np.searchsorted(seconds, np.arange(seconds[-1] + 2))
@@ -80,14 +80,14 @@ def nearby_mean(recording: ClipData, region: Region, rows: np.ndarray, frames: n
         return around[:, :-1] / np.maximum(around[:, -1:], 1)
 
     name = f"fusion-{region.name}-nearby-2"
-    return cached(recording.folder, name, for_each_second, mapped=True)[seconds[frames]]
+    return cached(clip.folder, name, for_each_second, mapped=True)[seconds[frames]]
 
 
-def resting(recording: ClipData, region: Region) -> np.ndarray:
+def resting(clip: ClipData, region: Region) -> np.ndarray:
     """From the subject's own clips, without their labels. The recording must show a face."""
-    tracked = [f for f in recording.subject_folders if stored.has_face(f)] or [recording.folder]
+    tracked = [f for f in clip.subject_folders if stored.has_face(f)] or [clip.folder]
     versions = tuple(map(stored.tracking_version, tracked))
-    return _resting(tuple(tracked), versions, recording.neutral, region)
+    return _resting(tuple(tracked), versions, clip.neutral, region)
 
 
 @lru_cache(maxsize=1024)

@@ -6,32 +6,32 @@ import numpy as np
 
 from annotation.domain.clock import FrameClock
 from annotation.domain.progress import Progress, part, quiet
-from models_app.ml.speech_activity.detector import Lesson, train_detector
+from models_app.ml.speech_activity.detector import LipExample, train_detector
 
 MAX_FOLDS = 10
 # Neither piece of a cut clip is shorter than this share of it.
 SMALLEST_PIECE = 1 / 6
 
 
-def cut_in_two(lessons: Sequence[Lesson], seed: int) -> list[Lesson]:
+def cut_in_two(examples: Sequence[LipExample], seed: int) -> list[LipExample]:
     """Recordings tend to start and end in silence, and a score on whole ones would reward knowing that."""
     random = np.random.default_rng(seed)
     pieces = []
-    for lesson in lessons:
-        count = len(lesson.speaking)
+    for example in examples:
+        count = len(example.speaking)
         cut = round(count * random.uniform(SMALLEST_PIECE, 1 - SMALLEST_PIECE))
-        pieces += [piece(lesson, first, end) for first, end in ((0, cut), (cut, count)) if first < end]
+        pieces += [piece(example, first, end) for first, end in ((0, cut), (cut, count)) if first < end]
     return pieces
 
 
-def piece(lesson: Lesson, first: int, end: int) -> Lesson:
-    subject, lips, speaking = lesson
+def piece(example: LipExample, first: int, end: int) -> LipExample:
+    subject, lips, speaking = example
     clock = FrameClock(lips.clock.edges[first : end + 1])
-    return Lesson(subject, lips._replace(values=lips.values[first:end], clock=clock), speaking[first:end])
+    return LipExample(subject, lips._replace(values=lips.values[first:end], clock=clock), speaking[first:end])
 
 
 def held_out(
-    lessons: Sequence[Lesson], tests: Sequence[Lesson], seed: int = 0, progress: Progress = quiet
+    examples: Sequence[LipExample], tests: Sequence[LipExample], seed: int = 0, progress: Progress = quiet
 ) -> list[np.ndarray]:
     """Each test's probabilities from a detector that learned from other subjects; NaN where none could."""
     subjects = sorted({test.subject for test in tests})
@@ -39,7 +39,7 @@ def held_out(
     found = [np.full(len(test.speaking), np.nan) for test in tests]
     for fold in range(folds):
         left_out = subjects[fold::folds]
-        others = [lesson for lesson in lessons if lesson.subject not in left_out]
+        others = [example for example in examples if example.subject not in left_out]
         detector = train_detector(others, seed, part(progress, fold / folds, (fold + 1) / folds))
         for index, test in enumerate(tests):
             if detector and test.subject in left_out:
@@ -47,7 +47,7 @@ def held_out(
     return found
 
 
-def balanced_accuracy(probabilities: Sequence[np.ndarray], tests: Sequence[Lesson]) -> float | None:
+def balanced_accuracy(probabilities: Sequence[np.ndarray], tests: Sequence[LipExample]) -> float | None:
     """The mean of the shares of spoken and of silent frames told rightly, where there is a probability."""
     probability = np.concatenate([[], *probabilities])
     speaking = np.concatenate([[], *(test.speaking for test in tests)])

@@ -52,7 +52,7 @@ def _around(values: np.ndarray, offsets: Sequence[int]) -> list[np.ndarray]:
     return [values.take(np.arange(len(values)) + offset, axis=0, mode="clip") for offset in offsets]
 
 
-class Lesson(NamedTuple):
+class LipExample(NamedTuple):
     """A subject's lips, and for each frame 1 where they speak, -1 where not, and 0 where it is not known."""
 
     subject: str
@@ -74,12 +74,14 @@ class Detector(NamedTuple):
         )
 
 
-def train_detector(lessons: Sequence[Lesson], seed: int = 0, progress: Progress = quiet) -> Detector | None:
-    """None unless the lessons show a second of speech and a second of silence."""
-    inputs = [lesson.lips.inputs() for lesson in lessons]
+def train_detector(
+    examples: Sequence[LipExample], seed: int = 0, progress: Progress = quiet
+) -> Detector | None:
+    """None unless the examples show a second of speech and a second of silence."""
+    inputs = [example.lips.inputs() for example in examples]
     targets = [
         speaking[lips.clock.frame_at(lips.steps)] * ~np.isnan(rows).any(axis=1)
-        for (_, lips, speaking), rows in zip(lessons, inputs, strict=True)
+        for (_, lips, speaking), rows in zip(examples, inputs, strict=True)
     ]
     if min(sum(np.sum(truth == kind) for truth in targets) for kind in (1, -1)) < RATE:
         return None

@@ -14,18 +14,18 @@ CROP_WIDTH = 64
 _LOWER_FACE = [COLUMN[name] for name, ends in DISTANCES.items() if set(ends) & set("HIJKLMNO")]
 
 
-def tracked_shape(recording: ClipData) -> Lips | None:
+def tracked_shape(clip: ClipData) -> Lips | None:
     """How the lower face's distances differ from the subject's neutral face. None without a tracked face."""
-    face = read_face(recording)
-    return Lips((face.distances - face.at_rest)[:, _LOWER_FACE], recording.clock) if face else None
+    face = read_face(clip)
+    return Lips((face.distances - face.at_rest)[:, _LOWER_FACE], clip.clock) if face else None
 
 
-def hue_shape(recording: ClipData) -> Lips | None:
+def hue_shape(clip: ClipData) -> Lips | None:
     """The `polar_moments` of each frame in which the tracker finds the mouth."""
     from annotation.media.cropping import read_crops
     from models_app.ml.speech_activity.hue import polar_moments, redness
 
-    folder, mesh = recording.folder, read_points(recording.folder)
+    folder, mesh = clip.folder, read_points(clip.folder)
     if mesh is None or read_poses(folder) is None:
         return None
 
@@ -33,7 +33,7 @@ def hue_shape(recording: ClipData) -> Lips | None:
         moments = np.array([polar_moments(redness(crop)) for crop in read_crops(folder, "mouth", CROP_WIDTH)])
         return np.where(np.isnan(mesh[:, 0, :1]), np.nan, moments).astype(np.float32)
 
-    return Lips(cached(folder, "hue-1", compute), recording.clock)
+    return Lips(cached(folder, "hue-1", compute), clip.clock)
 
 
 LIP_FEATURES = {"shape": tracked_shape, "hue": hue_shape}

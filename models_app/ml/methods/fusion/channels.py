@@ -44,37 +44,35 @@ class Channel(NamedTuple):
     read: Callable[[ClipData, np.ndarray], list[np.ndarray] | None]
 
 
-def _face(region: Region, recording: ClipData, frames: np.ndarray) -> list[np.ndarray] | None:
+def _face(region: Region, clip: ClipData, frames: np.ndarray) -> list[np.ndarray] | None:
     """Each part against the subject's rest, against the seconds around, and as it is; then the motion."""
-    rows = None if recording.occluded and region is MOUTH else read_region(recording.folder, region)
+    rows = None if clip.occluded and region is MOUTH else read_region(clip.folder, region)
     if rows is None:
         return None
     values = rows[frames].astype(np.float32)
-    bases = resting(recording, region), nearby_mean(recording, region, rows, frames), np.float32(0)
+    bases = resting(clip, region), nearby_mean(clip, region, rows, frames), np.float32(0)
     ends = np.cumsum(region.parts)[:-1]
     parts = [part for base in bases for part in np.split(values - base, ends, axis=1)]
     now = values[:, : ends[0]]
-    moved = [
-        _around(rows[:, : ends[0]], recording.clock, frames, seconds) - now for seconds in MOTION_SECONDS
-    ]
+    moved = [_around(rows[:, : ends[0]], clip.clock, frames, seconds) - now for seconds in MOTION_SECONDS]
     return [*parts, np.nan_to_num(np.hstack(moved))]
 
 
-def _sound(recording: ClipData, frames: np.ndarray) -> list[np.ndarray] | None:
+def _sound(clip: ClipData, frames: np.ndarray) -> list[np.ndarray] | None:
     """MFCCs, with the clip's own level and spread taken out."""
-    context = features.mapped(recording, "mfcc")
+    context = features.mapped(clip, "mfcc")
     rows = context.reshape(len(context), -1, COEFFICIENTS)[:, 2:5].mean(axis=1)
     heard = rows[~np.isnan(rows[:, 0])]
     if not len(heard):
         return None
     rows = (rows - heard.mean(axis=0)) / (heard.std(axis=0) + 1)
-    values = np.nan_to_num(np.hstack([_around(rows, recording.clock, frames, s) for s in SOUND_SECONDS]))
+    values = np.nan_to_num(np.hstack([_around(rows, clip.clock, frames, s) for s in SOUND_SECONDS]))
     values[np.isnan(rows[frames, 0])] = np.nan
     return [values]
 
 
-def _phones(recording: ClipData, frames: np.ndarray) -> list[np.ndarray] | None:
-    said = phones.phones_at(recording.speech, recording.clock.middles[frames, None, None] + PHONE_SECONDS)
+def _phones(clip: ClipData, frames: np.ndarray) -> list[np.ndarray] | None:
+    said = phones.phones_at(clip.speech, clip.clock.middles[frames, None, None] + PHONE_SECONDS)
     known = said != phones.UNKNOWN
     if not known.any():
         return None

@@ -42,7 +42,7 @@ class Encoder:
         step = sum(len(frames) for _, frames in selections) // FRAMES_FOR_SCALING + 1
         arrays = {}
         for name in channels:
-            read = (CHANNELS[name].read(recording, frames[::step]) for recording, frames in selections)
+            read = (CHANNELS[name].read(clip, frames[::step]) for clip, frames in selections)
             blocks = [np.concatenate(parts) for parts in zip(*filter(None, read), strict=True)]
             seen = ~np.isnan(blocks[0][:, 0]) if blocks else np.zeros(0, bool)
             for index, values in enumerate(blocks if seen.sum() > 1 else []):
@@ -68,8 +68,8 @@ class Encoder:
         for name in self.channels:
             values = design.values[name] = np.zeros((ends[-1], self.width(name)), np.float32)
             seen = design.seen[name] = np.zeros(ends[-1], bool)
-            for (recording, frames), end in zip(selections, ends, strict=True):
-                if self.width(name) and (blocks := CHANNELS[name].read(recording, frames)):
+            for (clip, frames), end in zip(selections, ends, strict=True):
+                if self.width(name) and (blocks := CHANNELS[name].read(clip, frames)):
                     rows = slice(end - len(frames), end)
                     maps = (self.arrays[f"{name}.{index}"] for index in range(len(blocks)))
                     values[rows] = np.hstack([x @ m[1:] + m[0] for x, m in zip(blocks, maps, strict=True)])

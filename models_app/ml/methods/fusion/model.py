@@ -51,11 +51,11 @@ class Fusion(Model):
         self.is_adapted = False
         self.correction_of: Callable[[Expert], Correction | None] = lambda expert: None
 
-    def prepare(self, recording: ClipData) -> None:
+    def prepare(self, clip: ClipData) -> None:
         for name in self.encoder.channels:
-            CHANNELS[name].read(recording, np.zeros(1, int))
+            CHANNELS[name].read(clip, np.zeros(1, int))
         if self.default:
-            self.default.prepare(recording)
+            self.default.prepare(clip)
 
     def fit(self, examples: Sequence[Example], training: Training) -> None:
         training.progress(0, "Reading features")
@@ -98,17 +98,17 @@ class Fusion(Model):
         model.correction_of, model.is_adapted = correction_of, True
         return model
 
-    def predict_proba(self, recording: ClipData) -> np.ndarray:
+    def predict_proba(self, clip: ClipData) -> np.ndarray:
         default, blends = (
-            DefaultOdds.of(self.default, self.aus, recording),
-            self._blends_for(recording.subject),
+            DefaultOdds.of(self.default, self.aus, clip),
+            self._blends_for(clip.subject),
         )
         odds = np.concatenate(
             [
                 self._odds(
                     design, default.at(slice(batch * FRAMES_A_BATCH, (batch + 1) * FRAMES_A_BATCH)), blends
                 )
-                for batch, design in enumerate(self._designs(recording))
+                for batch, design in enumerate(self._designs(clip))
             ]
         )
         # The voice can stand in for an unseen face only in the movements of speech.
@@ -118,10 +118,10 @@ class Fusion(Model):
         unjudged = np.isnan(odds) | (np.isnan(default.weighed) & unheard)
         return expit(np.clip(np.where(unjudged, default.final, odds), -12, 12))
 
-    def _designs(self, recording: ClipData) -> Iterator[Design]:
-        count = recording.clock.frame_count
+    def _designs(self, clip: ClipData) -> Iterator[Design]:
+        count = clip.clock.frame_count
         for first in range(0, count, FRAMES_A_BATCH):
-            yield self.encoder.encode([(recording, np.arange(first, min(first + FRAMES_A_BATCH, count)))])
+            yield self.encoder.encode([(clip, np.arange(first, min(first + FRAMES_A_BATCH, count)))])
 
     def _odds(self, design: Design, default: DefaultOdds, blends: np.ndarray) -> np.ndarray:
         """Each frame is judged by the first expert that has its evidence."""
@@ -146,17 +146,17 @@ class Fusion(Model):
                 )
         return odds
 
-    def suggest(self, recording: ClipData, probabilities: np.ndarray) -> Labels:
-        blends, odds = self._blends_for(recording.subject), logit(probabilities)
+    def suggest(self, clip: ClipData, probabilities: np.ndarray) -> Labels:
+        blends, odds = self._blends_for(clip.subject), logit(probabilities)
         present = np.column_stack(
-            [self._events(*lane, recording.clock) for lane in zip(self.aus, blends, odds.T, strict=True)]
+            [self._events(*lane, clip.clock) for lane in zip(self.aus, blends, odds.T, strict=True)]
         )
         if self.default and {"26", "27"} <= set(self.aus):
             # The evidence for a dropped jaw only grows as the mouth is stretched.
             present[:, self.aus.index("26")] &= ~present[:, self.aus.index("27")]
         labels = suggested_labels(self.aus, decoding.without_clashes(self.aus, present, odds), probabilities)
-        labels = self._with_intensities(recording, labels) if self.learned.intensities else labels
-        return graded(labels, self.default.read(recording)) if self.default else labels
+        labels = self._with_intensities(clip, labels) if self.learned.intensities else labels
+        return graded(labels, self.default.read(clip)) if self.default else labels
 
     def _events(self, au: str, blend: np.ndarray, odds: np.ndarray, clock: FrameClock) -> np.ndarray:
         if not (blend.any() or self.is_adapted):
@@ -167,14 +167,14 @@ class Fusion(Model):
             return lasting(expit(odds), row.shortest, clock) >= 0.5
         return decoding.events(odds, clock, self.learned.least_evidence if share else 0)
 
-    def _with_intensities(self, recording: ClipData, labels: Labels) -> Labels:
+    def _with_intensities(self, clip: ClipData, labels: Labels) -> Labels:
         batches = [
             {
                 au: fitting.intensity_levels(au, self.learned.intensities[au], design)
                 for au in self.aus  # the stored names do not carry a code's region
                 if au in self.learned.intensities
             }
-            for design in self._designs(recording)
+            for design in self._designs(clip)
         ]
         levels = {au: np.concatenate([batch[au] for batch in batches]) for au in batches[0]}
         intervals = []

@@ -41,9 +41,9 @@ class FrameClassifier(Model):
     def check(self, arrays: Mapping[str, np.ndarray]) -> Arrays:
         """What `learn` gave, read back from a file."""
 
-    def prepare(self, recording: ClipData) -> None:
+    def prepare(self, clip: ClipData) -> None:
         for name in self.feature_sets:
-            features.mapped(recording, name)
+            features.mapped(clip, name)
 
     def fit(self, examples: Sequence[Example], training: Training) -> None:
         def compute() -> Arrays:
@@ -53,10 +53,10 @@ class FrameClassifier(Model):
 
         self.load_arrays(training.shared(f"{type(self).__name__} {self.feature_sets}", examples, compute))
 
-    def predict_proba(self, recording: ClipData) -> np.ndarray:
+    def predict_proba(self, clip: ClipData) -> np.ndarray:
         if not self.scored.any():
-            return np.full((recording.clock.frame_count, len(self.aus)), np.nan)
-        margins = [self.margins(values) for values in features.joined_chunks(recording, self.feature_sets)]
+            return np.full((clip.clock.frame_count, len(self.aus)), np.nan)
+        margins = [self.margins(values) for values in features.joined_chunks(clip, self.feature_sets)]
         return np.where(self.scored, expit(np.vstack(margins, dtype=float)), np.nan)
 
     def to_arrays(self) -> Arrays:

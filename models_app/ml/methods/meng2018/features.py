@@ -31,11 +31,11 @@ def chunks(frame_count: int) -> Iterator[slice]:
     return (slice(first, first + FRAMES_A_CHUNK) for first in range(0, frame_count, FRAMES_A_CHUNK))
 
 
-def observed(recording: ClipData, name: str) -> np.ndarray:
+def observed(clip: ClipData, name: str) -> np.ndarray:
     """Which frames have this feature set: those with sound, or with a face."""
     if name in NUMBERS:
-        return ~np.isnan(mapped(recording, name)[:, 0])
-    folder, count = recording.folder, recording.clock.frame_count
+        return ~np.isnan(mapped(clip, name)[:, 0])
+    folder, count = clip.folder, clip.clock.frame_count
 
     def found() -> np.ndarray:
         read: Callable = stored.read_points
@@ -44,28 +44,28 @@ def observed(recording: ClipData, name: str) -> np.ndarray:
     return cached(folder, "thesis-found-1", found) if stored.is_tracked(folder) else np.zeros(count, bool)
 
 
-def mapped(recording: ClipData, name: str) -> np.ndarray:
+def mapped(clip: ClipData, name: str) -> np.ndarray:
     """The rows, mapped from disk. Only those that are `observed` mean anything."""
     if name == "mfcc":
-        return _mfcc(recording)
+        return _mfcc(clip)
     if name in NUMBERS:
-        return _lips(recording) if name == "lips" else smile.read_descriptors(recording, name)
-    if not observed(recording, name).any():
-        return np.broadcast_to(np.uint8(0), (recording.clock.frame_count, WIDTHS[name]))
-    if name == "face" and not recording.occluded:
-        return _faces(recording)
-    suffix = "-occluded" if recording.occluded else ""
-    return _streamed(recording, name + suffix, WIDTHS[name], _from_faces(recording, name))
+        return _lips(clip) if name == "lips" else smile.read_descriptors(clip, name)
+    if not observed(clip, name).any():
+        return np.broadcast_to(np.uint8(0), (clip.clock.frame_count, WIDTHS[name]))
+    if name == "face" and not clip.occluded:
+        return _faces(clip)
+    suffix = "-occluded" if clip.occluded else ""
+    return _streamed(clip, name + suffix, WIDTHS[name], _from_faces(clip, name))
 
 
-def joined_chunks(recording: ClipData, names: Sequence[str]) -> Iterator[np.ndarray]:
+def joined_chunks(clip: ClipData, names: Sequence[str]) -> Iterator[np.ndarray]:
     """The feature sets side by side as numbers, with NaN for what was not observed."""
-    seen = {name: observed(recording, name) for name in names}
-    for chunk in chunks(recording.clock.frame_count):
+    seen = {name: observed(clip, name) for name in names}
+    for chunk in chunks(clip.clock.frame_count):
         # Mapped afresh each time, so that the rows already read do not stay in memory.
         yield np.hstack(
             [
-                np.where(seen[name][chunk, None], mapped(recording, name)[chunk], np.float32("nan"))
+                np.where(seen[name][chunk, None], mapped(clip, name)[chunk], np.float32("nan"))
                 for name in names
             ]
         )
@@ -100,41 +100,41 @@ def _gather(examples: Sequence[Example], name: str, rows: np.ndarray) -> np.ndar
     return values
 
 
-def _mfcc(recording: ClipData) -> np.ndarray:
+def _mfcc(clip: ClipData) -> np.ndarray:
     def compute() -> np.ndarray:
-        return mfcc.mfcc_context(stored.read_sound(recording.folder), recording.clock.middles)
+        return mfcc.mfcc_context(stored.read_sound(clip.folder), clip.clock.middles)
 
-    return cached(recording.folder, "thesis-mfcc-1", compute, mapped=True)
+    return cached(clip.folder, "thesis-mfcc-1", compute, mapped=True)
 
 
-def _lips(recording: ClipData) -> np.ndarray:
-    mesh, count = stored.read_points(recording.folder), recording.clock.frame_count
-    if mesh is None or recording.occluded:
+def _lips(clip: ClipData) -> np.ndarray:
+    mesh, count = stored.read_points(clip.folder), clip.clock.frame_count
+    if mesh is None or clip.occluded:
         return np.broadcast_to(np.float32("nan"), (count, WIDTHS["lips"]))
 
     def compute() -> np.ndarray:
         return np.concatenate([shape.mouth_shape(mesh[chunk]) for chunk in chunks(count)], dtype=np.float32)
 
-    return cached(recording.folder, "thesis-lips-1", compute, mapped=True)
+    return cached(clip.folder, "thesis-lips-1", compute, mapped=True)
 
 
-def _faces(recording: ClipData) -> np.ndarray:
-    return _streamed(recording, "face", WIDTHS["face"], faces.read_faces(recording.folder))
+def _faces(clip: ClipData) -> np.ndarray:
+    return _streamed(clip, "face", WIDTHS["face"], faces.read_faces(clip.folder))
 
 
-def _from_faces(recording: ClipData, name: str) -> Iterator[np.ndarray]:
-    rng = np.random.default_rng(zlib.crc32(recording.key.encode()))
-    for chunk in chunks(recording.clock.frame_count):
-        pictures = _faces(recording)[chunk].reshape(-1, *faces.LARGE)
+def _from_faces(clip: ClipData, name: str) -> Iterator[np.ndarray]:
+    rng = np.random.default_rng(zlib.crc32(clip.key.encode()))
+    for chunk in chunks(clip.clock.frame_count):
+        pictures = _faces(clip)[chunk].reshape(-1, *faces.LARGE)
         pictures = faces.shrunk(pictures) if name in TEXTURES else pictures
-        pictures = faces.occluded(pictures, rng) if recording.occluded else pictures
+        pictures = faces.occluded(pictures, rng) if clip.occluded else pictures
         yield TEXTURES[name](pictures) if name in TEXTURES else pictures
 
 
-def _streamed(recording: ClipData, name: str, width: int, pieces: Iterable[np.ndarray]) -> np.ndarray:
+def _streamed(clip: ClipData, name: str, width: int, pieces: Iterable[np.ndarray]) -> np.ndarray:
     """Like `cached`, for rows of bytes that may not fit in memory. `pieces` is read only the first time."""
-    path = recording.folder.features / f"thesis-{name}-1.bytes"
+    path = clip.folder.features / f"thesis-{name}-1.bytes"
     if not path.exists():
         with atomic_write(path) as partial, partial.open("wb") as file:
             file.writelines(piece.tobytes() for piece in pieces)
-    return np.memmap(path, np.uint8, "r", shape=(recording.clock.frame_count, width))
+    return np.memmap(path, np.uint8, "r", shape=(clip.clock.frame_count, width))

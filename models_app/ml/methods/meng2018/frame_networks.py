@@ -79,9 +79,9 @@ class BayesianNetworks(Networks):
         pictured = [name for name in feature_sets if name != PHONEMES]
         self.classifier = AdaBoost(aus, pictured) if pictured else None
 
-    def prepare(self, recording: ClipData) -> None:
+    def prepare(self, clip: ClipData) -> None:
         if self.classifier:
-            self.classifier.prepare(recording)
+            self.classifier.prepare(clip)
 
     def fit(self, examples: Sequence[Example], training: Training) -> None:
         rate = min(
@@ -166,14 +166,14 @@ class BayesianNetworks(Networks):
         )
         return aus if self.heard is None else [PHONEME_NODE, *aus]
 
-    def predict_proba(self, recording: ClipData) -> np.ndarray:
-        clock = recording.clock
+    def predict_proba(self, clip: ClipData) -> np.ndarray:
+        clock = clip.clock
         times = clock.middles if self.temporal == STATIC else step_times(clock, self.rate)
-        verdicts = _verdicts(self.classifier, recording, len(self.aus))
+        verdicts = _verdicts(self.classifier, clip, len(self.aus))
         informed = verdicts >= 0
         if self.heard is not None:
-            informed |= phones_at(recording.speech, clock.middles)[:, None] >= 0
-        evidence = self._evidence(recording, verdicts, times)
+            informed |= phones_at(clip.speech, clock.middles)[:, None] >= 0
+        evidence = self._evidence(clip, verdicts, times)
         probabilities = np.full(verdicts.shape, np.nan)
         for members, group in zip(self.members, self.groups, strict=True):
             posteriors = group.network.posteriors(Evidence(evidence.phonemes, evidence.aus[:, members]))
@@ -184,23 +184,23 @@ class BayesianNetworks(Networks):
             informed if self.temporal == STATIC else near(informed, clock), probabilities.clip(0, 1), np.nan
         )
 
-    def _evidence(self, recording: ClipData, verdicts: np.ndarray, times: np.ndarray) -> Evidence:
-        frames = recording.clock.frame_at(times)
+    def _evidence(self, clip: ClipData, verdicts: np.ndarray, times: np.ndarray) -> Evidence:
+        frames = clip.clock.frame_at(times)
         # A frame that lasts several steps was still seen only once.
         verdicts = np.where(np.diff(frames, prepend=-1)[:, None] > 0, verdicts[frames], -1)
         aus, phonemes = np.ones((*verdicts.shape, 2)), np.ones((len(times), 1))
         if self.classifier:
             aus = np.stack(list(map(likelihoods, self.seen, verdicts.T)), axis=1)
         if self.heard is not None:
-            phonemes = likelihoods(self.heard, phones_at(recording.speech, times))
+            phonemes = likelihoods(self.heard, phones_at(clip.speech, times))
         return Evidence(phonemes, aus)
 
 
-def _verdicts(classifier: AdaBoost | None, recording: ClipData, au_count: int) -> np.ndarray:
+def _verdicts(classifier: AdaBoost | None, clip: ClipData, au_count: int) -> np.ndarray:
     """Frames by AUs: 1 or 0, or -1 where there was no face to judge."""
     if not classifier:
-        return np.full((recording.clock.frame_count, au_count), -1)
-    probabilities = classifier.predict_proba(recording)
+        return np.full((clip.clock.frame_count, au_count), -1)
+    probabilities = classifier.predict_proba(clip)
     return np.where(np.isnan(probabilities), -1, probabilities >= 0.5)
 
 

@@ -43,8 +43,8 @@ class Lstm(Model):
     def _empty(self) -> Recurrent:
         return Recurrent(features.WIDTHS[self.feature_set], len(self.aus)).to(device())
 
-    def prepare(self, recording: ClipData) -> None:
-        features.mapped(recording, self.feature_set)
+    def prepare(self, clip: ClipData) -> None:
+        features.mapped(clip, self.feature_set)
 
     def fit(self, examples: Sequence[Example], training: Training) -> None:
         self.load_arrays(
@@ -98,12 +98,12 @@ class Lstm(Model):
         usable = (np.concatenate(targets) >= 0).any(axis=(1, 2))
         return np.concatenate(values)[usable], np.concatenate(targets)[usable]
 
-    def predict_proba(self, recording: ClipData) -> np.ndarray:
-        rows, states = features.mapped(recording, self.feature_set), [None] * len(UNITS)
-        values = torch.from_numpy(np.nan_to_num(rows[_frames_of_steps(recording)]))[None].to(device())
+    def predict_proba(self, clip: ClipData) -> np.ndarray:
+        rows, states = features.mapped(clip, self.feature_set), [None] * len(UNITS)
+        values = torch.from_numpy(np.nan_to_num(rows[_frames_of_steps(clip)]))[None].to(device())
         with torch.inference_mode():
             odds = torch.cat([self.network(chunk, states)[0] for chunk in values.split(STEPS_A_CHUNK, dim=1)])
-        places = (recording.clock.middles - recording.clock.middles[0]) * RATE
+        places = (clip.clock.middles - clip.clock.middles[0]) * RATE
         by_frame = [np.interp(places, np.arange(len(odds)), au) for au in odds.sigmoid().cpu().numpy().T]
         return np.where(self.scored & ~np.isnan(rows[:, :1]), np.transpose(by_frame), np.nan)
 

@@ -46,7 +46,7 @@ class ContinuousNetworks(Networks):
         super().__init__(aus)
         self.factored = factored
 
-    def prepare(self, recording: ClipData) -> None:
+    def prepare(self, clip: ClipData) -> None:
         """The phone tier is read as it is, so there is nothing to cache."""
 
     def fit(self, examples: Sequence[Example], training: Training) -> None:
@@ -81,20 +81,20 @@ class ContinuousNetworks(Networks):
     def measured_nodes(self) -> list[str]:
         return [PHONEME_NODE]
 
-    def predict_proba(self, recording: ClipData) -> np.ndarray:
-        clock = recording.clock
+    def predict_proba(self, clip: ClipData) -> np.ndarray:
+        clock = clip.clock
         probabilities = np.full((clock.frame_count, len(self.aus)), np.nan)
-        informed = near(frame_phones(recording.speech, clock) >= 0, clock)
+        informed = near(frame_phones(clip.speech, clock) >= 0, clock)
         if informed.any():
-            measured = phoneme_path(recording.speech, clock.edges[0])
+            measured = phoneme_path(clip.speech, clock.edges[0])
             for members, group in zip(self.members, self.groups, strict=True):
                 probabilities[:, members] = group.network.posteriors(measured, clock.middles)
         return np.where(informed[:, None], probabilities.clip(0, 1), np.nan)
 
 
-def _true_path(recording: ClipData) -> Path:
+def _true_path(clip: ClipData) -> Path:
     """The tier is the measurement, which the network takes to follow the true phoneme by LAG."""
-    measured = phoneme_path(recording.speech, recording.clock.edges[0])
+    measured = phoneme_path(clip.speech, clip.clock.edges[0])
     return measured._replace(times=measured.times - LAG)
 
 

@@ -57,9 +57,9 @@ class Face:
         return falling(self.strayed[:, anchors].max(axis=1), *STRAYING) * falling(self.turn, *TURNING)
 
 
-def read_face(recording: ClipData, frames: slice = WHOLE_CLIP) -> Face | None:
+def read_face(clip: ClipData, frames: slice = WHOLE_CLIP) -> Face | None:
     """None when the clip is not tracked, or no face is seen in the subject's clips."""
-    measures, neutral = read_measures(recording.folder), neutral_frame(recording)
+    measures, neutral = read_measures(clip.folder), neutral_frame(clip)
     resting = neutral and read_measures(neutral.folder)
     if not (measures and neutral and resting):
         return None

@@ -18,12 +18,12 @@ MAX_FRAMES = 3000
 _LIPS = [COLUMN["KN"], COLUMN["OL"]]
 
 
-def neutral_frame(recording: ClipData) -> NeutralFrame | None:
+def neutral_frame(clip: ClipData) -> NeutralFrame | None:
     """The coder's choice if it shows a tracked face, else the best frame in the subject's clips."""
-    chosen = recording.neutral
+    chosen = clip.neutral
     if chosen and (measures := read_measures(chosen.folder)) and measures.at(chosen.frame).seen:
         return chosen
-    return find_neutral(recording.subject_folders) or find_neutral([recording.folder])
+    return find_neutral(clip.subject_folders) or find_neutral([clip.folder])
 
 
 def find_neutral(folders: Iterable[ClipFolder]) -> NeutralFrame | None:
