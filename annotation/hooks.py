@@ -10,6 +10,7 @@ import annotation.dataset.tasks
 import annotation.demo.tasks
 import annotation.exports.tasks
 import annotation.imports.tasks
+import annotation.partners.hooks
 import annotation.recordings.tasks
 import annotation.releases.tasks
 import annotation.speech.hooks

@@ -51,6 +51,15 @@ def clip_for(user: Actor, clip_id: int, frame: int | None = None) -> Clip:
         raise
 
 
+def clip_for_lead(user: Actor, clip_id: int, study: str | None = None) -> Clip:
+    """As `clip_for`, for what only leads may do. `study` is the name in a page's address."""
+    clip = clip_for(user, clip_id)
+    if study not in (None, clip.study.name):
+        raise NotFound("There is no such clip.")
+    permissions.require(user, clip.study, permissions.LEADS)
+    return clip
+
+
 def holds(outer: Clip, inner: Clip) -> bool:
     return outer.first_frame <= inner.first_frame and inner.last_frame <= outer.last_frame
 

@@ -30,7 +30,7 @@ class FaceBox(NamedTuple):
     height: float
 
 
-def _tiles(picture: np.ndarray, levels: int) -> Iterator[Region]:
+def tiles_of(picture: np.ndarray, levels: int) -> Iterator[Region]:
     """The whole picture, then overlapping squares that halve, so that small faces are seen large."""
     height, width = picture.shape[:2]
     side = float(max(height, width))
@@ -100,20 +100,20 @@ class Search:
     def lose(self, finder: FaceFinder, picture: np.ndarray, face: Face, seconds: float) -> None:
         """Take note of the last picture with the subject in it: any other face there is someone else."""
         self._last, self._lost_at = face.region, seconds
-        others = faces_in(finder, picture, _tiles(picture, 2))
+        others = faces_in(finder, picture, tiles_of(picture, 2))
         self._bystanders = [other.region for other in others if not other.region.holds_same_face(face.region)]
         self.strict |= bool(self._bystanders)
 
     def find(self, finder: FaceFinder, picture: np.ndarray, seconds: float) -> Face | None:
         sweep = abs(seconds - self._swept_at) >= _SECONDS_BETWEEN_SWEEPS
         self._swept_at = seconds if sweep else self._swept_at
-        whole = list(_tiles(picture, 1))
+        whole = list(tiles_of(picture, 1))
         if self._last is None:
             faces = faces_in(finder, picture, whole)
-            faces = faces or faces_in(finder, picture, list(_tiles(picture, 4 if sweep else 1))[1:])
+            faces = faces or faces_in(finder, picture, list(tiles_of(picture, 4 if sweep else 1))[1:])
             return max(faces, key=lambda face: face.region.side, default=None)
         nearby = Region(self._last.x, self._last.y, 2.5 * self._last.side)
-        faces = faces_in(finder, picture, [nearby, *(_tiles(picture, 3) if sweep else whole)])
+        faces = faces_in(finder, picture, [nearby, *(tiles_of(picture, 3) if sweep else whole)])
         scored = [
             (self._likeness(picture, face, seconds), face) for face in faces if not self._bystander(face)
         ]
