@@ -3,6 +3,8 @@
 import annotation.adjudication.hooks
 import annotation.assignment.hooks
 import annotation.backups.tasks
+import annotation.cameras.hooks
+import annotation.cameras.tasks
 import annotation.codebook.rules
 import annotation.codebook.table
 import annotation.consent.tasks
