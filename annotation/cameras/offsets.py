@@ -14,7 +14,7 @@ _HOP = SAMPLE_RATE // 100
 _HOPS_AT_ONCE = 10_000
 _CANDIDATES = 10
 _WINDOW_HOPS, _REACH_HOPS = 400, 10
-# The peak's height over the spread of its surroundings. Unrelated sounds reach about 6.
+# The peak's height over the spread of its surroundings. Noise alone reaches about 4.
 MIN_CLARITY = 10
 
 

@@ -80,6 +80,6 @@ def joint_table(user: Actor, clip: Clip) -> tuple[list[str], Iterator[tuple[Any,
             names[own.folder.frames], origins[own.folder.frames] = own.name, one.coding.origin
         labels = _on_frames_of(whole, submissions)
         group = {"clip": names, "origin": origins}
-        group |= {facs.label(au): map(_CELLS.get, labels.frames(au).tolist()) for au in aus}  # type: ignore[misc]
+        group |= {facs.label(au): map(_CELLS.get, labels.frames(au).tolist()) for au in aus}
         columns |= {f"{whole.subject.code}.{name}": cells for name, cells in group.items()}
     return list(columns), zip(*columns.values(), strict=True)

@@ -61,6 +61,15 @@ def test_only_a_lead_nudges_and_only_within_the_recording(attach, clip, lead, co
     assert beside(coder, clip, 6) == 4
 
 
+def test_a_coder_is_told_neither_the_cameras_name_nor_its_offset(attach, clip, coder):
+    attach("side.mp4")
+    client, api = client_of(coder), f"/api/clips/{clip.pk}/"
+    opening = client.post(f"{api}editor/")
+    assert opening.json()["extensions"]["camera"] == {"may_nudge": False}
+    assert "side.mp4" not in opening.text + client.get(f"{api}camera/").text
+    assert client.get(f"/studies/speech/cameras/{clip.pk}/").status_code == 403
+
+
 @pytest.mark.parametrize(
     ("name", "kind", "cause"),
     [

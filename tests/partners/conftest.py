@@ -1,7 +1,7 @@
 import pytest
 
 from annotation.media.preparing import finish_clip
-from annotation.partners import hooks
+from annotation.recordings import ingest
 from tests.coding.editor.conftest import desk, warm_context
 from tests.factories import clip_with
 from tests.media.scenes import scene
@@ -20,5 +20,5 @@ def two_people(tmp_path_factory):
 @pytest.fixture
 def clip(study, two_people):
     clip = clip_with(study, two_people, "talk", "mother")
-    hooks.look_for_others(clip)
+    ingest.prepare(clip)
     return clip

@@ -12,10 +12,12 @@ from annotation.jobs import runner
 from annotation.media import stored
 from annotation.models import Clip
 from annotation.partners import naming, spotting
+from annotation.studies import studies
 from annotation.trials.planning import Trial
 from annotation.trials.storing import add_trials
 from tests.factories import bare_clip, client_of, excerpt_of, submitted
 from tests.media.scenes import NOSE
+from tests.planted import CONDITION, condition_sign
 
 
 def side_of(subject):
@@ -34,6 +36,23 @@ def test_few_frames_are_searched_however_long_the_recording(count):
     frames = spotting.sampled_frames(count)
     assert 1 <= len(set(frames)) == len(frames) <= 5
     assert all(0 <= frame < count for frame in frames)
+
+
+def test_the_clip_list_and_the_details_say_that_there_are_several_faces(clip, lead):
+    for url in ("/studies/speech/", "/studies/speech/clips/mother/talk/details/"):
+        page = client_of(lead).get(url).text
+        assert "2 faces" in page
+        assert f"/faces/{clip.pk}/" in page
+
+
+def test_a_blinded_coder_is_not_told_the_partners_name(clip, coder):
+    studies.change_study(None, clip.study, hides_names=True)
+    naming.name_faces(None, clip, ["mother", CONDITION])
+    submitted(Clip.objects.get(subject__code=CONDITION), "coder", [("25", 2, 3)], user=coder)
+    client, api = client_of(coder), f"/api/clips/{clip.pk}/"
+    answers = [client.get(f"{api}partners/"), client.post(f"{api}editor/"), client.get("/studies/speech/")]
+    assert len(answers[0].json()) == 1
+    assert [(answer.status_code, condition_sign(answer)) for answer in answers] == [(200, None)] * 3
 
 
 def test_a_named_face_is_tracked_as_its_own_subject_in_the_same_recording(clip, lead):
