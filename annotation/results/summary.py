@@ -88,19 +88,25 @@ class Summary:
         """The measure, for each row of `subjects`."""
         return self.scores(combination)[:, MEASURES.index(self.measure)]
 
+    def _is_ungraded(self, combination: Combination) -> np.ndarray:
+        """Which of `values` are intensities that are missing only because an event has no grade."""
+        scorable = self.scores(combination)[:, MEASURES.index("scorable_s")] > 0
+        return scorable & np.isnan(self.values(combination)) & (self.measure in INTENSITY_MEASURES)
+
     @property
     def ungraded(self) -> int:
-        """How many of the chosen code's intensities are missing only because an event has no grade."""
-        scorable = self.scores(self.chosen)[:, MEASURES.index("scorable_s")] > 0
-        missing = scorable & np.isnan(self.values(self.chosen))
-        return int(missing.sum()) if self.measure in INTENSITY_MEASURES else 0
+        return int(self._is_ungraded(self.chosen).sum())
 
     @cached_property
     def group_of_row(self) -> np.ndarray:
         return self.group_of_clip[self.subjects.clips]
 
     def means(self, combination: Combination) -> Means:
-        return means_of(self.values(combination), self.group_of_row, len(self.groups))
+        values, groups = self.values(combination), self.group_of_row
+        # Where no event has a grade, as is usual for AU43, only the zeros of subjects without an event are
+        # left, and their mean would say that the code never occurred.
+        unknown = np.setdiff1d(groups[self._is_ungraded(combination)], groups[values > 0])
+        return means_of(np.where(np.isin(groups, unknown), np.nan, values), groups, len(self.groups))
 
     @cached_property
     def course(self) -> Course:

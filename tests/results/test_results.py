@@ -122,6 +122,11 @@ def test_each_subject_counts_once_in_a_mean(site):
     assert "(model-labelled)" in site.get(f"{API}plot.svg?plot=course").text
 
 
+def test_a_code_that_occurs_only_without_a_grade_has_no_mean_intensity_rather_than_zero(site):
+    codes = site.get(f"{API}summary/", {"measure": "peak"}).json()["codes"]
+    assert {code["name"]: code["mean"] for code in codes}["43"] == [None, 0]
+
+
 @pytest.mark.parametrize("code", ["4", "PSPI", "12 without 6", "4 at C or more"])
 def test_every_figure_opens_the_frames_that_it_counts(site, code):
     page = site.get(PAGE, {"combine": code, "code": code, "rows": "clips", "bin_s": 1.5})
