@@ -21,8 +21,8 @@ from annotation.results.tables import TableOptions, table_of
 FORMATS = {
     "intervals": "Intervals: a CSV table with a row for each event",
     "frames": "Frames: a CSV table with a row for each frame",
-    "phonemes": "Phonemes: a CSV table of words and phones, in seconds",
-    "textgrid": "Praat: a TextGrid for each clip, with AU, word and phone tiers",
+    "phonemes": "Phonemes: a CSV table of words and phonemes, in seconds",
+    "textgrid": "Praat: a TextGrid for each clip, with AU, word and phoneme tiers",
     "eaf": "ELAN: an .eaf file for each clip, with the same tiers",
     "dataset": "Dataset: Parquet and CSV with folds and a data card, for use within the lab",
     "results": "Results: a CSV table of counts, durations and intensities, for SPSS or R",
@@ -126,7 +126,7 @@ def _write(user: Actor, selection: Selection, options: ExportOptions, path: Path
 
 def _described(selection: Selection, options: ExportOptions) -> str:
     if options.format == "phonemes":
-        return f"The words and phones of {len(selection.clips):,} clips, {selection.study.protocol} protocol."
+        return f"Words and phonemes of {len(selection.clips):,} clips, {selection.study.protocol} protocol."
     coded, count = sum(bool(codings) for _, codings in selection.clips), len(selection.codings)
     by_model = sum(coding.origin == MODEL for coding in selection.codings)
     return _held(selection.study, options, count, by_model, coded)

@@ -67,7 +67,7 @@ def read_labels(files: Sequence[LabelFile], source: Source, progress: Progress) 
     empty = [read for read in reads if read.found.is_empty]
     if len(empty) == len(reads):
         name, format = (empty[0].file.name, empty[0].found.format) if empty else (files[0].name, "")
-        advice = " For its words and phones, put it beside its video." * (format == "TextGrid")
+        advice = " For its words and phonemes, put it beside its video." * (format == "TextGrid")
         account.refusals.append(f"{name}: no AU labels are read from it.{advice}")
     for read in empty:
         read.found.notes = [f"Files without AU labels: {len(empty):,}, such as {empty[0].file.name}."]

@@ -132,9 +132,9 @@ def _results(section: Section) -> list[str]:
             if below
             else f"none was below {PASS_MARK:.2f}"
         )
-        sentences.append(
-            f"MCC ranged from {min(values.values()):.2f} to {max(values.values()):.2f}, and {verdict}."
-        )
+        low, high = f"{min(values.values()):.2f}", f"{max(values.values()):.2f}"
+        spread = f"was {low}" if low == high else f"ranged from {low} to {high}"
+        sentences.append(f"MCC {spread}, and {verdict}.")
     doubts = {
         UNCERTAIN: f"The interval reached below {PASS_MARK:.2f}",
         TOO_LITTLE: "There was too little data to judge",

@@ -210,7 +210,7 @@ def test_nothing_is_shown_of_a_clip_that_one_codes_blind(site, lead, coder, clip
 
 def test_a_study_without_labels_says_what_to_do(lead):
     site = factories.client_of(lead)
-    assert b"No curated labels yet" in site.get("/studies/speech/dataset/").content
+    assert b"No final labels yet" in site.get("/studies/speech/dataset/").content
     assert b"No such frames" in site.get("/studies/speech/dataset/frames/?q=24+B").content
 
 

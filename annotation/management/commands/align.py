@@ -10,7 +10,7 @@ from annotation.speech import aligning, files, overview
 
 
 class Command(FacslabCommand):
-    help = "Find the words and phones of every clip that has sound and lacks them."
+    help = "Find the words and phonemes of every clip that has sound and lacks them."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("study")

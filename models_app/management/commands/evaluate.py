@@ -17,7 +17,7 @@ COLUMNS = {"f1": "F1", "tpr": "TPR", "fpr": "FPR", "mcc": "MCC", "marks_saved": 
 
 
 class Command(FacslabCommand):
-    help = "Score methods on the study's curated labels, leaving one subject out at a time."
+    help = "Score methods on the study's final labels, leaving one subject out at a time."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study")

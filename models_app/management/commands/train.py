@@ -8,7 +8,7 @@ from models_app.training import training
 
 
 class Command(FacslabCommand):
-    help = "Train a model on the study's curated labels. Without options, it becomes the active model."
+    help = "Train a model on the study's final labels. Without options, it becomes the active model."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study")
