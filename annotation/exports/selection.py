@@ -18,8 +18,8 @@ from annotation.media.stored import read_clock
 from annotation.models import Clip, Coding, Study, Submission
 
 SOURCES = {
-    "curated": "Curated: the consensus where there is one, else the primary coder's submitted labels",
-    "all": "All: every coder's submitted labels, with the curated ones first",
+    "curated": "Final labels: the consensus where there is one, else the primary coder's submitted labels",
+    "all": "All: every coder's submitted labels, with the final ones first",
     "suggestions": "Suggestions: what a model or detector proposed, which nobody has checked",
 }
 _ORDER = (Coding.Kind.CONSENSUS, Coding.Kind.PRIMARY, Coding.Kind.SECOND, Coding.Kind.SUGGESTION)

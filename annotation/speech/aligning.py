@@ -62,7 +62,7 @@ def align_again(user: Actor, clip: Clip, transcript: str | None = None, overwrit
     with changing(clip) as state:
         if not (is_replaceable(clip, state) or overwrite):
             whose = "have been edited by hand" if state.edited else "were not made by the built-in aligner"
-            raise Conflict(f"The words and phones of {clip} {whose}. Say that they may be replaced.")
+            raise Conflict(f"The words and phonemes of {clip} {whose}. Say that they may be replaced.")
         if transcript is not None:
             put_transcript(clip, state, clean_transcript(transcript))
         if not clip.is_excerpt:
@@ -151,7 +151,7 @@ def align_excerpt(clip: Clip, progress: Progress) -> None:
 
     def report(done: float, step: str) -> None:
         if is_touched_by(clip, history(clip).filter(revision__gt=revision)):
-            raise Conflict(f"The words and phones of {clip} were changed meanwhile, so they were kept.")
+            raise Conflict(f"The words and phonemes of {clip} were changed meanwhile, so they were kept.")
         progress(0.5 + done / 2, step)
 
     _align_with(clip, transcript, report)

@@ -81,7 +81,7 @@ def _store_readings(
         if digest == state.file_digest and not answer and not (overwrite and differs):
             return ""
         if state.edited and not overwrite:
-            return f"{name} was not used, because it would overwrite edits to the words and phones."
+            return f"{name} was not used, because it would overwrite edits to the words and phonemes."
         state.file_digest, state.question, state.answer, state.wanted_at = digest, question, "", None
         state.readings = {key: tiers_json(speech) for key, speech in readings.items()} if question else {}
         if not question:
@@ -107,7 +107,7 @@ def _splice(
         )
     with changing(clip) as state:
         if not overwrite and is_touched_by(clip, history(clip).exclude(user=None)):
-            return f"{name} was not used, because it would overwrite edits to the words and phones."
+            return f"{name} was not used, because it would overwrite edits to the words and phonemes."
         speech = readings.get(answer) or next(iter(readings.values()))
         replace(clip, state, speech, Source.FILE, user, f"Read from {name}")
     return ""
@@ -187,7 +187,9 @@ def answer_clip(user: Actor, clip: Clip, answer: str, overwrite: bool = False) -
         if not state.question:
             raise UserError(f"Nothing is being asked about {clip}.")
         if state.edited and not overwrite:
-            raise Conflict(f"The words and phones of {clip} have been edited. Say that they may be replaced.")
+            raise Conflict(
+                f"The words and phonemes of {clip} have been edited. Say that they may be replaced."
+            )
         _answer(clip, state, answer, user)
 
 

@@ -28,7 +28,7 @@ _STATES = {
     "synthetic": Q(appearance__speech__source=Source.SYNTHETIC),
 }
 STATES = tuple(_STATES)
-TRANSCRIPT_CHANGED = "The transcript has changed since, and the edited words and phones were kept."
+TRANSCRIPT_CHANGED = "The transcript has changed since, and the edited words and phonemes were kept."
 
 
 def with_state(clips: QuerySet[Clip]) -> QuerySet[Clip]:
