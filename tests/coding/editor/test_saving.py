@@ -105,6 +105,7 @@ def test_a_coding_changed_in_another_tab_is_shown_before_it_can_be_submitted(des
     press(other, "q", "q")
     wait_saved(other)
     press(page, "Control+Enter")
+    page.get_by_role("radiogroup", name="Unseen frames").get_by_label("Absent").check()
     page.click("dialog .primary")
     page.wait_for_selector("dialog .problem:has-text('changed elsewhere')")
     page.wait_for_selector("#score:text-is('18')")
