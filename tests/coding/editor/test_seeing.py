@@ -40,7 +40,10 @@ def test_zooming_keeps_the_point_under_the_pointer(desk, clip):
     page = desk.open(clip)
     press(page, *["Alt+ArrowUp"] * 6)
     until(page, "() => editor.picture.canvas.clientWidth === editor.picture.room[0]")
-    box, point = page.locator("#picture").bounding_box(), [0.45 * clip.recording.width, 0.45 * clip.recording.height]
+    box, point = (
+        page.locator("#picture").bounding_box(),
+        [0.45 * clip.recording.width, 0.45 * clip.recording.height],
+    )
     before = page.evaluate(SHARE_OF_PICTURE, point)
     page.mouse.move(box["x"] + before[0] * box["width"], box["y"] + before[1] * box["height"])
     page.mouse.wheel(0, -200)
@@ -71,7 +74,12 @@ def test_a_box_on_the_picture_picks_the_face(desk, clip):
     drag(page, *((box["x"] + share * box["width"], box["y"] + share * box["height"]) for share in (0.1, 0.9)))
     page.wait_for_selector("#tracking")
     clip.refresh_from_db()
-    expected = {"frame": 4, "x": 0.1 * clip.recording.width, "y": 0.1 * clip.recording.height, "width": 0.8 * clip.recording.width}
+    expected = {
+        "frame": 4,
+        "x": 0.1 * clip.recording.width,
+        "y": 0.1 * clip.recording.height,
+        "width": 0.8 * clip.recording.width,
+    }
     assert {name: clip.appearance.face_box[name] for name in expected} == pytest.approx(expected, abs=2)
 
     runner.drain()
