@@ -27,3 +27,17 @@ def spoil_first(page, pattern, delivered=False):
 
     page.route(pattern, handle)
     return spoiled
+
+
+def waiting_for_scripts(page):
+    """An element is there before the rest of its page is, and before htmx listens to it."""
+    wait_for_selector = page.wait_for_selector
+
+    def wait(*arguments, **options):
+        found = wait_for_selector(*arguments, **options)
+        page.wait_for_load_state("domcontentloaded")
+        wait_for_selector(":is(.htmx-settling, form.htmx-request)", state="detached")
+        return found
+
+    page.wait_for_selector = wait
+    return page

@@ -9,6 +9,7 @@ from annotation.demo.synthetic.script import make_take
 from annotation.jobs import jobs
 from annotation.studies import studies
 from tests import factories
+from tests.browsing import waiting_for_scripts
 from tests.coding.editor.browser import chromium_program
 from tests.media import samples
 from tests.planted import Planted
@@ -84,7 +85,7 @@ def page(chromium):
     context = chromium.new_context(viewport={"width": 1366, "height": 768})
     errors = []
     context.on("weberror", lambda error: errors.append(error.error))
-    yield context.new_page()
+    yield waiting_for_scripts(context.new_page())
     context.close()
     assert not errors
 

@@ -38,6 +38,7 @@ def finish(remote, job):
     assert remote.get(f"jobs/{job['id']}/")["state"] == "done"
 
 
+@pytest.mark.slow
 @pytest.mark.services
 def test_after_erasure_nothing_of_the_subject_is_left_in_the_data_folder(
     installation, sample_files, tmp_path

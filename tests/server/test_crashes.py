@@ -3,6 +3,7 @@ import pytest
 from tests.crashes import Drill
 
 
+@pytest.mark.slow
 @pytest.mark.services
 def test_killing_the_server_or_a_worker_loses_no_edit_and_no_job(installation, sample_files):
     outcome = Drill(installation, sample_files).run(kills=3)

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from annotation.demo.synthetic.script import make_take
 from annotation.demo.synthetic.writing import write_clip
 from tests.processes import PASSWORD, Installation, wait_until
@@ -13,6 +15,7 @@ def finished(remote, job):
     assert ended["state"] == "done", ended
 
 
+@pytest.mark.slow
 def test_demo_upload_train_view_withdraw_back_up_and_restore(tmp_path):
     installation = Installation(tmp_path / "Zoë's 数据")
     assert "is ready" in installation.run("demo").stdout
