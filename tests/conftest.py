@@ -24,6 +24,13 @@ hypothesis_settings.load_profile("seeded")
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "chromium" in item.fixturenames:
+            item.add_marker("browser")
+
+
 @pytest.fixture(autouse=True)
 def _no_workers():
     """Tests run their jobs with job_runner.drain(), or start real workers through an Installation."""

@@ -12,7 +12,8 @@ from tests.remote import Remote
 
 def finished(remote, job):
     ended = wait_until(lambda: (now := remote.get(f"jobs/{job['id']}/"))["finished_at"] and now, 300)
-    assert ended["state"] == "done", ended
+    assert ended["state"] == "done", ended["message"]
+    return ended
 
 
 @pytest.mark.slow
@@ -24,7 +25,8 @@ def test_demo_upload_train_view_withdraw_back_up_and_restore(tmp_path):
     with installation.serving() as server:
         remote = Remote(installation, "lead")
         upload = remote.post("studies/sample/uploads/", subject="new", name="take.mp4", size=len(video))
-        clip = remote.send("PUT", f"uploads/{upload['id']}/?offset=0", video)["job"]["result"]["clip"]
+        adding = remote.send("PUT", f"uploads/{upload['id']}/?offset=0", video)["job"]
+        clip = finished(remote, adding)["result"]["clip"]
         finished(remote, remote.post("studies/sample/models/"))
         wait_until(lambda: remote.get(f"clips/{clip}/speech/")["source"] == "guessed", 300)
 

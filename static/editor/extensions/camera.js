@@ -30,8 +30,8 @@ export default async function install(editor, { may_nudge }) {
   /** @param {number} frames */
   async function nudge(frames) {
     ({ offset } = await send("PUT", url, { attachment: "camera", offset: offset + frames / editor.clock.rate }));
-    tell();
     await camera.reload();
+    tell();
   }
   add("camera-back", "Nudge the second camera a frame back", [], () => nudge(1));
   add("camera-on", "Nudge the second camera a frame on", [], () => nudge(-1));
