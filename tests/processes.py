@@ -62,6 +62,8 @@ class Installation:
             **os.environ,
             "DJANGO_SETTINGS_MODULE": "project.settings",
             "DJANGO_ALLOW_ASYNC_UNSAFE": "",
+            # Or each of the many processes would compile Django and SciPy again.
+            "PYTHONDONTWRITEBYTECODE": "",
             "FACSLAB_HOME": str(home),
             "FACSLAB_DATABASE_URL": "",
             "FACSLAB_BROKER_URL": "",

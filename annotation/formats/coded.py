@@ -46,7 +46,7 @@ class Exported(NamedTuple):
         gaps = np.zeros(len(lane) + 1, lane.dtype)
         gaps["state"], gaps["apex"] = _NOT_CODED, -1
         gaps["onset"][1:] = lane["offset"] + 1
-        gaps["offset"] = np.append(lane["onset"], self.frame_count) - 1
+        gaps["offset"][:-1], gaps["offset"][-1] = lane["onset"] - 1, self.frame_count - 1
         both = np.concatenate([lane, gaps[gaps["onset"] <= gaps["offset"]]])
         return both[np.argsort(both["onset"])]
 
