@@ -8,7 +8,7 @@ import pytest
 from tests.processes import PASSWORD, Installation, lab_services, wait_until
 from tests.remote import Remote, SteadyCoder
 
-pytestmark = pytest.mark.services
+pytestmark = [pytest.mark.slow, pytest.mark.services]
 
 
 def exported(installation):

@@ -9,7 +9,7 @@ from tests.factories import client_of
 from tests.planted import STUDY
 from tests.routes import addresses
 
-pytestmark = [pytest.mark.browser, pytest.mark.django_db]
+pytestmark = [pytest.mark.slow, pytest.mark.browser, pytest.mark.django_db]
 
 SITE = "http://localhost"
 WIDER_THAN_THE_WINDOW = "() => document.documentElement.scrollWidth > innerWidth"

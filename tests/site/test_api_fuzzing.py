@@ -30,6 +30,7 @@ def schema():
         signal.connect(close_old_connections)
 
 
+@pytest.mark.slow
 def test_no_request_gets_a_server_error(planted, schema):
     application, values, faults, answered = get_wsgi_application(), planted.values(), {}, set()
     headers = {"Authorization": f"Token {Token.objects.create(user=planted.owner).key}"}
