@@ -63,7 +63,8 @@ def finish(
     clip: Clip, what: str, key: str, name: str, offset: float | None, progress: Progress = quiet
 ) -> Attachment:
     from annotation.cameras.offsets import find_offset
-    from annotation.media.preparing import explaining_damage, finish_clip, index_clip
+    from annotation.media.preparing import explaining_damage, index_clip
+    from annotation.media.proxy import make_proxy
 
     recording = ingest.with_video(clip).whole
     folder = attachments.folder_for(recording, key)
@@ -81,7 +82,7 @@ def finish(
         new = Attachment(what, key, name, duration, offset, found)
         _check_overlap(recording, new)
         if what == CAMERA:
-            finish_clip(folder, part(progress, 0.3, 1), track=False)
+            make_proxy(folder, part(progress, 0.3, 1))
     with _one_at_a_time(recording):
         old, facts = attachments.read(recording, what), stored.read_facts(recording)
         if what == SOUND:

@@ -22,7 +22,7 @@ from annotation.formats.csvfile import save_csv
 from annotation.media.crops import VIEWS, read_poses
 from annotation.media.stored import VIDEO_SUFFIXES
 from annotation.models import Clip, Protocol, Release, Study
-from annotation.recordings import ingest
+from annotation.recordings import preparing
 from annotation.reliability import writing
 from annotation.reliability.pairs import Filters
 from annotation.reliability.report import Report, reliability
@@ -140,7 +140,7 @@ def _write_media(selection: Selection, release: Release, folder: Path, progress:
             shutil.copyfile(clip.folder.original, target)
             write_sound_beside(clip.folder, target)
         if release.with_faces:
-            ingest.finish_ingest([clip], part(step, 0, 0.5))
+            preparing.finish_ingest([clip], part(step, 0, 0.5))
             if read_poses(clip.folder) is None:
                 faceless += 1
             else:

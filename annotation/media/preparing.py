@@ -1,8 +1,8 @@
-"""Ingest in two steps: what coding needs at once, and then the proxy and the face."""
+"""What a recording needs before it can be coded: its frame table, its sound and a thumbnail."""
 
 import math
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 import av
@@ -20,12 +20,9 @@ from annotation.media.frames import Developer, decode_original, to_jpeg
 from annotation.media.hdr import TRANSFERS
 from annotation.media.indexing import check_length, survey
 from annotation.media.interlacing import first_field
-from annotation.media.proxy import writing_proxy
 from annotation.media.sound import save_sound, sound_start
 from annotation.media.sound_choice import choose_sound
 from annotation.media.sound_pictures import peaks_of
-from annotation.media.tracking import tracking
-from annotation.media.tracking.weights import NoWeights, weights
 
 _MAX_SECONDS_APART = 1
 _LATER_PART = (
@@ -122,32 +119,3 @@ def _orientation(frame: VideoFrame) -> tuple[int, bool]:
         if a * d < b * c:
             return round(math.degrees(math.atan2(b, -a)) / 90) % 4, True
     return round(frame.rotation / 90) % 4, False
-
-
-def finish_clip(folder: ClipFolder, progress: Progress = quiet, *, track: bool = True) -> None:
-    """Make whichever of the proxy and the face points is missing, from one decoding.
-
-    Without the tracker's weights, the proxy is still made before NoWeights is raised.
-    """
-    track = track and not stored.is_tracked(folder)
-    try:
-        if track:
-            weights()
-    except NoWeights:
-        _decode_once(folder, progress, track=False)
-        raise
-    _decode_once(folder, progress, track=track)
-
-
-def _decode_once(folder: ClipFolder, progress: Progress, *, track: bool) -> None:
-    count = stored.read_facts(folder).frame_count
-    with ExitStack() as stack:
-        # The proxy takes each frame first, since the tracker goes on using it in another thread.
-        takers = [] if stored.has_proxy(folder) else [stack.enter_context(writing_proxy(folder))]
-        takers += [stack.enter_context(tracking(folder))] if track else []
-        decoder = stack.enter_context(decode_original(folder))
-        for number in range(count if takers else 0):
-            progress(number / count, "Preparing playback" + " and tracking the face" * track)
-            frame = decoder.frame(number)
-            for take in takers:
-                take(frame)

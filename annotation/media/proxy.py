@@ -6,10 +6,11 @@ from itertools import chain
 
 from av.video.frame import VideoFrame
 
+from annotation.domain.progress import Progress, quiet
 from annotation.media import stored
 from annotation.media.encoding import SOUND_RATE, encoding
 from annotation.media.folder import ClipFolder
-from annotation.media.frames import Developer, progressive
+from annotation.media.frames import Developer, decode_original, progressive
 from annotation.media.indexing import survey
 from annotation.media.sound import blocks_of, silence
 
@@ -17,6 +18,16 @@ MAX_SIDE = 1920
 # Close key frames, and slices that decode side by side, keep a jump short. Deblocking is put back, and
 # key frames are no finer than the rest, because coders compare neighbouring stills closely.
 _X264 = {"preset": "ultrafast", "crf": "20", "g": "6", "x264-params": "deblock=0,0:ipratio=1.1:slices=4"}
+
+
+def make_proxy(folder: ClipFolder, progress: Progress = quiet) -> None:
+    if stored.has_proxy(folder):
+        return
+    count = stored.read_facts(folder).frame_count
+    with writing_proxy(folder) as take, decode_original(folder) as decoder:
+        for number in range(count):
+            progress(number / count, "Preparing playback")
+            take(decoder.frame(number))
 
 
 @contextmanager

@@ -8,7 +8,6 @@ import os
 import shutil
 import time
 import uuid
-from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -16,18 +15,16 @@ from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.db import transaction
-from filelock import FileLock
 
-from annotation.core import hooks, permissions
+from annotation.core import permissions
 from annotation.core.errors import DiskFull
 from annotation.core.permissions import Actor
-from annotation.domain.errors import Conflict, NotFound, UserError
+from annotation.domain.errors import Conflict, NotFound
 from annotation.domain.excerpts import Excerpt
 from annotation.domain.names import clean_name
 from annotation.domain.progress import Progress, part, quiet
 from annotation.jobs import jobs
 from annotation.media import stored
-from annotation.media.crops import read_poses
 from annotation.media.files import sha256_of
 from annotation.media.folder import ClipFolder
 from annotation.models import Appearance, Clip, Recording, Study, Subject
@@ -36,7 +33,6 @@ from annotation.recordings.options import FootageOptions
 from annotation.recordings.sequences import is_picture
 
 ABANDONED_AFTER_DAYS = 7
-NO_FACE = "No face was found. If there is one, draw a box around it in the editor."
 
 
 ERASED = "The video was erased, because it also showed someone who has withdrawn. The labels are kept."
@@ -174,51 +170,3 @@ def _secured_digest(path: Path) -> str:
     with path.open("rb+") as file:
         os.fsync(file.fileno())
     return sha256_of(path)
-
-
-def is_prepared(clip: Clip) -> bool:
-    return stored.has_proxy(clip.folder) and (stored.is_tracked(clip.folder) or not clip.study.tracks_faces)
-
-
-def prepare(clip: Clip, progress: Progress = quiet, *, track_again: bool = False) -> None:
-    """Make the proxy and track the face, where that is still to do. What goes wrong is noted on the clip."""
-    from annotation.media.preparing import finish_clip
-    from annotation.media.tracking import track
-    from annotation.media.tracking.searching import FaceBox
-
-    this, folder = Appearance.objects.filter(pk=clip.appearance_id), with_video(clip).whole
-    with FileLock(folder.root / "preparing.lock"):
-        try:
-            box, faces = this.values_list("face_box", "subject__study__tracks_faces").get()
-            if faces and (track_again or (box and not stored.is_tracked(folder))):
-                track(folder, progress, FaceBox(**box) if box else None)
-            finish_clip(folder, progress, track=faces)
-        except UserError as error:
-            this.update(problem=str(error))
-            raise
-        this.update(problem=NO_FACE if faces and read_poses(folder) is None else "")
-    hooks.run("clip_prepared", clip)
-    for analysed in Clip.objects.filter(appearance=clip.appearance_id):
-        jobs.after("clip_analysed", clip=analysed)
-
-
-def prepare_later(user: Actor, clip: Clip) -> None:
-    """Try again, after a failure or a cancelled job."""
-    permissions.require(user, clip.study, permissions.CODERS)
-    with_video(clip)
-    Appearance.objects.filter(pk=clip.appearance_id).update(problem="")
-    jobs.enqueue("prepare_clip", clip=clip)
-
-
-def finish_ingest(clips: Iterable[Clip], progress: Progress = quiet) -> None:
-    """Prepare these clips here and now. A damaged one is passed over; missing weights stop them all."""
-    from annotation.media.tracking.weights import NoWeights
-
-    waiting = [clip for clip in {c.appearance_id: c for c in clips}.values() if not is_prepared(clip)]
-    for done, clip in enumerate(waiting):
-        try:
-            prepare(clip, part(progress, done / len(waiting), (done + 1) / len(waiting)))
-        except NoWeights:
-            raise
-        except UserError:
-            continue

@@ -3,7 +3,7 @@ from annotation.domain.progress import Progress
 from annotation.jobs import jobs
 from annotation.media import stored
 from annotation.models import Appearance, Clip, Job, Study
-from annotation.recordings import ingest
+from annotation.recordings import preparing
 
 
 def _clean_up_prepare_clip(job: Job) -> None:
@@ -15,14 +15,14 @@ def _clean_up_prepare_clip(job: Job) -> None:
 @jobs.Task("prepare_clip", "Preparing a clip", jobs.MEDIA, clean_up=_clean_up_prepare_clip)
 def run_prepare_clip(job: Job, progress: Progress) -> None:
     if job.clip:
-        ingest.prepare(job.clip, progress)
+        preparing.prepare(job.clip, progress)
 
 
 # A coder is waiting.
 @jobs.Task("track_face", "Tracking the face", jobs.MEDIA, priority=5)
 def run_track_face(job: Job, progress: Progress) -> None:
     if job.clip:
-        ingest.prepare(job.clip, progress, track_again=True)
+        preparing.prepare(job.clip, progress, track_again=True)
 
 
 @hooks.register("tracking_switched", "recordings")
@@ -33,4 +33,4 @@ def follow_tracking(study: Study) -> None:
         if clip.appearance.problem or (study.tracks_faces and not stored.is_tracked(clip.folder)):
             jobs.enqueue("prepare_clip", clip=clip)
         elif study.tracks_faces and not stored.has_face(clip.folder):
-            Appearance.objects.filter(pk=clip.appearance_id).update(problem=ingest.NO_FACE)
+            Appearance.objects.filter(pk=clip.appearance_id).update(problem=preparing.NO_FACE)

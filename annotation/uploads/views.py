@@ -6,7 +6,7 @@ from django.views.decorators.http import require_GET, require_POST
 from annotation.core import permissions
 from annotation.core.views import Request
 from annotation.media.parts import EDGE_BYTES
-from annotation.recordings import ingest
+from annotation.recordings import preparing
 from annotation.uploads import uploads
 
 
@@ -30,7 +30,7 @@ def add_clips(request: Request, study: str) -> HttpResponse:
 @require_POST
 def prepare_again(request: Request, clip_id: int) -> HttpResponse:
     clip = permissions.clip_for(request.user, clip_id)
-    ingest.prepare_later(request.user, clip)
+    preparing.prepare_later(request.user, clip)
     return redirect(clip.study)
 
 

@@ -14,7 +14,7 @@ from annotation.domain.progress import Progress, part
 from annotation.domain.speech import Speech
 from annotation.media.stored import read_clock
 from annotation.models import Clip, Coding, Release, ReleasedClip, Study, Subject, Submission
-from annotation.recordings import ingest
+from annotation.recordings import preparing
 from models_app.ml.base import ClipData, Example, NeutralFrame
 
 # The first clips of a subject show their range. Later ones would change every suggestion for little gain.
@@ -154,7 +154,7 @@ def labelled(sources: Sources, ready: Progress | None = None) -> Labelled:
 def make_ready(clips: Sequence[Clip], progress: Progress) -> None:
     """Track and align what is missing, also in the clips that show these subjects' range."""
     ranging = first_clips({clip.subject_id for clip in clips})
-    ingest.finish_ingest({*clips, *ranging}, part(progress, 0, 0.8))
+    preparing.finish_ingest({*clips, *ranging}, part(progress, 0, 0.8))
     speech.align_missing(clips, part(progress, 0.8, 1))
 
 

@@ -16,7 +16,7 @@ from annotation.domain.labels import Interval, Labels
 from annotation.jobs import jobs
 from annotation.models import Clip, Coding, Job, Membership
 from annotation.models.speech import Source, StoredSpeech
-from annotation.recordings import ingest
+from annotation.recordings import ingest, preparing
 from annotation.studies import studies
 from tests.benchmarks.generated import bulk_clips
 from tests.processes import PASSWORD
@@ -54,7 +54,7 @@ def build(name, subjects, clips_each=CLIPS_A_SUBJECT):
     with jobs.without_workers():
         video = write_clip(settings.HOME / f"{name}.mp4", take)
         model, _ = ingest.add_clip(studies.subject_called(study, "s0"), "recorded", video)
-        ingest.finish_ingest([model])
+        preparing.finish_ingest([model])
     tags = studies.tags_called(study, ["clean", "challenging"])
     # The same few patterns again and again, since making each anew takes longer than all that is timed.
     patterns = deque(invented_labels(chance, take) for _ in range(97))

@@ -22,7 +22,8 @@ from annotation.domain.speech import Segment, Speech
 from annotation.media import stored
 from annotation.media.encoding import SOUND_RATE, encoding
 from annotation.media.indexing import survey
-from annotation.media.preparing import finish_clip
+from annotation.media.proxy import make_proxy
+from annotation.media.tracking import track
 from tests.media.samples import indexed
 from tests.numbered import stamp, write_numbered
 
@@ -68,7 +69,8 @@ def add_long_clip(subject, name, laps, grain):
 
     with tempfile.TemporaryDirectory() as scratch:
         lap = indexed(Path(scratch), write_lap(Path(scratch, "lap.mp4"), grain))
-        finish_clip(lap)
+        make_proxy(lap)
+        track(lap)
         clip, _ = ingest.add_clip(subject, name, repeat(lap.original, laps, Path(scratch, "long.mp4")))
         root = clip.folder.root
         survey(repeat(lap.root / stored.PROXY, laps, root / stored.PROXY)).frames.save(
@@ -110,7 +112,7 @@ def fill(home):
     django.setup()
     from annotation.jobs import jobs
     from annotation.models import Study
-    from annotation.recordings import ingest
+    from annotation.recordings import ingest, preparing
     from annotation.studies import studies
     from tests import factories
 
@@ -123,4 +125,4 @@ def fill(home):
         add_events(coder, add_long_clip(subject, "minute", 12, grain=7), EVENTS // 60)
         add_events(coder, add_long_clip(subject, "hour", 720, grain=0), EVENTS)
         uneven = write_numbered(Path(scratch, "uneven.mp4"), "variable-rate", LAP // 2, SIZE)
-        ingest.prepare(ingest.add_clip(subject, "variable-rate", uneven)[0])
+        preparing.prepare(ingest.add_clip(subject, "variable-rate", uneven)[0])

@@ -26,7 +26,7 @@ from annotation.demo.synthetic.voice import speak
 from annotation.media import stored
 from annotation.media.encoding import SOUND_RATE, encoding
 from annotation.media.frames import decode_original
-from annotation.media.preparing import finish_clip
+from annotation.media.proxy import make_proxy
 from annotation.media.stills import stills
 from annotation.media.tracking import track
 from annotation.media.tracking import tracking as following
@@ -95,7 +95,8 @@ def tracking(scratch, video):
 def ingest(scratch, video):
     with timed("Full ingest with tracking") as ours:
         folder = indexed(scratch, video)
-        finish_clip(folder)
+        make_proxy(folder)
+        track(folder)
     for options in YARDSTICKS:
         command = ["ffmpeg", "-v", "error", "-y", "-i", video, *options.split(), scratch / "plain.mp4"]
         with timed(f"ffmpeg {options}") as plain:
@@ -108,7 +109,8 @@ def ingest(scratch, video):
 def jumps(scratch, video):
     folder = indexed(scratch, video)
     time_jumps("before the proxy is made", folder, 1280, 8)
-    finish_clip(folder)
+    make_proxy(folder)
+    track(folder)
     for width in (960, 1280, 1920):
         time_jumps("from the proxy", folder, width, 60)
 
@@ -138,7 +140,7 @@ def _add_hour(scratch, long):
     os.environ.update(FACSLAB_HOME=str(scratch / "home"), DJANGO_SETTINGS_MODULE="project.settings")
     os.environ.update(FACSLAB_DATABASE_URL="", FACSLAB_BROKER_URL="")
     django.setup()
-    from annotation.recordings import ingest
+    from annotation.recordings import ingest, preparing
     from annotation.studies import studies
 
     call_command("migrate", verbosity=0)
@@ -148,7 +150,7 @@ def _add_hour(scratch, long):
     _print_peak("by then")
 
     with timed("Making its proxy and tracking it"):
-        ingest.prepare(clip)
+        preparing.prepare(clip)
     _print_peak("in all")
 
 

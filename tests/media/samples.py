@@ -4,7 +4,9 @@ import shutil
 
 from annotation.demo.synthetic.writing import write_clip
 from annotation.media.folder import ClipFolder
-from annotation.media.preparing import finish_clip, index_clip
+from annotation.media.preparing import index_clip
+from annotation.media.proxy import make_proxy
+from annotation.media.tracking import track
 
 
 def indexed(root, video):
@@ -18,5 +20,6 @@ def indexed(root, video):
 def prepared(root, take, tracked=True):
     folder = indexed(root, write_clip(root / "take.mp4", take))
     if tracked:
-        finish_clip(folder)
+        make_proxy(folder)
+        track(folder)
     return folder

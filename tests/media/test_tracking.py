@@ -6,7 +6,6 @@ from annotation.domain.errors import UserError
 from annotation.media import stored
 from annotation.media.cropping import read_crops
 from annotation.media.crops import read_poses
-from annotation.media.preparing import finish_clip
 from annotation.media.tracking import track
 from annotation.media.tracking.networks import on_litert, on_opencv
 from annotation.media.tracking.searching import FaceBox
@@ -94,14 +93,13 @@ def test_a_clip_without_a_face_is_tracked_as_empty(tmp_path):
     assert read_poses(folder) is None
 
 
-def test_wrong_weights_are_refused_and_the_clip_still_gets_its_proxy(tmp_path, monkeypatch):
+def test_wrong_weights_are_refused(tmp_path, monkeypatch):
     monkeypatch.setenv("FACSLAB_WEIGHTS", str(tmp_path))
     for name in ("face_detection_short_range", "face_landmark_with_attention"):
         (tmp_path / f"{name}.tflite").write_text("something else")
     folder = prepared(tmp_path, make_take(0, "me"), tracked=False)
     with pytest.raises(NoWeights, match="is not the file that the face tracker needs"):
-        finish_clip(folder)
-    assert stored.has_proxy(folder)
+        track(folder)
     assert not stored.is_tracked(folder)
 
 

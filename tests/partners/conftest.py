@@ -1,7 +1,8 @@
 import pytest
 
-from annotation.media.preparing import finish_clip
-from annotation.recordings import ingest
+from annotation.media.proxy import make_proxy
+from annotation.media.tracking import track
+from annotation.recordings import ingest, preparing
 from tests.coding.editor.conftest import desk, warm_context
 from tests.factories import clip_with
 from tests.media.scenes import scene
@@ -13,12 +14,13 @@ def two_people(tmp_path_factory):
     folder = scene(
         tmp_path_factory.mktemp("pair"), (0, 300, lambda n: 10), (1, 220, lambda n: 400), frames=12
     )
-    finish_clip(folder)
+    make_proxy(folder)
+    track(folder)
     return folder
 
 
 @pytest.fixture
 def clip(study, two_people):
     clip = clip_with(study, two_people, "talk", "mother")
-    ingest.prepare(clip)
+    preparing.prepare(clip)
     return clip

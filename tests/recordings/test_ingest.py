@@ -6,7 +6,7 @@ from annotation.domain.errors import Conflict, UserError
 from annotation.jobs import runner
 from annotation.media import stored
 from annotation.models import Job
-from annotation.recordings import ingest
+from annotation.recordings import ingest, preparing
 from annotation.studies import studies
 from tests.factories import client_of
 from tests.numbered import write_numbered
@@ -29,8 +29,8 @@ def test_a_clip_can_be_coded_at_once_and_its_proxy_follows(subject, video):
     assert not stored.has_proxy(clip.folder)
     runner.drain(kind="prepare_clip")
     clip.refresh_from_db()
-    assert ingest.is_prepared(clip)
-    assert clip.appearance.problem == ingest.NO_FACE
+    assert preparing.is_prepared(clip)
+    assert clip.appearance.problem == preparing.NO_FACE
     assert video.read_bytes() == clip.folder.original.read_bytes() == content
     assert clip.recording.sha256 == hashlib.sha256(content).hexdigest()
 
@@ -38,11 +38,11 @@ def test_a_clip_can_be_coded_at_once_and_its_proxy_follows(subject, video):
 def test_a_study_without_faces_makes_only_the_proxy_until_tracking_is_turned_on(study, lead, subject, video):
     studies.change_study(lead, study, tracks_faces=False)
     clip, _ = ingest.add_clip(subject, "c1", video)
-    for tracks, problem in ((False, ""), (True, ingest.NO_FACE)):
+    for tracks, problem in ((False, ""), (True, preparing.NO_FACE)):
         studies.change_study(lead, study, tracks_faces=tracks)
         runner.drain(kind="prepare_clip")
         clip = study.clips.get()
-        assert (ingest.is_prepared(clip), stored.is_tracked(clip.folder)) == (True, tracks)
+        assert (preparing.is_prepared(clip), stored.is_tracked(clip.folder)) == (True, tracks)
         assert clip.appearance.problem == problem
 
 

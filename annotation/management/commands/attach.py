@@ -9,7 +9,7 @@ from annotation.cameras.attachments import KINDS
 from annotation.core import permissions
 from annotation.jobs import runner
 from annotation.management.base import FacslabCommand
-from annotation.recordings import ingest
+from annotation.recordings import preparing
 from annotation.trials import wholes
 
 
@@ -33,5 +33,5 @@ class Command(FacslabCommand):
         found = wholes.clip_named(permissions.study_for(None, study), subject, clip)
         with self.progress("Attaching") as progress, file.open("rb") as opened:
             result = runner.run_now(attaching.attach(None, found, kind, File(opened), offset), progress)
-            ingest.finish_ingest([found], progress)
+            preparing.finish_ingest([found], progress)
         self.stdout.write(f"Attached the {KINDS[kind]}, with an offset of {result['offset']:.3f} s.")

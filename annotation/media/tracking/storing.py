@@ -18,6 +18,7 @@ from annotation.media.frames import decode_original, read_frame
 from annotation.media.tracking.following import Follower, borrowed_finder
 from annotation.media.tracking.mesh import Face
 from annotation.media.tracking.searching import FaceBox, face_in_box
+from annotation.media.tracking.weights import weights
 
 _NO_FACE = np.full((stored.POINT_COUNT, 3), np.nan, "<f4")
 _PIXELS_HELD_FOR_GOING_BACK = 130_000_000
@@ -64,6 +65,7 @@ def boxed_face(folder: ClipFolder, box: FaceBox) -> tuple[np.ndarray, Face]:
 
 def track(folder: ClipFolder, progress: Progress = quiet, box: FaceBox | None = None) -> None:
     """Follow the person in the box both ways from its frame, or the largest face from the start."""
+    weights()
     facts, done = stored.read_facts(folder), count()
     chosen, first = (boxed_face(folder, box), box.frame) if box else (None, 0)
     with _following(folder) as new_follower, decode_original(folder) as decoder:

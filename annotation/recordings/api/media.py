@@ -15,7 +15,7 @@ from annotation.core.api import Endpoint
 from annotation.media import stored
 from annotation.media.crops import VIEWS
 from annotation.models import Clip
-from annotation.recordings import faces, ingest
+from annotation.recordings import faces, ingest, preparing
 
 _FURTHEST_PIXEL = 100_000
 
@@ -101,7 +101,7 @@ class Media(MediaEndpoint):
     @extend_schema(request=None)
     def post(self, request: Request, clip_id: int) -> Response:
         """Try again to make the copy for playback and to track the face."""
-        ingest.prepare_later(self.user, self.clip)
+        preparing.prepare_later(self.user, self.clip)
         return self.described()
 
 

@@ -4,7 +4,8 @@ import pytest
 
 from annotation.demo.synthetic.script import make_take
 from annotation.media import stored
-from annotation.media.preparing import finish_clip
+from annotation.media.proxy import make_proxy
+from annotation.media.tracking import track
 from annotation.models import Clip, Coding
 from annotation.studies import studies
 from tests import factories
@@ -29,7 +30,8 @@ def numbered(tmp_path_factory):
     for kind in KINDS:
         root = tmp_path_factory.mktemp(kind)
         folders[kind] = samples.indexed(root, write_numbered(root / "video.mp4", kind, frames=120))
-        finish_clip(folders[kind])
+        make_proxy(folders[kind])
+        track(folders[kind])
     return folders
 
 
