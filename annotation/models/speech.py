@@ -1,6 +1,5 @@
 from django.conf import settings
 from django.db import models
-from django.utils import timezone
 
 from annotation.domain.speech import Speech
 from annotation.domain.tiers import segments_from
@@ -30,8 +29,8 @@ class StoredSpeech(models.Model):
     mapping_problem = models.TextField(blank=True)
     misfit = models.TextField(blank=True)
 
-    # When aligning was last called for. While it is None, the aligner leaves the clip alone.
-    wanted_at = models.DateTimeField(null=True, default=timezone.now)
+    # When aligning was last called for. While it is None, the aligner leaves the words and phones alone.
+    wanted_at = models.DateTimeField(null=True)
     aligned_text = models.TextField(blank=True)
     unknown_words = models.JSONField(default=dict)
 

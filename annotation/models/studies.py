@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from annotation.domain import names
+from annotation.domain import facs, names
 from annotation.models import aliases
 from annotation.models.binned import NOT_BINNED, Binnable
 
@@ -30,6 +30,12 @@ class StudyKind(models.TextChoices):
 class Language(models.TextChoices):
     ENGLISH = "en", "English"
     OTHER = "other", "Another language: words and phones come from TextGrids"
+
+
+class Recognition(models.TextChoices):
+    IF_OF_SPEECH = "auto", "Only if this is a study of speech"
+    ALWAYS = "always", "Always. Preparing a recording then takes about half as long again"
+    NEVER = "never", "Only when someone asks"
 
 
 class Role(models.TextChoices):
@@ -60,6 +66,12 @@ class Study(Binnable):
     )
     shows_next_step = models.BooleanField("show the next step above the clips", default=True)
     language = models.CharField(max_length=10, choices=Language, default=Language.ENGLISH)
+    recognition = models.CharField(
+        "recognise the words of clips that have no transcript",
+        max_length=10,
+        choices=Recognition,
+        default=Recognition.IF_OF_SPEECH,
+    )
     # `annotation.blinding` applies these.
     hides_names = models.BooleanField(
         "meaningless names",
@@ -98,6 +110,25 @@ class Study(Binnable):
     def aus(self) -> list[str]:
         """The codes of its codebook that are in use, in order."""
         return self.codes.aus()
+
+    @property
+    def is_of_speech(self) -> bool:
+        """Set up as one, or scoring speech movements frame by frame with most of its codes."""
+        if self.kind not in ("", StudyKind.OWN):
+            return self.kind == StudyKind.SPEECH
+        of_speech = set(self.aus) & {*facs.SPEECH_AUS, facs.SPEECH}
+        return self.protocol == Protocol.ARTICULATORY and 2 * len(of_speech) > len(self.aus)
+
+    @property
+    def can_recognise_words(self) -> bool:
+        return self.language == Language.ENGLISH
+
+    @property
+    def recognises_words(self) -> bool:
+        """Whether a clip without a transcript gets a guess at its words, unasked."""
+        if self.recognition == Recognition.IF_OF_SPEECH:
+            return self.can_recognise_words and self.is_of_speech
+        return self.can_recognise_words and self.recognition == Recognition.ALWAYS
 
     @cached_property
     def code_names(self) -> dict[str, str]:

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 from filelock import FileLock, Timeout
@@ -24,7 +25,15 @@ from annotation.recordings import ingest
 from annotation.speech.store import changing, history, is_replaceable, is_touched_by, replace, state_of
 
 HAS_SOUND = Q(recording__has_sound=True, recording__erased_at=None)
-MISSING = HAS_SOUND & (Q(appearance__speech=None) | Q(appearance__speech__wanted_at__isnull=False))
+WANTED = HAS_SOUND & Q(appearance__speech__wanted_at__isnull=False)
+WITHOUT_WORDS = HAS_SOUND & (
+    Q(appearance__speech=None) | Q(appearance__speech__source=Source.NONE, appearance__speech__question="")
+)
+
+
+def missing_in(study: Study) -> Q:
+    """The clips that wait for the aligner."""
+    return WANTED | WITHOUT_WORDS if study.recognises_words else WANTED
 
 
 def clean_transcript(text: str) -> str:
@@ -43,7 +52,7 @@ def put_transcript(clip: Clip, state: StoredSpeech, text: str) -> None:
         return
     state.transcript = text
     if state.is_replaceable and not state.is_asking:
-        state.wanted_at = timezone.now()
+        state.wanted_at = timezone.now() if text or clip.study.recognises_words else None
 
 
 def set_transcript(user: Actor, clip: Clip, text: str) -> None:
@@ -84,15 +93,27 @@ def want_again(states: QuerySet[StoredSpeech]) -> None:
     states.filter(edited=False, source__in=[Source.ALIGNED, Source.GUESSED]).update(wanted_at=timezone.now())
 
 
+@transaction.atomic
+def _want_guesses(clips: QuerySet[Clip]) -> None:
+    appearances = clips.filter(WITHOUT_WORDS).values_list("appearance", flat=True)
+    StoredSpeech.objects.bulk_create(
+        [StoredSpeech(appearance_id=pk) for pk in set(appearances)], batch_size=500, ignore_conflicts=True
+    )
+    StoredSpeech.objects.filter(pk__in=appearances, wanted_at=None).update(wanted_at=timezone.now())
+
+
 @jobs.one_run()
 def align_later(study: Study, user: Actor = None) -> list[Job]:
     """Queue what is missing, as one job a core. The jobs share out the clips as they go."""
-    hands = study.clips.filter(MISSING)[: settings.JOB_PROCESSES].count()
+    hands = study.clips.filter(missing_in(study))[: settings.JOB_PROCESSES].count()
     return [jobs.enqueue("align", study=study, user=user, hand=hand) for hand in range(hands)]
 
 
-def align_study(user: Actor, study: Study, again: bool = False) -> list[Job]:
+def align_study(user: Actor, study: Study, again: bool = False, recognise: bool = False) -> list[Job]:
+    """With `recognise`, the clips that have no transcript get a guess at their words, whatever the study."""
     permissions.require(user, study, permissions.LEADS)
+    if recognise and study.can_recognise_words:
+        _want_guesses(study.clips.all())
     if again:
         want_again(StoredSpeech.objects.filter(appearance__subject__study=study))
     return align_later(study, user)
@@ -101,8 +122,8 @@ def align_study(user: Actor, study: Study, again: bool = False) -> list[Job]:
 def align_missing(clips: Iterable[Clip], progress: Progress = quiet, wait: bool = True) -> None:
     """Align here and now. A clip that another process has in hand is put off, and with `wait` waited for."""
     clips = list(clips)
-    studies = {clip.study_id for clip in clips}
-    missing = set(Clip.objects.filter(MISSING, study__in=studies).values_list("pk", flat=True))
+    studies = Study.objects.filter(pk__in={clip.study_id for clip in clips})
+    missing = {pk for s in studies for pk in s.clips.filter(missing_in(s)).values_list("pk", flat=True)}
     waiting = list({clip.appearance_id: clip for clip in clips if clip.pk in missing}.values())
     busy = []
     for done, clip in enumerate(waiting):
@@ -123,7 +144,9 @@ class _Outdated(Exception):
 
 def _align(clip: Clip, progress: Progress, wait: float) -> None:
     with FileLock(clip.folder.track / "aligning.lock", timeout=wait):
-        while Clip.objects.filter(MISSING, pk=clip.pk).exists():
+        this = Clip.objects.filter(pk=clip.pk)
+        while this.filter(missing_in(Study.everything.get(pk=clip.study_id))).exists():
+            _want_guesses(this)
             with suppress(_Outdated):
                 _align_once(clip, progress)
 

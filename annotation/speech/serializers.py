@@ -87,6 +87,9 @@ class AlignClipSerializer(OverwriteSerializer):
 
 class AlignStudySerializer(serializers.Serializer):
     again = serializers.BooleanField(default=False, help_text="Also redo alignments that nobody has edited")
+    recognise = serializers.BooleanField(
+        default=True, help_text="Guess the words of clips that have no transcript, in any kind of study"
+    )
 
 
 class SpeechFileSerializer(OverwriteSerializer):

@@ -39,7 +39,7 @@ class SpeechReportSerializer(SpeechSourceSerializer):
     protocol = serializers.CharField()
     model_labelled = serializers.BooleanField()
     clips = serializers.IntegerField()
-    from_picture = serializers.IntegerField(help_text="Clips in which speech was told from the lips")
+    from_picture = serializers.IntegerField(help_text="Clips in which speech was told without words")
     left_out = serializers.IntegerField(help_text="Clips in which nothing tells speech from silence")
     outdated_since = serializers.DateTimeField(
         allow_null=True, help_text="When a large study was counted, if it has changed since"

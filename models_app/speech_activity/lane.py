@@ -1,4 +1,4 @@
-"""Suggesting code 50: from a clip's phonemes, or else from its lips, as the study's other clips teach."""
+"""Suggesting code 50: from a clip's phonemes, or its sound, or else its lips, as the study's others teach."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -14,7 +14,7 @@ from annotation.models import Clip, Study
 from annotation.speech import Source
 from models_app.ml.base import Arrays, ClipData, Example, Model, Training, suggested_labels
 from models_app.ml.speech_activity.detector import Detector, LipExample, train_detector
-from models_app.ml.speech_activity.lane import heard, lips_are_still, without_pauses
+from models_app.ml.speech_activity.lane import heard, lips_are_still, voice_heard, without_pauses
 from models_app.ml.speech_activity.lips import DEFAULT_LIPS, LIP_FEATURES
 from models_app.models import LipCheck
 from models_app.training import datasets
@@ -44,6 +44,9 @@ class SpeechLane(Model):
         if (speaking := heard(recording.speech, recording.clock)) is not None:
             if facs.SPEECH in self.study.aus:
                 probability[:] = without_pauses(speaking > 0, recording.clock)
+        elif (voiced := voice_heard(recording)) is not None:
+            if facs.SPEECH in self.study.aus or not self.study.recognises_words:
+                probability[:] = voiced
         elif self.detector and (lips := LIP_FEATURES[self.features](recording)):
             probability[:] = self.detector.probability(lips)
         if not np.isnan(probability).all():

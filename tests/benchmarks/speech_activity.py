@@ -19,7 +19,7 @@ import numpy as np
 from annotation.domain.speech import Segment, Speech
 from models_app.ml.speech_activity.checking import balanced_accuracy, cut_in_two, held_out
 from models_app.ml.speech_activity.detector import LipExample
-from models_app.ml.speech_activity.lane import heard, without_pauses
+from models_app.ml.speech_activity.lane import heard, lips_are_still, voice_heard, without_pauses
 from models_app.ml.speech_activity.lips import DEFAULT_LIPS, LIP_FEATURES
 from tests.processes import SHARED, Installation
 
@@ -85,6 +85,8 @@ def measure(name):
             report(f"{features}, the {sum(labelled)} clips of grid/ alone", *subset, SEEDS)
         report(f"{features}, a frame at a time", *map(frame_by_frame, (examples, truth)))
     report_position(truth)
+    voiced = [without_pauses(voice_heard(r) & ~lips_are_still(r), r.clock) for r in recordings]
+    print(f"The sound and moving lips, with nothing learned: {balanced_accuracy(voiced, truth):.3f}")
     print(
         f"The aligned phones themselves: {balanced_accuracy([x.speaking > 0 for x in examples], truth):.3f}"
     )

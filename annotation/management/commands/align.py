@@ -17,6 +17,12 @@ class Command(FacslabCommand):
         parser.add_argument(
             "--again", action="store_true", help="also redo alignments that nobody has edited"
         )
+        parser.add_argument(
+            "--no-recognise",
+            action="store_false",
+            dest="recognise",
+            help="do not guess the words of clips without a transcript, unless the study always does",
+        )
         parser.add_argument("--speaker", help="the speaker to take from TextGrids that have several")
         parser.add_argument("--sample-rate", metavar="HZ", help="the rate at which p2fa made the .mlf files")
 
@@ -25,7 +31,7 @@ class Command(FacslabCommand):
         for answer in filter(None, (options["speaker"], options["sample_rate"])):
             if not files.answer_study(None, study, answer):
                 self.stdout.write(f"No clip is waiting for the answer “{answer}”.")
-        aligning.align_study(None, study, options["again"])
+        aligning.align_study(None, study, options["again"], options["recognise"])
         with self.progress("Aligning") as progress:
             failed = [job for job in runner.finish(study, progress) if job.kind == "align"]
         if failed:

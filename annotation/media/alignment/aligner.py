@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from types import MappingProxyType
 
 import numpy as np
@@ -67,6 +68,7 @@ def _recognised(sound: np.ndarray, loudness: Loudness, progress: Progress) -> st
 
 
 def _heard(sound: np.ndarray, choices: Choices, loudness: Loudness, progress: Progress) -> Iterator[Heard]:
+    decode = partial(sphinx.decode, noisy=loudness.is_noisy, quick=loudness.steps > _WINDOW)
     step = place = 0
     while place < len(choices):
         if loudness.steps - step > _WINDOW and (step := loudness.skip_quiet(step)) == loudness.steps:
@@ -75,8 +77,8 @@ def _heard(sound: np.ndarray, choices: Choices, loudness: Loudness, progress: Pr
         samples = sound[step * SAMPLES_A_STEP : (step + _WINDOW) * SAMPLES_A_STEP]
         ahead = choices[place : place + _WORDS_A_WINDOW]
         last = loudness.steps - step <= _WINDOW
-        found = sphinx.decode(samples, ahead, noisy=loudness.is_noisy, whole=True) if last else []
-        found = found or sphinx.decode(samples, ahead, noisy=loudness.is_noisy, whole=False)
+        found = decode(samples, ahead, whole=True) if last else []
+        found = found or decode(samples, ahead, whole=False)
         kept, resume = (found, _WINDOW) if last else _sure_part(found)
         yield from (word.later(place, step) for word in kept)
         if last:

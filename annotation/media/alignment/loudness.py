@@ -26,6 +26,11 @@ class Loudness:
         return len(self.levels)
 
     @property
+    def is_muted(self) -> bool:
+        """Not even the room can be heard."""
+        return self.peak < 1
+
+    @property
     def is_silent(self) -> bool:
         return self.peak - self.floor < 4
 

@@ -34,6 +34,8 @@ _SETTINGS = {
     "topn": 8,
     "wlen": 0.03,
 }
+# Searching for the best Gaussians is most of the work. At every other step, it costs about 2 ms a boundary.
+_QUICK = {"ds": 2, "topn": 6, "dict": None}
 _SKIP_CHANCE = 1e-10
 _ENTRY = "_"
 # Most guessed words are wrong, and they are shown under a participant's face as if said.
@@ -69,8 +71,8 @@ class Heard(NamedTuple):
 
 
 @cache
-def _aligner() -> Any:
-    return _decoder(lm=None, **_SETTINGS)
+def _aligner(quick: bool) -> Any:
+    return _decoder(lm=None, **_SETTINGS | (_QUICK if quick else {}))
 
 
 @cache
@@ -103,7 +105,7 @@ def _decoder(**settings: Any) -> Any:
 
 
 def look_up(word: str) -> str | None:
-    return _aligner().lookup_word(word)
+    return _aligner(False).lookup_word(word)
 
 
 def recognise(samples: np.ndarray) -> str:
@@ -112,12 +114,12 @@ def recognise(samples: np.ndarray) -> str:
     return guess.hypstr if guess else ""
 
 
-def decode(samples: np.ndarray, choices: Choices, *, noisy: bool, whole: bool) -> list[Heard]:
+def decode(samples: np.ndarray, choices: Choices, *, noisy: bool, quick: bool, whole: bool) -> list[Heard]:
     """Place all the words or none; unless `whole`, a run of them that may start late or stop early."""
-    decoder = _aligner()
+    decoder = _aligner(quick)
     # Noise removal keeps the path in a noisy room, but in a quiet one it eats the weak edges of words.
     decoder.config["remove_noise"] = noisy
-    entries = [[_entry(phones) for phones in pronunciations] for pronunciations in choices]
+    entries = [[_entry(decoder, phones) for phones in pronunciations] for pronunciations in choices]
     decoder.add_fsg("words", decoder.create_fsg("words", 0, len(entries), list(_arcs(entries, whole))))
     decoder.activate_search("words")
     _listen(decoder, samples)
@@ -131,11 +133,11 @@ def decode(samples: np.ndarray, choices: Choices, *, noisy: bool, whole: bool) -
     ]
 
 
-def _entry(phones: str) -> str:
+def _entry(decoder: Any, phones: str) -> str:
     """Entries are named by their sound, so that no study's dictionary can change another's alignment."""
     name = _ENTRY + phones.replace(" ", "_")
-    if look_up(name) is None:
-        _aligner().add_word(name, phones, update=False)
+    if decoder.lookup_word(name) is None:
+        decoder.add_word(name, phones, update=False)
     return name
 
 

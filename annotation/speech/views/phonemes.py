@@ -31,6 +31,7 @@ class StudyActionForm(forms.Form):
     forget = forms.CharField(required=False)
     word = forms.CharField(required=False)
     phones = forms.CharField(required=False)
+    recognise = forms.BooleanField(required=False)
 
 
 class ClipActionForm(forms.Form):
@@ -66,9 +67,11 @@ def study_speech(request: Request, study: str) -> HttpResponse:
         with _refusals_shown(request):
             _act_on_study(request, found)
             return redirect(request.get_full_path())
+    counts = overview.counts(found)
     context = {
         "study": found,
-        "counts": overview.counts(found),
+        "counts": counts,
+        "untranscribed": counts.get("no transcript"),
         "page": page_of(request, overview.clips_in_state(found, request.GET.get("state", ""))),
         "unknown": dictionary.unknown_words(found),
         "entries": found.pronunciations.all(),
@@ -86,7 +89,7 @@ def _act_on_study(request: Request, study: Study) -> None:
         entry = dictionary.pronounce(user, study, sent["word"], sent["phones"])
         messages.success(request, f"“{entry.word}” is now {entry.phones}.")
     else:
-        aligning.align_study(user, study)
+        aligning.align_study(user, study, recognise=sent["recognise"])
 
 
 def clip_speech(request: Request, study: str, subject: str, clip: str) -> HttpResponse:
@@ -96,7 +99,7 @@ def clip_speech(request: Request, study: str, subject: str, clip: str) -> HttpRe
         with _refusals_shown(request):
             _act_on_clip(request, found, **cleaned(actions))
             return redirect(request.path)
-    state = store.state_of(found)
+    state, standing = store.state_of(found), overview.standing(found)
     context = {
         "study": found.study,
         "clip": found,
@@ -107,9 +110,9 @@ def clip_speech(request: Request, study: str, subject: str, clip: str) -> HttpRe
         "strip": _strip(found, store.seen_in(found, state.speech), PlaceForm(request.GET)),
         "page": page_of(request, store.history(found).defer("change"), 10),
         "job": aligning.job_for(request.user, found.study, found)
-        if state.wanted_at or found.is_excerpt
+        if standing["state"] == "waiting" or found.is_excerpt
         else None,
-        **overview.standing(found),
+        **standing,
     }
     return render(request, "speech/clip.html", context)
 

@@ -36,7 +36,9 @@ def add_take(study, takes):
     def add(number, silent=False):
         take, folder = takes[number]
         clip = clip_with(study, folder, f"c{next(numbers)}", f"s{take.subject}", has_sound=not silent)
-        if not silent:
+        if silent:
+            (clip.folder.root / stored.SOUND).unlink()
+        else:
             speech.store_speech(clip, take.speech, speech.Source.SYNTHETIC)
         return clip
 
