@@ -8,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_data_path
 
+from annotation.media import leftovers
 from annotation.media.files import atomic_write
 
 
@@ -19,6 +20,7 @@ def open_data_folder() -> tuple[Path, str]:
         # Faces are personal data, so other users of the machine are kept out.
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         (home / "locks").mkdir(exist_ok=True)
+        leftovers.sign_in(home / "locks")
         return home, _secret_key(home)
     except OSError as error:
         sys.exit(f"The data folder {home} cannot be used: {error.strerror}. FACSLAB_HOME chooses another.")

@@ -2,12 +2,13 @@
 
 import hashlib
 import os
-import secrets
 import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from annotation.media.leftovers import partial_prefix
 
 SECONDS_TO_CLOSE = 30 if os.name == "nt" else 0
 
@@ -27,7 +28,8 @@ def atomic_write(path: Path) -> Iterator[Path]:
 
 
 def partial_path(path: Path) -> Path:
-    return path.with_name(f".partial-{secrets.token_hex(4)}-{path.name}")
+    """Whatever has such a name is removed soon after this process has ended."""
+    return path.with_name(partial_prefix() + path.name)
 
 
 def remove(path: Path) -> None:

@@ -1,9 +1,12 @@
 """Where a clip's files are."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from annotation.domain.excerpts import Excerpt
+from annotation.media import links
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,25 @@ class ClipFolder:
 
     @property
     def original(self) -> Path:
+        """The video, to be read. Raises VideoLost for a linked one that is missing or has changed."""
+        return links.checked(self.root, link) if (link := self.link) else self.own_copy
+
+    @contextmanager
+    def reading(self) -> Iterator[Path]:
+        """`original`, checked again afterwards: a drive that is pulled out looks like a damaged video."""
+        try:
+            yield self.original
+        finally:
+            self.original  # noqa: B018
+
+    @property
+    def own_copy(self) -> Path:
+        """Where the video is unless it is linked. Only this may be written or deleted."""
         return self.root / "original"
+
+    @property
+    def link(self) -> links.Link | None:
+        return None if self.own_copy.exists() else links.read(self.root)
 
     @property
     def sound_file(self) -> Path:
