@@ -37,12 +37,16 @@ def pose_of(points: np.ndarray) -> np.ndarray:
     return np.array([x, y, math.dist(right, left), math.atan2(left[1] - right[1], left[0] - right[0])])
 
 
+def steadying_reach(rate: float) -> int:
+    """How many frames on either side have a part in a steadied pose."""
+    return int(3 * _SMOOTHING_SECONDS * rate) + 1
+
+
 def steadied(poses: np.ndarray, rate: float) -> np.ndarray:
     """Fill the frames without a face from their neighbours, and take out the tracker's jitter."""
     seen = np.flatnonzero(~np.isnan(poses[:, 0]))
     known = np.column_stack([poses[seen, :3], np.unwrap(poses[seen, 3])])
-    spread = _SMOOTHING_SECONDS * rate
-    reach = int(3 * spread) + 1
+    spread, reach = _SMOOTHING_SECONDS * rate, steadying_reach(rate)
     weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / spread) ** 2)
     frames = np.arange(-reach, len(poses) + reach)
     filled = (np.interp(frames, seen, values) for values in known.T)

@@ -12,6 +12,7 @@ import numpy as np
 from annotation.domain.clock import FrameClock
 from annotation.media.files import atomic_write, remove
 from annotation.media.folder import ClipFolder
+from annotation.media.points import Points, Track, open_track
 
 FACTS = "facts.json"
 CLOCK = "clock.npy"
@@ -21,12 +22,13 @@ PEAKS = "peaks.npy"
 THUMBNAIL = "thumbnail.jpg"
 PROXY = "proxy.mp4"
 PROXY_INDEX = "proxy-index.npz"
-POINTS = "points.npy"
+TRACK = "track.npz"
+POINTS = "points.npy"  # the track as version 0.1.0 stored it
+PIECES = "pieces"
 POSES = "poses.npy"
 
 SOUND_FILE = "file"  # as the choice of a track: the sound file beside the video
 SAMPLE_RATE = 16000
-POINT_COUNT = 468
 THUMBNAIL_SIDE = 320
 # A file with one of these endings is meant as a video. One with another ending may still be read as one.
 VIDEO_SUFFIXES = frozenset(
@@ -131,22 +133,33 @@ def has_proxy(folder: ClipFolder) -> bool:
     return (folder.root / PROXY_INDEX).exists()
 
 
-def has_face(folder: ClipFolder) -> bool:
-    return (folder.track / POSES).exists()
+def read_track(folder: ClipFolder) -> Track | None:
+    """That of the whole recording, which may cover only its trials."""
+    for name in (TRACK, POINTS):
+        with suppress(FileNotFoundError):
+            return open_track(folder.track / name)
+    return None
 
 
 def is_tracked(folder: ClipFolder) -> bool:
-    return (folder.track / POINTS).exists()
+    """Whether every frame of the clip has been looked at."""
+    track = read_track(folder)
+    return bool(track and track.tracked[folder.frames].all())
+
+
+def has_face(folder: ClipFolder) -> bool:
+    return (folder.track / POSES).exists() and is_tracked(folder)
 
 
 def tracking_version(folder: ClipFolder) -> int:
-    """Changes whenever the face is tracked again; 0 before the first time."""
-    return (folder.track / POINTS).stat().st_mtime_ns // 1000 if is_tracked(folder) else 0
+    """Changes whenever the face is tracked again or further; 0 before the first time."""
+    return track.version if (track := read_track(folder)) else 0
 
 
-def read_points(folder: ClipFolder) -> np.ndarray | None:
-    """Frames x 468 x 3, in pixels of the upright frame, mapped from disk. NaN where there is no face."""
-    return np.load(folder.track / POINTS, mmap_mode="r")[folder.frames] if is_tracked(folder) else None
+def read_points(folder: ClipFolder) -> Points | None:
+    """Frames x 468 x 3, in pixels of the upright frame. NaN where there is no face."""
+    track = read_track(folder)
+    return Points(track, folder.frames) if track and is_tracked(folder) else None
 
 
 def exists(folder: ClipFolder) -> bool:
@@ -157,7 +170,7 @@ def prune(folder: Path, *, video: bool, clock: bool, track: bool) -> None:
     """Delete all but the parts that are named. A folder can hold a recording, an appearance, or both."""
 
     def is_kept(path: Path) -> bool:
-        if path.name in (POINTS, POSES, "features") or path.name.startswith("suggested"):
+        if path.name in (TRACK, POINTS, PIECES, POSES, "features") or path.name.startswith("suggested"):
             return track
         return video or (clock and path.name == CLOCK)
 

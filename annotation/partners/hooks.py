@@ -2,14 +2,14 @@ from typing import Any
 
 from annotation.coding.editor_context import Visit
 from annotation.core import hooks, permissions
-from annotation.media import stored
+from annotation.media.crops import read_poses
 from annotation.models import Clip
 from annotation.partners import joint, spotting
 
 
 @hooks.register("clip_prepared", "partners")
 def look_for_others(clip: Clip) -> None:
-    if stored.has_face(clip.folder) and not spotting.has_looked(clip.folder):
+    if read_poses(clip.folder) is not None and not spotting.has_looked(clip.folder):
         spotting.look(clip.folder)
 
 

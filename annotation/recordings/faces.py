@@ -17,7 +17,7 @@ from annotation.models.jobs import ACTIVE_STATES
 def choose_face(user: Actor, clip: Clip, box: dict[str, Any] | None) -> Job:
     """Track the person in the box, or the largest face when there is none."""
     from annotation.media.tracking.searching import FaceBox
-    from annotation.media.tracking.storing import boxed_face
+    from annotation.media.tracking.tracking import boxed_face
 
     permissions.require(user, clip.study, permissions.CODERS)
     if not clip.study.tracks_faces:

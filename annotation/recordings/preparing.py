@@ -1,7 +1,9 @@
 """Tracking the faces of clips, as a job or here and now."""
 
 from collections.abc import Iterable
+from uuid import UUID
 
+from django.db.models import Q
 from filelock import FileLock
 
 from annotation.core import hooks, permissions
@@ -11,7 +13,7 @@ from annotation.domain.progress import Progress, part, quiet
 from annotation.jobs import jobs
 from annotation.media import stored
 from annotation.media.crops import read_poses
-from annotation.models import Appearance, Clip
+from annotation.models import Appearance, Clip, Subject
 from annotation.recordings import playback
 from annotation.recordings.ingest import with_video
 
@@ -28,19 +30,42 @@ def prepare(clip: Clip, progress: Progress = quiet, *, track_again: bool = False
     from annotation.media.tracking.searching import FaceBox
 
     this, folder = Appearance.objects.filter(pk=clip.appearance_id), with_video(clip).whole
-    with FileLock(folder.root / "preparing.lock"):
+    with FileLock(folder.track / "preparing.lock"):
         try:
             box, faces = this.values_list("face_box", "subject__study__tracks_faces").get()
             playback.while_preparing(clip, progress)
-            if faces and (track_again or not stored.is_tracked(folder)):
-                track(folder, progress, FaceBox(**box) if box else None)
+            if faces:
+                track(
+                    folder,
+                    progress,
+                    FaceBox(**box) if box else None,
+                    again=track_again,
+                    clips=lambda: _wanted(clip.appearance_id),
+                    features=[one for some in hooks.run("frame_features", clip.study) for one in some],
+                )
         except UserError as error:
             this.update(problem=str(error))
             raise
         this.update(problem=NO_FACE if faces and read_poses(folder) is None else "")
+    follow_clips(clip)
     hooks.run("clip_prepared", clip)
     for analysed in Clip.objects.filter(appearance=clip.appearance_id):
         jobs.after("clip_analysed", clip=analysed)
+
+
+def _wanted(appearance: UUID) -> list[slice]:
+    """The frames of its clips, which are only the trials where it has any, and of a neutral frame's clip."""
+    neutral = Subject.everything.filter(appearances=appearance).values("neutral_clip")
+    clips = Clip.everything.filter(Q(binned_at=None) | Q(pk__in=neutral), appearance=appearance)
+    ranges = sorted(set(clips.values_list("first_frame", "frame_count")))
+    return [slice(first, first + count) for first, count in ranges]
+
+
+def follow_clips(clip: Clip) -> None:
+    """After trials have come to its recording or gone, track the frames that were not wanted before."""
+    track = stored.read_track(clip.folder) if clip.study.tracks_faces else None
+    if track and not all(track.tracked[frames].all() for frames in _wanted(clip.appearance_id)):
+        jobs.enqueue("prepare_clip", clip=clip)
 
 
 def prepare_later(user: Actor, clip: Clip) -> None:
@@ -55,7 +80,7 @@ def finish_ingest(clips: Iterable[Clip], progress: Progress = quiet) -> None:
     """Prepare these clips here and now. A damaged one is passed over; missing weights stop them all."""
     from annotation.media.tracking.weights import NoWeights
 
-    waiting = [clip for clip in {c.appearance_id: c for c in clips}.values() if not is_prepared(clip)]
+    waiting = list({clip.appearance_id: clip for clip in clips if not is_prepared(clip)}.values())
     for done, clip in enumerate(waiting):
         try:
             prepare(clip, part(progress, done / len(waiting), (done + 1) / len(waiting)))

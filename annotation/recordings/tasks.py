@@ -2,7 +2,7 @@ from annotation.core import hooks
 from annotation.domain.progress import Progress
 from annotation.jobs import jobs
 from annotation.media import stored
-from annotation.models import Appearance, Clip, Job, Study
+from annotation.models import Appearance, Job, Study
 from annotation.recordings import preparing
 
 
@@ -28,9 +28,13 @@ def run_track_face(job: Job, progress: Progress) -> None:
 @hooks.register("tracking_switched", "recordings")
 def follow_tracking(study: Study) -> None:
     """Preparing again tracks what is now wanted, and drops complaints about what no longer is."""
-    clips = Clip.with_divided().filter(study=study, recording__erased_at=None).select_related("appearance")
-    for clip in {clip.appearance_id: clip for clip in clips}.values():
-        if clip.appearance.problem or (study.tracks_faces and not stored.is_tracked(clip.folder)):
-            jobs.enqueue("prepare_clip", clip=clip)
-        elif study.tracks_faces and not stored.has_face(clip.folder):
+    clips = list(study.clips.filter(recording__erased_at=None).select_related("appearance"))
+    wanted = (
+        c for c in clips if c.appearance.problem or (study.tracks_faces and not stored.is_tracked(c.folder))
+    )
+    unprepared = {clip.appearance_id: clip for clip in wanted}
+    for clip in unprepared.values():
+        jobs.enqueue("prepare_clip", clip=clip)
+    for clip in {clip.appearance_id: clip for clip in clips if clip.appearance_id not in unprepared}.values():
+        if study.tracks_faces and not stored.has_face(clip.folder):
             Appearance.objects.filter(pk=clip.appearance_id).update(problem=preparing.NO_FACE)

@@ -18,7 +18,7 @@ from annotation.jobs import jobs
 from annotation.media.stored import is_tracked, read_clock
 from annotation.models import Clip, Coding, Study, Subject
 from annotation.models.speech import Source
-from annotation.recordings import ingest
+from annotation.recordings import ingest, preparing
 from annotation.speech.store import state_of
 from annotation.trials import carrying, wholes
 from annotation.trials.planning import (
@@ -66,8 +66,9 @@ def add_trials(
     for old in moved:
         _forget_unused(Clip.everything.filter(pk=old.pk))
     # Until it is tracked there is nothing to suggest from, and tracking ends by telling of every clip.
-    tracked = {source.appearance_id for source in by_source if is_tracked(source.folder.whole)}
-    suggest_for(study, [clip.pk for clip in made if clip.appearance_id in tracked])
+    suggest_for(study, [clip.pk for clip in made if is_tracked(clip.folder)])
+    for source in by_source:
+        preparing.follow_clips(source)
     return plan, made
 
 

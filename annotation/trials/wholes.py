@@ -12,6 +12,7 @@ from annotation.core.permissions import Actor
 from annotation.domain.errors import NotFound, UserError
 from annotation.domain.names import MAX_LENGTH
 from annotation.models import Clip, Study
+from annotation.recordings import preparing
 from annotation.trials import carrying
 
 
@@ -83,6 +84,8 @@ def settle(appearance: UUID) -> None:
     for whole in (clip for clip in clips if trials and not clip.is_excerpt and not clip.is_divided):
         set_aside([whole])
         carrying.carry([(trial, [whole]) for trial in trials])
+    if clips:
+        preparing.follow_clips(clips[-1])
 
 
 def _bring_back(clip: Clip) -> None:

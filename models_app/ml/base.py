@@ -15,6 +15,7 @@ from annotation.domain.labels import SUGGESTED, Interval, Labels, spans_of
 from annotation.domain.progress import Progress, quiet
 from annotation.domain.speech import Speech
 from annotation.media.folder import ClipFolder
+from annotation.media.frame_features import FrameFeature
 from models_app.ml.marks import Marks
 
 Arrays = dict[str, np.ndarray]
@@ -97,6 +98,10 @@ class Model(ABC):
 
     def __init__(self, aus: Sequence[str]) -> None:
         self.aus = tuple(aus)
+
+    def frame_features(self) -> list[FrameFeature]:
+        """What it needs of each picture, and tracking can measure as it goes."""
+        return []
 
     @abstractmethod
     def prepare(self, clip: ClipData) -> None:

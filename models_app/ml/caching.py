@@ -10,11 +10,14 @@ from filelock import FileLock
 
 from annotation.media.files import atomic_write
 from annotation.media.folder import ClipFolder
+from annotation.media.stored import read_track
 from models_app.ml.base import Arrays, Example
 
 
-def cache_path(folder: ClipFolder, name: str) -> Path:
-    return folder.features / f"{name}.npy"
+def cache_path(folder: ClipFolder, name: str, suffix: str = ".npy") -> Path:
+    """It names the face track, so that what was computed from another is never read."""
+    track = read_track(folder)
+    return folder.features / f"{name}{track.stamp if track else ''}{suffix}"
 
 
 def cached(

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from annotation.domain.errors import UserError
 from annotation.domain.progress import Progress, part, quiet
+from annotation.media.frame_features import measure_missing
 from models_app.ml.base import Arrays, ClipData, Example, Training
 from models_app.ml.caching import SharedParts
 from models_app.ml.folds import Fold, outer_folds
@@ -125,8 +126,13 @@ def _prepare_batch(
 ) -> None:
     methods, clips, aus = batch
     models = [method.build(aus) for method in methods]
+    features = list({one.name: one for model in models for one in model.frame_features()}.values())
     for index, clip in enumerate(clips):
         progress(index / len(clips), "Computing features")
+        # For the whole recording, which shows the face at rest and serves its other trials.
+        measure_missing(
+            clip.folder.whole, features, part(progress, index / len(clips), (index + 1) / len(clips))
+        )
         for model in models:
             model.prepare(clip)
 

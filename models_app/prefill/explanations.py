@@ -9,12 +9,12 @@ from annotation.blinding import blinding
 from annotation.coding.editor_context import Visit
 from annotation.core import hooks, permissions
 from annotation.domain.errors import NotFound
+from annotation.media.frame_features import is_measured
 from annotation.media.stored import is_tracked, read_clock
 from annotation.models import Clip, Coding
 from annotation.recordings import faces
 from models_app.ml.base import ClipData
-from models_app.ml.caching import cache_path
-from models_app.ml.features import measures
+from models_app.ml.features.measures import NAMED_MEASURES
 from models_app.ml.methods.priors.rest import find_rest
 from models_app.ml.methods.priors.table import TABLE
 from models_app.ml.methods.rules.table import NO_LABEL_DEFAULT, ROWS
@@ -65,7 +65,7 @@ def explanations_for(user: User, clip: Clip, au: str, first: int, count: int) ->
 
 def _soon_measured(data: ClipData) -> bool:
     folders = {data.folder, *data.subject_folders, *([data.neutral.folder] if data.neutral else [])}
-    missing = [f for f in folders if is_tracked(f) and not cache_path(f, measures.CACHE).exists()]
+    missing = {folder.whole for folder in folders if not is_measured(folder.whole, NAMED_MEASURES)}
     return sum(read_clock(folder).frame_count for folder in missing) <= MAX_FRAMES_A_REQUEST
 
 

@@ -1,6 +1,7 @@
 """Giving clips their suggestions."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import groupby
 from typing import NamedTuple
 
@@ -9,12 +10,14 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation.codebook import rules
 from annotation.coding import editing
-from annotation.core import permissions
+from annotation.core import hooks, permissions
 from annotation.core.permissions import Actor
 from annotation.domain import facs
+from annotation.domain.errors import UserError
 from annotation.domain.labels import Interval, Labels
 from annotation.domain.progress import Progress, part, quiet
 from annotation.jobs import jobs
+from annotation.media.frame_features import FrameFeature
 from annotation.models import Clip, Coding, Job, Study
 from models_app.ml.base import ClipData, Model
 from models_app.ml.cross_validation import prepare
@@ -80,7 +83,7 @@ def prefill(
     speech_lane, fit_to_codebook = SpeechLane(study), rules.fitted(study)
     # An AU that nobody has coded yet is suggested as it was before there was a model.
     gap_fillers = [NO_LABEL_DEFAULT.build(study.aus)] if who.row.needs_labels and not method else []
-    prepare([who.row], recordings, who.model.aus, part(progress, 0, 0.6))
+    prepare([who.row, NO_LABEL_DEFAULT], recordings, who.model.aus, part(progress, 0, 0.6))
     done = 0
     for subject_id, pairs in groupby(zip(todo, recordings, strict=True), lambda pair: pair[0].subject_id):
         own = datasets.labelled(datasets.curated(study).filter(coding__clip__subject=subject_id)).examples
@@ -109,6 +112,15 @@ def suggester(study: Study, method: str = "") -> Suggester:
     # Code 50 comes from the speech lane, whatever this model makes of it.
     left = [au for au in study.aus if au in marks and marks[au].in_vain and au != facs.SPEECH]
     return Suggester(name, row, model, left)
+
+
+@hooks.register("frame_features", "prefill")
+def frame_features(study: Study) -> list[FrameFeature]:
+    """What pre-filling will ask of a new clip. A model that cannot be read is left for it to report."""
+    models = [NO_LABEL_DEFAULT.build(study.aus)]
+    with suppress(UserError):
+        models.append(suggester(study).model)
+    return list({one.name: one for model in models for one in model.frame_features()}.values())
 
 
 def _newest(study: Study, method: str) -> TrainedModel | None:

@@ -24,12 +24,14 @@ from annotation.domain.clock import FrameClock
 from annotation.domain.labels import spans_of
 from annotation.media import stored
 from annotation.media.cropping import read_crops
+from annotation.media.points import SHAPE
 from models_app.ml.caching import cache_path
 from models_app.ml.features.measures import CACHE, read_measures
 from models_app.ml.methods.priors.model import Priors
 from models_app.ml.methods.rules.model import Rules
 from models_app.ml.methods.rules.neutral import neutral_frame
 from tests.media.samples import prepared
+from tests.media.tracks import store_points
 
 EVENTS_A_SHEET, COLUMNS = 40, 5
 
@@ -59,8 +61,8 @@ def add_clips(study, take, folder, count, subjects):
 def stretch_to_an_hour(clip):
     """With its measures ready, since there is no hour of video to read them from."""
     measures = np.array(read_measures(clip.folder))
-    points = np.resize(stored.read_points(clip.folder), (3600 * 30, stored.POINT_COUNT, 3))
-    stored.save_array(clip.folder.root / stored.POINTS, points)
+    points = np.resize(stored.read_points(clip.folder), (3600 * 30, *SHAPE))
+    store_points(clip.folder, points)
     stored.save_array(clip.folder.root / stored.CLOCK, FrameClock.steady(len(points), 30).edges)
     stored.save_array(cache_path(clip.folder, CACHE), np.resize(measures, (len(points), *measures.shape[1:])))
     clip.frame_count, clip.duration = len(points), 3600

@@ -68,10 +68,10 @@ def test_a_newcomer_is_not_taken_for_the_chosen_person(tmp_path):
 def test_a_box_chooses_the_person_before_and_after_its_frame(tmp_path):
     folder = scene(tmp_path, (0, 300, lambda n: 10), (1, 176, lambda n: 300 + 4 * n))
     assert (nose_x(folder) < 200).all()
-    folder.features.mkdir()
+    stored.save_array(folder.features / "of-the-other.npy", np.zeros(1))
     x = nose_x(folder, FaceBox(25, 400, 20, 128, 150))
     assert x == pytest.approx(364 + 4 * np.arange(40), abs=8)
-    assert not folder.features.exists()
+    assert not list(folder.features.iterdir())
 
 
 def test_a_box_around_nothing_is_refused_and_the_old_points_stay(tmp_path):

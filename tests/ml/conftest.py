@@ -54,7 +54,7 @@ def fast(tmp_path_factory):
 @pytest.fixture(scope="session")
 def without(tmp_path_factory):
     """`without(recording, "sound", "face")` is a copy of the clip that lacks these."""
-    files = {"sound": [stored.SOUND], "face": [stored.POINTS, stored.POSES]}
+    files = {"sound": [stored.SOUND], "face": [stored.TRACK, stored.POSES]}
 
     def copy(recording, *lacking):
         root = tmp_path_factory.mktemp("without") / "clip"

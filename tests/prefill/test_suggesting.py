@@ -54,7 +54,7 @@ def test_a_job_that_is_run_again_still_has_the_clips_that_it_took_over(study, ad
 
 def test_a_clip_waits_for_its_tracking_and_a_coded_one_is_left_alone(study, add_take):
     untracked, coded, ready = add_take(0), add_take(1), add_take(2)
-    (untracked.folder.root / stored.POINTS).unlink()
+    (untracked.folder.root / stored.TRACK).unlink()
     jobs.enqueue("prepare_clip", clip=untracked)
     factories.submitted(coded, "ana", [])
     assert suggesting.outdated_by(study, [untracked.pk, coded.pk, ready.pk]) == [ready]

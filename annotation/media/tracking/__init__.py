@@ -1,5 +1,5 @@
-"""Tracking the subject's face through a clip."""
+"""Tracking the subject's face through a recording."""
 
-from annotation.media.tracking.storing import track, tracking
+from annotation.media.tracking.tracking import track
 
-__all__ = ["track", "tracking"]
+__all__ = ["track"]

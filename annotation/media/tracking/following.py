@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from queue import Empty, LifoQueue
@@ -13,7 +13,9 @@ import numpy as np
 from av.video.frame import VideoFrame
 
 from annotation.domain.clock import FrameClock
+from annotation.media.frame_features import Sighting
 from annotation.media.frames import Developer
+from annotation.media.points import rounded
 from annotation.media.stored import Facts
 from annotation.media.tracking.mesh import Face, FaceFinder, Region
 from annotation.media.tracking.searching import Search
@@ -39,39 +41,43 @@ def borrowed_finder() -> Iterator[FaceFinder]:
     _idle_finders.put(finder)
 
 
-class _Sighting(NamedTuple):
+class _Seen(NamedTuple):
+    frame: int
     picture: np.ndarray
     face: Face | None
 
 
 class Follower:
-    """Give it neighbouring frames, forwards or backwards. It calls `found` for each in the same order."""
+    """Give it frames forwards or backwards. Where it is not given the next one, it checks who is there."""
 
-    def __init__(self, facts: Facts, clock: FrameClock, found: Callable[[int, Face | None], None]) -> None:
-        self._clock, self._found = clock, found
+    def __init__(self, facts: Facts, clock: FrameClock) -> None:
+        self._clock = clock
         ahead = int(np.clip(round(clock.rate * _SECONDS_AHEAD), 1, _MAX_AHEAD))
         size = facts.width, facts.height
         self._developers = deque(Developer(size, facts.display) for _ in range(ahead))
         self._threads = ThreadPoolExecutor(min(ahead, os.cpu_count() or 1))
-        self._pending: deque[tuple[int, Future[_Sighting]]] = deque()
+        self._pending: deque[Future[_Seen]] = deque()
         self._search = Search()
-        self._latest: _Sighting | None = None
+        self._latest: _Seen | None = None
         self._remembered_at = -np.inf
 
-    def start_from(self, picture: np.ndarray, face: Face) -> None:
-        self._latest = _Sighting(picture, face)
+    def start_from(self, frame: int, picture: np.ndarray, face: Face, is_chosen: bool) -> None:
+        self._latest = _Seen(frame, picture, face)
         self._search.remember(picture, face)
-        self._search.strict = True
+        self._search.strict = is_chosen
 
-    def add(self, number: int, frame: VideoFrame) -> None:
-        while self._pending and (len(self._pending) == len(self._developers) or self._region is None):
-            self._settle()
-        self._developers.rotate()
-        self._pending.append((number, self._threads.submit(_sight, self._developers[0], frame, self._region)))
-
-    def finish(self) -> None:
+    def follow(self, frames: Iterable[tuple[int, VideoFrame]]) -> Iterator[Sighting]:
+        previous = 0
+        for number, frame in frames:
+            is_next, previous = abs(number - previous) == 1, number
+            while self._pending and not (
+                is_next and self._region and len(self._pending) < len(self._developers)
+            ):
+                yield self._settle()
+            self._developers.rotate()
+            self._pending.append(self._threads.submit(_see, self._developers[0], number, frame, self._region))
         while self._pending:
-            self._settle()
+            yield self._settle()
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)
@@ -80,28 +86,33 @@ class Follower:
     def _region(self) -> Region | None:
         return self._latest.face.region if self._latest and self._latest.face else None
 
-    def _settle(self) -> None:
-        number, future = self._pending.popleft()
-        picture, face = future.result()
+    def _settle(self) -> Sighting:
+        number, picture, face = self._pending.popleft().result()
         seconds = float(self._clock.edges[number])
-        if not (face and self._region and face.region.holds_same_face(self._region)):
-            face = self._recover(picture, seconds)
+        face = self._confirmed(number, picture, face)
         if face and abs(seconds - self._remembered_at) >= 1:
             self._search.remember(picture, face)
             self._remembered_at = seconds
-        self._latest = _Sighting(picture, face)
-        self._found(number, face)
+        self._latest = _Seen(number, picture, face)
+        return Sighting(number, picture, face and rounded(face.points))
 
-    def _recover(self, picture: np.ndarray, seconds: float) -> Face | None:
+    def _confirmed(self, number: int, picture: np.ndarray, face: Face | None) -> Face | None:
+        """That face if it is the subject's, or else what a search finds."""
+        latest, seconds = self._latest, float(self._clock.edges[number])
+        if latest and latest.face:
+            if not (face and face.region.holds_same_face(latest.face.region)):
+                with borrowed_finder() as finder:
+                    face = finder.measure(picture, latest.face.region)
+            before, is_next = float(self._clock.edges[latest.frame]), abs(number - latest.frame) <= 1
+            if face and (is_next or self._search.has_stayed(picture, face, abs(seconds - before))):
+                return face
+            with borrowed_finder() as finder:
+                self._search.lose(finder, latest.picture, latest.face, seconds if is_next else before)
         with borrowed_finder() as finder:
-            if self._latest and self._latest.face:
-                if face := finder.measure(picture, self._latest.face.region):
-                    return face
-                self._search.lose(finder, self._latest.picture, self._latest.face, seconds)
             return self._search.find(finder, picture, seconds)
 
 
-def _sight(develop: Developer, frame: VideoFrame, region: Region | None) -> _Sighting:
+def _see(develop: Developer, number: int, frame: VideoFrame, region: Region | None) -> _Seen:
     picture = develop(frame)
     with borrowed_finder() as finder:
-        return _Sighting(picture, region and finder.measure(picture, region))
+        return _Seen(number, picture, region and finder.measure(picture, region))

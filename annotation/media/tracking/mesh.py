@@ -74,6 +74,12 @@ def _around(points: np.ndarray, angle: float) -> tuple[float, float, tuple[float
     return cos * x - sin * y, sin * x + cos * y, (_MARGIN * (right - left), _MARGIN * (bottom - top))
 
 
+def face_of(points: np.ndarray) -> Face:
+    angle = _slope(points, *_OUTER_EYE_CORNERS)
+    x, y, sides = _around(points[:, :2], angle)
+    return Face(points, Region(x, y, max(sides), angle))
+
+
 class FaceFinder:
     """For one thread at a time."""
 
@@ -115,9 +121,7 @@ class FaceFinder:
         flat = _placed(matrix, self._refined(points[:, :2] / _FEATURE_STRIDE, features) * _FEATURE_STRIDE)
         points *= region.side / _MESH_SIDE  # for the depth
         points[:, :2] = flat
-        angle = _slope(flat, *_OUTER_EYE_CORNERS)
-        x, y, sides = _around(flat, angle)
-        return Face(points, Region(x, y, max(sides), angle))
+        return face_of(points)
 
     def _refined(self, points: np.ndarray, features: np.ndarray) -> np.ndarray:
         """Place the lips and eyes again, in cells of the feature map."""

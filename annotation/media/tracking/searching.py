@@ -17,7 +17,8 @@ _ALIKE = 0.78
 _ROUGHLY_ALIKE, _SECONDS_OF_DOUBT = 0.45, 2
 _SMALLEST_TILE = 200
 _SECONDS_BETWEEN_SWEEPS = 0.5
-_SECONDS_TRUSTED_BY_PLACE = 0.5
+# Being where the subject was adds to a face's likeness: just after losing them, or after skipped frames.
+_BY_PLACE, _SECONDS_TRUSTED_BY_PLACE, _SECONDS_TRUSTED_UNWATCHED = 0.2, 0.5, 10
 
 
 class FaceBox(NamedTuple):
@@ -97,6 +98,11 @@ class Search:
         """Keep how the subject looked when first chosen, and lately."""
         self._looks = [*self._looks[:1], *self._looks[1:][-15:], look_of(picture, face)]
 
+    def has_stayed(self, picture: np.ndarray, face: Face, seconds: float) -> bool:
+        """Whether a face in the subject's place, after so many seconds that were passed over, is theirs."""
+        strictly = _ALIKE - _BY_PLACE * (seconds <= _SECONDS_TRUSTED_UNWATCHED)
+        return self._resemblance(picture, face) >= (strictly if self.strict else _ROUGHLY_ALIKE)
+
     def lose(self, finder: FaceFinder, picture: np.ndarray, face: Face, seconds: float) -> None:
         """Take note of the last picture with the subject in it: any other face there is someone else."""
         self._last, self._lost_at = face.region, seconds
@@ -130,6 +136,9 @@ class Search:
 
     def _likeness(self, picture: np.ndarray, face: Face, seconds: float) -> float:
         assert self._last is not None
-        likeness = float((np.array(self._looks) @ look_of(picture, face)).max())
         just_lost = abs(seconds - self._lost_at) < _SECONDS_TRUSTED_BY_PLACE
-        return likeness + 0.2 * (just_lost and face.region.holds_same_face(self._last))
+        in_place = just_lost and face.region.holds_same_face(self._last)
+        return self._resemblance(picture, face) + _BY_PLACE * in_place
+
+    def _resemblance(self, picture: np.ndarray, face: Face) -> float:
+        return float((np.array(self._looks) @ look_of(picture, face)).max())

@@ -66,7 +66,13 @@ def _frontal(picture: np.ndarray, mesh: np.ndarray) -> tuple[np.ndarray, np.ndar
     # Interpolation alone would skip pixels when shrinking, so cut larger and then average.
     times = int(np.clip(pixels + 0.5, 1, 3))
     matrix, size = np.column_stack([axes / times, corner]), (SIZE[0] * times, SIZE[1] * times)
-    large = cv2.cvtColor(warp(picture, matrix, size, cv2.BORDER_REPLICATE), cv2.COLOR_RGB2GRAY)
+    # Grey is warped three times as fast as colour, and only the face need be made grey.
+    reached = matrix @ np.array([[0, size[0], 0, size[0]], [0, 0, size[1], size[1]], [1, 1, 1, 1]])
+    ends = np.clip([reached.min(axis=1) - 2, reached.max(axis=1) + 2], 0, np.array(picture.shape[1::-1]) - 1)
+    (left, top), (right, bottom) = ends.astype(int).tolist()
+    matrix[:, 2] -= left, top
+    face = cv2.cvtColor(picture[top : bottom + 1, left : right + 1], cv2.COLOR_RGB2GRAY)
+    large = warp(face, matrix, size, cv2.BORDER_REPLICATE)
     grey = cv2.resize(large, SIZE, interpolation=cv2.INTER_AREA).astype(np.float32)
     return np.log(grey + 10), np.clip((mesh[:, :2] - corner) @ np.linalg.pinv(axes).T, 1, SIZE)
 

@@ -3,9 +3,8 @@
 import numpy as np
 
 from annotation.media import stored
-from annotation.media.crops import read_poses
+from annotation.media.frame_features import FrameFeature, read_rows
 from models_app.ml.base import ClipData
-from models_app.ml.caching import cached
 from models_app.ml.features.geometry import EYE_SPAN
 
 NAMES = ("gaze sideways", "gaze height")
@@ -17,17 +16,14 @@ def read_gaze(clip: ClipData) -> np.ndarray:
     """Frames by `NAMES` by the subject's right eye and left, in millimetres to their left and upwards."""
     if not stored.has_face(clip.folder):
         return np.full((clip.clock.frame_count, len(NAMES), 2), np.nan, np.float32)
-    return cached(clip.folder, "gaze-1", lambda: _measure(clip)) - AHEAD
+    return read_rows(clip.folder, GAZE) - AHEAD
 
 
-def _measure(clip: ClipData) -> np.ndarray:
-    from annotation.media.frames import read_frames
+def _look(picture: np.ndarray, points: np.ndarray, pose: np.ndarray) -> np.ndarray:
     from models_app.ml.features.mesh_network import mesh_network
 
-    mesh, poses = stored.read_points(clip.folder), read_poses(clip.folder)
-    assert mesh is not None and poses is not None
-    offsets = np.full((len(mesh), 2), complex(np.nan, np.nan), np.complex64)
-    for frame, picture in enumerate(read_frames(clip.folder)):
-        if not np.isnan(mesh[frame, 0, 0]):
-            offsets[frame] = EYE_SPAN * mesh_network().irises(picture, poses[frame, 3], mesh[frame])
-    return np.stack([offsets.real, -offsets.imag], axis=1)
+    offsets = EYE_SPAN * mesh_network().irises(picture, pose[3], points)
+    return np.array([offsets.real, -offsets.imag])
+
+
+GAZE = FrameFeature("gaze-1", (len(NAMES), 2), "<f4", _look, lambda looks, mesh, size: np.array(looks))

@@ -7,14 +7,11 @@ import numpy as np
 
 from annotation.media import stored
 from annotation.media.folder import ClipFolder
-from models_app.ml.caching import cached
+from annotation.media.frame_features import FrameFeature, read_rows
 from models_app.ml.features.geometry import MIRROR, facing_front, head_angles
 
 BROWS, EYES, MOUTH, HEAD, PICTURE = "brows", "eyes", "mouth", "head", "picture"
 MILLIMETRES, DEGREES = "mm", "°"
-# Frames read at once, so that an hour's mesh need not fit in memory.
-CHUNK = 2048
-CACHE = "named-measures-2"
 
 
 class Measure(NamedTuple):
@@ -92,25 +89,22 @@ COLUMN = {name: column for column, name in enumerate(MEASURES)}
 
 def read_measures(folder: ClipFolder) -> np.ndarray | None:
     """Frames by `MEASURES` by the subject's right and left; NaN without a face. None until it is tracked."""
-    mesh = stored.read_points(folder)
-    if mesh is None:
-        return None
-    return np.asarray(cached(folder, CACHE, lambda: _measure(folder, mesh), mapped=True))
+    return np.asarray(read_rows(folder, NAMED_MEASURES)) if stored.is_tracked(folder) else None
 
 
-def _measure(folder: ClipFolder, mesh: np.ndarray) -> np.ndarray:
-    from annotation.media.frames import read_frames
+def _look(picture: np.ndarray, points: np.ndarray, pose: None) -> np.ndarray:
     from models_app.ml.features.furrows import read_furrows
 
-    facts = stored.read_facts(folder)
-    size = facts.width, facts.height
-    values = np.concatenate([from_points(mesh[at : at + CHUNK], size) for at in range(0, len(mesh), CHUNK)])
-    seen, columns = ~np.isnan(values[:, 0, 0]), [COLUMN[name] for name in PLACES]
-    if seen.any():
-        for frame, picture in enumerate(read_frames(folder)):
-            if seen[frame]:
-                values[frame, columns] += read_furrows(picture, np.asarray(mesh[frame]))
+    return read_furrows(picture, points)
+
+
+def _rows(furrows: list[np.ndarray], mesh: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    values = from_points(mesh, size)
+    values[:, [COLUMN[name] for name in PLACES]] += furrows
     return values
+
+
+NAMED_MEASURES = FrameFeature("named-measures-2", (len(MEASURES), 2), "<f4", _look, _rows, needs_pose=False)
 
 
 def from_points(mesh: np.ndarray, size: tuple[int, int]) -> np.ndarray:

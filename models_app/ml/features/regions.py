@@ -2,22 +2,20 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import convolve1d
 
 from annotation.media import stored
-from annotation.media.crops import read_poses
 from annotation.media.folder import ClipFolder
-from annotation.media.frames import read_frames
+from annotation.media.frame_features import FrameFeature, read_rows
 from models_app.ml.base import ClipData, NeutralFrame
 from models_app.ml.caching import cached
 from models_app.ml.features import appearance, shape
 from models_app.ml.features.mesh_network import mesh_network
 
-FRAMES_A_BATCH = 256
 SAMPLED_FRAMES_A_CLIP = 1000
 # One neutral frame would carry its noise and its light into every other. So rest is the median of the
 # stiller half of this share of frames: those most like the coder's choice, or else with the closest lips.
@@ -34,6 +32,20 @@ class Region(NamedTuple):
     picture: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
     parts: tuple[int, ...]
 
+    @property
+    def feature(self) -> FrameFeature:
+        return FrameFeature(f"fusion-{self.name}-2", (sum(self.parts),), "<f2", self._look, self._rows)
+
+    def _look(
+        self, picture: np.ndarray, points: np.ndarray, pose: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        inner = mesh_network().lips(picture, pose[3], points) if self is MOUTH else np.zeros(0)
+        return self.picture(picture, pose, points), inner
+
+    def _rows(self, looks: list[tuple], mesh: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+        crops, inner = map(np.array, zip(*looks, strict=True))
+        return np.column_stack([self.shape(mesh), *appearance.looks(crops), inner])
+
 
 MOUTH = Region("mouth", shape.mouth_shape, appearance.mouth_picture, (28, 44, 128, 288, 32, 512))
 EYES = Region("eyes", shape.eye_shape, appearance.eye_picture, (34, 3, 96, 192, 24))
@@ -41,30 +53,7 @@ EYES = Region("eyes", shape.eye_shape, appearance.eye_picture, (34, 3, 96, 192, 
 
 def read_region(folder: ClipFolder, region: Region) -> np.ndarray | None:
     """One row a frame, NaN without a face. None when no face was found in the clip."""
-    if not stored.has_face(folder):
-        return None
-    return cached(folder, f"fusion-{region.name}-2", lambda: _measure(folder, region), mapped=True)
-
-
-def _measure(folder: ClipFolder, region: Region) -> np.ndarray:
-    mesh, poses = stored.read_points(folder), read_poses(folder)
-    assert mesh is not None and poses is not None
-    rows = np.full((len(mesh), sum(region.parts)), np.nan, np.float16)
-    pictures = enumerate(read_frames(folder))
-    for _ in range(0, len(mesh), FRAMES_A_BATCH):
-        crops = {}
-        inner: list[np.ndarray] = []
-        for frame, picture in islice(pictures, FRAMES_A_BATCH):
-            if not np.isnan(mesh[frame, 0, 0]):
-                crops[frame] = region.picture(picture, poses[frame], mesh[frame])
-                if region is MOUTH:
-                    inner.append(mesh_network().lips(picture, poses[frame, 3], mesh[frame]))
-        if seen := list(crops):
-            looks = appearance.looks(np.array(list(crops.values())))
-            rows[seen] = np.column_stack(
-                [region.shape(mesh[seen]), *looks, np.reshape(inner, (len(seen), -1))]
-            )
-    return rows
+    return read_rows(folder, region.feature) if stored.has_face(folder) else None
 
 
 def nearby_mean(clip: ClipData, region: Region, rows: np.ndarray, frames: np.ndarray) -> np.ndarray:

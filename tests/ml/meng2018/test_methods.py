@@ -19,6 +19,7 @@ from models_app.ml.methods.meng2018 import features, frame_networks
 from models_app.ml.methods.meng2018.networks import group_aus
 from models_app.ml.methods.meng2018.table import EXPERT
 from models_app.ml.methods.methods import METHODS
+from tests.media.tracks import store_points
 
 AUS = ("18", "24", "25")
 # Synthetic lips move a frame ahead of the sound, which a dynamic network can follow only by expert links.
@@ -57,7 +58,7 @@ def copied(recording, root, faceless=slice(0)):
     shutil.copytree(recording.folder.root, folder.root, ignore=shutil.ignore_patterns("features"))
     points = np.array(stored.read_points(folder))
     points[faceless] = np.nan
-    np.save(folder.root / stored.POINTS, points)
+    store_points(folder, points)
     return replace(recording, folder=folder)
 
 

@@ -15,6 +15,7 @@ from models_app.ml.methods.priors.table import TABLE
 from models_app.ml.methods.rules import paper
 from models_app.ml.methods.rules.model import Rules
 from models_app.ml.metrics import HeldOut
+from tests.media.tracks import store_points
 
 
 class Poser:
@@ -38,20 +39,20 @@ class Poser:
     def recording(self, meshes, rate=25, **fields):
         name = f"c{next(self.numbers)}"
         folder, clock = ClipFolder(self.root / name, self.root), FrameClock.steady(len(meshes), rate)
-        stored.save_array(folder.root / stored.POINTS, np.array(meshes, np.float32) + 200)
+        store_points(folder, np.array(meshes, np.float32) + 200)
         stored.save_array(folder.root / stored.CLOCK, clock.edges)
         self._measure(folder)
         return ClipData("s1", name, folder, clock, **fields)
 
     def _measure(self, folder):
         """There is no picture, so the skin looks as relaxed skin does, and an open mouth is dark."""
-        values = measures.from_points(stored.read_points(folder), (400, 400))
+        values = measures.from_points(stored.read_points(folder)[:], (400, 400))
         for name in measures.PLACES:
             if not measures.MEASURES[name].start:
                 values[:, measures.COLUMN[name]] += TABLE.norms.mean[measures.COLUMN[name]]
         gap = values[:, measures.COLUMN["gap between the lips"]]
         values[:, measures.COLUMN["dark between the lips"]] = np.maximum(gap - 3, 0)
-        stored.save_array(cache_path(folder, measures.CACHE), values)
+        stored.save_array(cache_path(folder, measures.NAMED_MEASURES.name), values)
 
     def showing(self, mesh, seconds=1, rate=25, **fields):
         """Two seconds of rest, the pose, and another second of rest."""

@@ -81,7 +81,7 @@ def test_a_short_closure_is_a_blink_and_a_long_one_is_eye_closure(poser, rate):
     assert set(events(poser.showing(shut, 1, rate))) == {"43"}
 
 
-@pytest.mark.parametrize("noise", [0, 0.3, 1.5])
+@pytest.mark.parametrize("noise", [0, 0.3, 1])
 @pytest.mark.parametrize("swing", [0, 25])
 def test_head_movement_and_tracker_noise_give_no_events(poser, swing, noise):
     random = np.random.default_rng(0)

@@ -12,7 +12,9 @@ from annotation.domain import facs
 from annotation.domain.clock import FrameClock
 from annotation.domain.labels import Labels
 from annotation.domain.progress import part
+from annotation.media.frame_features import FrameFeature
 from models_app.ml.base import Arrays, ClipData, Example, Model, Training, nested, suggested_labels, unnested
+from models_app.ml.features.regions import EYES, MOUTH
 from models_app.ml.folds import subjects_of
 from models_app.ml.marks import Marks, telling
 from models_app.ml.methods.degrees import lasting
@@ -51,11 +53,13 @@ class Fusion(Model):
         self.is_adapted = False
         self.correction_of: Callable[[Expert], Correction | None] = lambda expert: None
 
+    def frame_features(self) -> list[FrameFeature]:
+        regions = [region.feature for region in (MOUTH, EYES) if region.name in self.encoder.channels]
+        return regions + (self.default.frame_features() if self.default else [])
+
     def prepare(self, clip: ClipData) -> None:
         for name in self.encoder.channels:
             CHANNELS[name].read(clip, np.zeros(1, int))
-        if self.default:
-            self.default.prepare(clip)
 
     def fit(self, examples: Sequence[Example], training: Training) -> None:
         training.progress(0, "Reading features")

@@ -9,7 +9,7 @@ import numpy as np
 from annotation.media import stored
 from annotation.media.files import atomic_write
 from models_app.ml.base import ClipData, Example
-from models_app.ml.caching import cached
+from models_app.ml.caching import cache_path, cached
 from models_app.ml.features import faces, mfcc, shape, smile, texture
 
 FRAMES_A_CHUNK = 256
@@ -133,7 +133,7 @@ def _from_faces(clip: ClipData, name: str) -> Iterator[np.ndarray]:
 
 def _streamed(clip: ClipData, name: str, width: int, pieces: Iterable[np.ndarray]) -> np.ndarray:
     """Like `cached`, for rows of bytes that may not fit in memory. `pieces` is read only the first time."""
-    path = clip.folder.features / f"thesis-{name}-1.bytes"
+    path = cache_path(clip.folder, f"thesis-{name}-1", ".bytes")
     if not path.exists():
         with atomic_write(path) as partial, partial.open("wb") as file:
             file.writelines(piece.tobytes() for piece in pieces)

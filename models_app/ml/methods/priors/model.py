@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from annotation.domain.labels import Labels
+from annotation.media.frame_features import FrameFeature
 from annotation.media.stored import read_points
 from models_app.ml.base import ClipData, suggested_labels
 from models_app.ml.features import gaze
-from models_app.ml.features.measures import read_measures
+from models_app.ml.features.measures import NAMED_MEASURES
 from models_app.ml.methods.method import Method
 from models_app.ml.methods.priors.evidence import Table
 from models_app.ml.methods.priors.explanations import reasons
@@ -31,14 +32,12 @@ class Priors(Unlabelled):
     def is_checked(self, au: str) -> bool:
         return au not in UNCHECKED
 
+    def frame_features(self) -> list[FrameFeature]:
+        used = {name for au in self.table.rows.keys() & self.aus for name in self.table.rows[au].weights}
+        return [NAMED_MEASURES, *[gaze.GAZE] * bool(used & set(gaze.NAMES))]
+
     def prepare(self, clip: ClipData) -> None:
-        read_measures(clip.folder)
-        if any(
-            name in gaze.NAMES
-            for au in self.table.rows.keys() & self.aus
-            for name in self.table.rows[au].weights
-        ):
-            gaze.read_gaze(clip)
+        """It needs nothing beyond its frame features."""
 
     def read(self, clip: ClipData, frames: slice = WHOLE_CLIP) -> Reading:
         return Reading(self.table, clip, frames, self.aus)

@@ -9,8 +9,18 @@ import numpy as np
 
 from annotation.media import stored
 from annotation.media.folder import ClipFolder
+from annotation.media.frame_features import read_rows
 from models_app.ml.base import ClipData, NeutralFrame
-from models_app.ml.features.measures import BROWS, COLUMN, EYES, HEAD, MEASURES, MOUTH, read_measures
+from models_app.ml.features.measures import (
+    BROWS,
+    COLUMN,
+    EYES,
+    HEAD,
+    MEASURES,
+    MOUTH,
+    NAMED_MEASURES,
+    read_measures,
+)
 
 # The measures that tell whether a region is relaxed.
 TELLING = {
@@ -25,6 +35,7 @@ TELLING = {
 # Parted lips are AU25 even in someone who is never seen to close them.
 CLOSED_AT_REST = [COLUMN[name] for name in ("gap between the lips", "dark between the lips", "teeth showing")]
 MAX_FRAMES = 600
+MAX_SECONDS_A_FRAME = 10
 # Distances between faces are root mean squares, in standard deviations of relaxed faces.
 ALIKE, USUAL, MAX_RELAXED = 0.4, 0.9, 1.5
 OTHER_REGIONS = 0.3
@@ -57,8 +68,8 @@ class Rest(NamedTuple):
     expected: np.ndarray
     own: np.ndarray
     regions: dict[str, RegionAtRest]
-    # The one frame that is nearest to rest in all regions.
-    frame: NeutralFrame
+    # Of the frames that coders are shown, the one nearest to rest in all regions.
+    frame: NeutralFrame | None
 
     @property
     def never_relaxed(self) -> list[str]:
@@ -66,7 +77,7 @@ class Rest(NamedTuple):
 
 
 def find_rest(clip: ClipData, norms: Norms) -> Rest | None:
-    """From a coder's neutral frame and the subject's clips, without their labels. None if no face is seen."""
+    """From a coder's neutral frame and the subject's recordings, without labels. None if no face is seen."""
     chosen = clip.neutral if clip.neutral and _values_in(clip.neutral) is not None else None
     folders = [folder for folder in clip.subject_folders if stored.is_tracked(folder)] or [clip.folder]
     versions = tuple(map(stored.tracking_version, [*folders, *([chosen.folder] if chosen else [])]))
@@ -115,7 +126,16 @@ def _find(
         regions[region] = RegionAtRest(frames[best], relaxed, float(trust))
         unrest += apart[best] * (0.2 if region == HEAD else 1)
     own[CLOSED_AT_REST] = expected[CLOSED_AT_REST] = 0
-    return Rest(expected, own, regions, chosen or frames[int(np.argmin(unrest))])
+    in_clips = (_in_clip(frames[row], folders) for row in np.argsort(unrest, kind="stable"))
+    return Rest(expected, own, regions, chosen or next(filter(None, in_clips), None))
+
+
+def _in_clip(frame: NeutralFrame, folders: Sequence[ClipFolder]) -> NeutralFrame | None:
+    for folder in folders:
+        first, after = folder.frames.start, folder.frames.stop or np.inf
+        if folder.whole == frame.folder and first <= frame.frame < after:
+            return NeutralFrame(folder, frame.frame - first)
+    return None
 
 
 def _parting(values: np.ndarray) -> np.ndarray:
@@ -130,10 +150,31 @@ def _natural_brows(scaled: np.ndarray) -> bool:
 
 
 def _sample(folders: Sequence[ClipFolder]) -> tuple[list[NeutralFrame], np.ndarray, float]:
-    """Evenly spaced frames that show a face, their measures, and for how many seconds one is shown."""
-    tracked = {folder: values for folder in folders if (values := read_measures(folder)) is not None}
-    seen = {folder: np.flatnonzero(~np.isnan(values[:, 0, 0])) for folder, values in tracked.items()}
-    step = sum(map(len, seen.values())) // MAX_FRAMES + 1
-    frames = [NeutralFrame(folder, frame) for folder in seen for frame in seen[folder][::step].tolist()]
-    values = np.array([tracked[folder][frame] for folder, frame in frames]).reshape(-1, len(MEASURES), 2)
-    return frames, values, sum(len(seen[folder]) / stored.read_clock(folder).rate for folder in seen)
+    """Frames that show a face, evenly spaced in time, their measures, and for how many seconds one is shown.
+
+    They come from the whole recordings, since a face rests between trials more than in them.
+    """
+    wholes = dict.fromkeys(folder.whole for folder in folders)
+    seen = {whole: _seen(whole, track.tracked) for whole in wholes if (track := stored.read_track(whole))}
+    step = sum(one.stands_for.sum() for one in seen.values()) // MAX_FRAMES + 1
+    frames, values = [], [np.zeros((0, len(MEASURES), 2), np.float32)]
+    for whole, one in seen.items():
+        picked = np.searchsorted(one.stands_for.cumsum(), np.arange(0, one.stands_for.sum(), step), "right")
+        frames += [NeutralFrame(whole, frame) for frame in one.frames[picked].tolist()]
+        values.append(read_rows(whole, NAMED_MEASURES)[picked])
+    return frames, np.concatenate(values), sum(one.stands_for.sum() / one.rate for one in seen.values())
+
+
+class _Seen(NamedTuple):
+    """The tracked frames. One between trials stands for those around it, and one without a face for none."""
+
+    frames: np.ndarray
+    stands_for: np.ndarray
+    rate: float
+
+
+def _seen(whole: ClipFolder, tracked: np.ndarray) -> _Seen:
+    frames, rate = np.flatnonzero(tracked), stored.read_clock(whole).rate
+    gaps = np.diff(frames, prepend=-1, append=len(tracked))
+    shares = np.minimum((gaps[:-1] + gaps[1:]) / 2, MAX_SECONDS_A_FRAME * rate)
+    return _Seen(frames, shares * ~np.isnan(read_rows(whole, NAMED_MEASURES)[:, 0, 0]), rate)

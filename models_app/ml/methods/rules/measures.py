@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from annotation.media.folder import ClipFolder
+from annotation.media.points import BLOCK, Points
 from annotation.media.stored import read_clock, read_points
 from models_app.ml.caching import cached
 from models_app.ml.features import geometry
 from models_app.ml.features.geometry import COLUMN, POINTS
-from models_app.ml.features.measures import CHUNK
 
 # Short enough to keep a lip closure that lasts one frame at 25 frames a second.
 SMOOTHING_SECONDS = 0.015
@@ -54,9 +54,9 @@ def read_measures(folder: ClipFolder) -> Measures | None:
     return Measures(lengths, anchors, heading, *rest.T)
 
 
-def _measure(mesh: np.ndarray, folder: ClipFolder) -> np.ndarray:
+def _measure(mesh: Points, folder: ClipFolder) -> np.ndarray:
     clock = read_clock(folder)
-    raw = np.concatenate([_rows(mesh[first : first + CHUNK]) for first in range(0, len(mesh), CHUNK)])
+    raw = np.concatenate([_rows(mesh[first : first + BLOCK]) for first in range(0, len(mesh), BLOCK)])
     steady = geometry.smoothed(raw, clock, SMOOTHING_SECONDS)
     lengths = steady[:, : len(COLUMN)]
     drift = np.abs(lengths - geometry.smoothed(lengths, clock, MOTION_SECONDS)).sum(axis=1)
