@@ -13,6 +13,7 @@ import annotation.demo.tasks
 import annotation.exports.tasks
 import annotation.imports.tasks
 import annotation.partners.hooks
+import annotation.playback.tasks
 import annotation.recordings.tasks
 import annotation.releases.tasks
 import annotation.speech.hooks

@@ -56,6 +56,7 @@ ENDPOINTS = [
     "annotation.jobs.api",
     "annotation.partners.api",
     "annotation.people.api",
+    "annotation.playback.api",
     "annotation.recordings.api.media",
     "annotation.recordings.api.media_files",
     "annotation.releases.api",

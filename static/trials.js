@@ -4,16 +4,21 @@ import { placeIn } from "./editor/address.js";
 import { request } from "./editor/api.js";
 import { Clock } from "./editor/clock.js";
 import { byId, drag, pointIn } from "./editor/dom.js";
+import { keepWanting, Stream } from "./editor/picture/stream.js";
 
 const DRAG_PIXELS = 4;
 
-const { clip, lead } = byId("marking").dataset;
+const { clip, lead, sound } = byId("marking").dataset;
 const api = `/api/clips/${clip}/`;
 const clock = new Clock(new Float64Array(await (await request(`${api}clock/`)).arrayBuffer()));
 /** @type {HTMLImageElement} */
 const still = byId("still");
-/** @type {HTMLVideoElement | null} */
+/** @type {HTMLVideoElement} */
 const video = byId("video");
+const stream = new Stream(video, api, clock, { proxy_lead: Number(lead), has_sound: sound !== undefined }, (error) => {
+  goTo(frame);
+  byId("where").textContent = `The recording cannot be played. ${error.message}`;
+});
 const [first, last, slider, timeline] = ["id_first", "id_last", "frame", "timeline"].map(byId);
 let frame = 0;
 
@@ -36,7 +41,6 @@ function fetchStill() {
 
 /** @param {boolean} playing */
 function showVideo(playing) {
-  if (!video) return;
   if (!playing) video.pause();
   [still.hidden, video.hidden] = [playing, !playing];
   byId("play").textContent = playing ? "Pause" : "Play";
@@ -50,10 +54,9 @@ function goTo(to) {
 }
 
 function playOrPause() {
-  if (!video || !video.hidden) return goTo(frame);
-  video.currentTime = clock.middle(frame) + Number(lead);
+  if (!video.hidden) return goTo(frame);
   showVideo(true);
-  video.play().catch(() => goTo(frame));
+  stream.playFrom(frame).catch(() => video.hidden || goTo(frame));
   const follow = () => {
     if (video.hidden) return;
     place(clock.frameAt(video.currentTime - Number(lead)));
@@ -107,9 +110,9 @@ addEventListener("keydown", (event) => {
 });
 
 still.addEventListener("load", fetchStill);
-video?.addEventListener("ended", () => goTo(clock.count - 1));
+video.addEventListener("ended", () => goTo(clock.count - 1));
 slider.addEventListener("input", () => goTo(Number(slider.value)));
-byId("play")?.addEventListener("click", playOrPause);
+byId("play").addEventListener("click", playOrPause);
 byId("mark-first").addEventListener("click", () => mark(first));
 byId("mark-last").addEventListener("click", () => mark(last));
 for (const field of [first, last]) {
@@ -120,3 +123,4 @@ for (const field of [first, last]) {
 }
 goTo(placeIn(location.href).frame || Number(first.value));
 showMarked();
+keepWanting(api, () => frame);

@@ -153,6 +153,10 @@ def discard_all(request: Request, study: str) -> HttpResponse:
 def queue(request: Request, study: str) -> HttpResponse:
     found = permissions.study_for(request.user, study, permissions.CODERS)
     waiting, own = assignment.queue(request.user, found), assignment.work_in(found).filter(user=request.user)
+    if first := waiting.first():
+        from annotation.playback import ahead
+
+        ahead.want(first.clip)
     context = {
         "study": found,
         "page": page_of(request, waiting),

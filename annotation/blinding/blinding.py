@@ -1,7 +1,7 @@
 """What a study's switches keep from its coders. Leads and viewers, who read the results, are told all."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
@@ -120,5 +120,17 @@ def listed(hidden: Hidden, clip: Clip, stage: str) -> ListedClip:
 def problem_of(hidden: Hidden, clip: Clip) -> str:
     """The stored reason can name the file, or say what was heard."""
     if clip.appearance.problem and (hidden.names or hidden.speech):
-        return "Playback or face tracking is not available for this clip. A lead can see why."
+        return "Face tracking is not available for this clip. A lead can see why."
     return clip.appearance.problem
+
+
+def described(user: Actor, clip: Clip, media: dict[str, Any]) -> dict[str, Any]:
+    """What `recordings.api.media.describe` says, less what is hidden from the user."""
+    hidden = hidden_from(user, clip.study)
+    told = media | {"problem": problem_of(hidden, clip)}
+    if hidden.speech:
+        told["has_sound"] = False
+    if clip.is_excerpt and any(hidden) and (box := media["face_box"]):
+        # A frame outside the trial would tell where in its recording it lies.
+        told["face_box"] = box | {"frame": box["frame"] * (0 <= box["frame"] < clip.frame_count)}
+    return told

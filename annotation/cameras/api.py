@@ -112,16 +112,14 @@ class CameraStills(MediaFile):
     def get(self, request: Request, clip_id: int) -> HttpResponse:
         """What the second camera shows during each of the clip's frames: a uint32 length and a JPEG."""
         from annotation.media.decoding import check_frame
-        from annotation.media.stills import stills
+        from annotation.media.stills import stills_of
 
         folder, camera = self.folder(), attaching.attached(self.clip, CAMERA)
         asked, (frames, _) = self.query(CameraStillsQuery), attachments.matching_frames(folder, camera)
         check_frame(asked["first"], len(frames))
         source = attachments.folder_for(folder, camera.key)
-        jpegs = (
-            stills(source, frame, 1, settings.FRAME_CACHE_BYTES, width=asked["width"])[0]
-            for frame in frames[asked["first"] :][: asked["count"]].tolist()
-        )
+        shown = frames[asked["first"] :][: asked["count"]].tolist()
+        jpegs = stills_of(source, shown, settings.FRAME_CACHE_BYTES, width=asked["width"])
         response = self.send(b"".join(struct.pack("<I", len(jpeg)) + jpeg for jpeg in jpegs))
         response["Cache-Control"] = "private, no-store"  # a nudge changes what an address means
         return response

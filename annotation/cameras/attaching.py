@@ -64,25 +64,22 @@ def finish(
 ) -> Attachment:
     from annotation.cameras.offsets import find_offset
     from annotation.media.preparing import explaining_damage, index_clip
-    from annotation.media.proxy import make_proxy
 
     recording = ingest.with_video(clip).whole
     folder = attachments.folder_for(recording, key)
     with explaining_damage():
         if what == CAMERA:
-            index_clip(folder, part(progress, 0, 0.3))
+            index_clip(folder, part(progress, 0, 0.8))
         duration = (
             stored.read_clock(folder).duration if what == CAMERA else soundtrack.index(folder, progress)
         )
-        progress(0.3, "Comparing the sound")
+        progress(0.8, "Comparing the sound")
         ours, theirs = stored.read_sound(recording), stored.read_sound(folder)
         found = None if ours is None or theirs is None else find_offset(ours, theirs)
         if (offset := found if offset is None else offset) is None:
             raise UserError(NO_OFFSET)
         new = Attachment(what, key, name, duration, offset, found)
         _check_overlap(recording, new)
-        if what == CAMERA:
-            make_proxy(folder, part(progress, 0.3, 1))
     with _one_at_a_time(recording):
         old, facts = attachments.read(recording, what), stored.read_facts(recording)
         if what == SOUND:

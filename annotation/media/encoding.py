@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
+from typing import BinaryIO
 
 import av
 import numpy as np
+from av.audio.stream import AudioStream
 from av.container import OutputContainer
 from av.video.frame import VideoFrame
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
@@ -17,6 +19,20 @@ from annotation.media.files import atomic_write
 SOUND_RATE = 48000
 _TICK = Fraction(1, 120000)  # divides the frames of 24, 25, 30 and 60 a second, and of their NTSC kin
 _BT709, _UNSTATED, _BT470, _BT601 = 1, 2, 5, 6
+
+
+def usual_rate(edges: np.ndarray) -> Fraction:
+    return Fraction(float(1 / np.median(np.diff(edges)))).limit_denominator(1001) or Fraction(1)
+
+
+def add_sound_stream(container: OutputContainer) -> AudioStream:
+    return container.add_stream("aac", SOUND_RATE, {"aac_coder": "fast"}, layout="mono", bit_rate=128_000)
+
+
+def sound_frame(samples: np.ndarray, first: int) -> av.AudioFrame:
+    frame = av.AudioFrame.from_ndarray(samples[None], "s16", "mono")
+    frame.sample_rate, frame.pts, frame.time_base = SOUND_RATE, first, Fraction(1, SOUND_RATE)
+    return frame
 
 
 class Encoder:
@@ -29,13 +45,13 @@ class Encoder:
         edges: np.ndarray,
         sound: Iterable[np.ndarray] | None,
         options: dict[str, str],
+        rate: Fraction,
     ) -> None:
         self._container = container
         self._ticks = np.round(edges / float(_TICK)).astype(np.int64)
         self._count = self._samples = 0
         self._reformatter = VideoReformatter()
-        rate = Fraction(float(1 / np.median(np.diff(edges)))).limit_denominator(1001)
-        self._video = container.add_stream("libx264", rate or 1, options=options | {"bf": "0"})
+        self._video = container.add_stream("libx264", rate, options=options | {"bf": "0"})
         codec = self._video.codec_context
         # 4:2:0, the one layout that all browsers play, needs even sides.
         codec.width, codec.height = (side + side % 2 for side in size)
@@ -46,8 +62,7 @@ class Encoder:
         self._video.time_base = codec.time_base = _TICK
         self._sound = iter(sound or ())
         if sound is not None:
-            fast = {"aac_coder": "fast"}
-            self._audio = container.add_stream("aac", SOUND_RATE, fast, layout="mono", bit_rate=128_000)
+            self._audio = add_sound_stream(container)
 
     def add(self, frame: VideoFrame) -> None:
         codec = self._video.codec_context
@@ -82,10 +97,19 @@ class Encoder:
 
     def _write_sound(self, until: float) -> None:
         while self._samples < until * SOUND_RATE and (block := next(self._sound, None)) is not None:
-            frame = av.AudioFrame.from_ndarray(block[None], "s16", "mono")
-            frame.sample_rate, frame.pts, frame.time_base = SOUND_RATE, self._samples, Fraction(1, SOUND_RATE)
+            self._container.mux(self._audio.encode(sound_frame(block, self._samples)))
             self._samples += len(block)
-            self._container.mux(self._audio.encode(frame))
+
+
+def whole_file(path: Path) -> OutputContainer:
+    fine_edit_lists = {"movie_timescale": str(_TICK.denominator)}
+    return av.open(str(path), "w", "mp4", None, fine_edit_lists)
+
+
+def fragment(file: BinaryIO) -> OutputContainer:
+    """An MP4 file that keeps its packets' times, and that a browser can add to what it is playing."""
+    flags = "empty_moov+default_base_moof+frag_custom+frag_discont+skip_trailer"
+    return av.open(file, "w", "mp4", None, {"movflags": flags, "avoid_negative_ts": "disabled"})
 
 
 @contextmanager
@@ -97,11 +121,7 @@ def encoding(
     options: dict[str, str],
 ) -> Iterator[Encoder]:
     """Write an MP4 file. `sound` is mono blocks at SOUND_RATE from time 0; `options` are x264's."""
-    fine_edit_lists = {"movie_timescale": str(_TICK.denominator)}
-    with (
-        atomic_write(path) as partial,
-        av.open(str(partial), "w", "mp4", None, fine_edit_lists) as container,
-    ):
-        encoder = Encoder(container, size, edges, sound, options)
+    with atomic_write(path) as partial, whole_file(partial) as container:
+        encoder = Encoder(container, size, edges, sound, options, usual_rate(edges))
         yield encoder
         encoder.finish()

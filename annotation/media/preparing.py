@@ -77,7 +77,6 @@ def store_sound(folder: ClipFolder, sound: stored.Sound, progress: Progress = qu
     samples = stored.read_sound(folder)
     assert samples is not None
     stored.save_array(folder.root / stored.PEAKS, peaks_of(samples))
-    remove(folder.root / stored.PROXY_INDEX)
     stored.save_facts(folder, replace(stored.read_facts(folder), has_sound=True, sound=sound))
     if not sound.file_digest:
         remove(folder.sound_file)

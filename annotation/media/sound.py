@@ -85,8 +85,12 @@ def _one_channel(frame: AudioFrame, channel: int) -> AudioFrame:
     return result
 
 
+def source_of(folder: ClipFolder, sound: Sound) -> Path:
+    return folder.sound_file if sound.file_digest else folder.original
+
+
 def blocks_of(folder: ClipFolder, sound: Sound, rate: int) -> Iterator[np.ndarray]:
-    return sound_blocks(folder.sound_file if sound.file_digest else folder.original, rate, sound)
+    return sound_blocks(source_of(folder, sound), rate, sound)
 
 
 def sound_blocks(path: Path, rate: int, sound: Sound = FIRST_TRACK) -> Iterator[np.ndarray]:
@@ -99,7 +103,7 @@ def sound_blocks(path: Path, rate: int, sound: Sound = FIRST_TRACK) -> Iterator[
             return
         due = first.time or 0.0
         check_length(abs(due - start))
-        blocks = _without_gaps(chain([first], frames), due, rate, sound.channel)
+        blocks = without_gaps(chain([first], frames), due, rate, sound.channel)
         yield from silence(round((due - start) * rate))
         early = max(0, round((start - due) * rate))
         for block in blocks:
@@ -108,7 +112,7 @@ def sound_blocks(path: Path, rate: int, sound: Sound = FIRST_TRACK) -> Iterator[
             early = max(0, early - len(block))
 
 
-def _without_gaps(
+def without_gaps(
     frames: Iterator[AudioFrame], start: float, rate: int, channel: int | None
 ) -> Iterator[np.ndarray]:
     due, converter, shape = start, _Converter(rate), None

@@ -1,36 +1,23 @@
 """JPEGs of exact frames, for the paused picture and for sheets of crops."""
 
-import functools
-import threading
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import NamedTuple
+from functools import lru_cache
+from itertools import groupby
+from pathlib import Path
 
 import numpy as np
 
-from annotation.media import cache, stored
+from annotation.media import cache, decoders, pieces, stored
 from annotation.media.cropping import crop, poses_for_crops
 from annotation.media.crops import WHOLE_FRAME
-from annotation.media.decoding import Decoder, Index, check_frame
+from annotation.media.decoding import Index, check_frame
 from annotation.media.folder import ClipFolder
 from annotation.media.frames import Developer, to_jpeg
-from annotation.media.proxy import MAX_SIDE
+from annotation.media.pieces import MAX_SIDE
 
 CROP_WIDTH = 320
 # The original gives the better picture, so it is used while reaching any frame of it decodes no more.
 _PIXELS_DECODED_FOR_A_JUMP = 25_000_000
-_MAX_IDLE = 8
-
-
-class _Source(NamedTuple):
-    key: tuple[ClipFolder, bool]
-    decoder: Decoder
-    display: stored.Display
-
-
-_idle: list[_Source] = []
-_idle_lock = threading.Lock()
 
 
 def stills(
@@ -42,11 +29,18 @@ def stills(
     width: int | None = None,
 ) -> list[bytes]:
     """JPEGs of `count` frames from `first`, or fewer at the clip's end."""
-    facts = stored.read_facts(folder)
-    check_frame(first, facts.frame_count)
-    if folder.excerpt:
-        count = min(count, facts.frame_count - first)
-        return stills(folder.whole, folder.frames.start + first, count, cache_bytes, view, width)
+    check_frame(first, frame_count := stored.read_facts(folder).frame_count)
+    return stills_of(folder, list(range(first, min(first + count, frame_count))), cache_bytes, view, width)
+
+
+def stills_of(
+    folder: ClipFolder,
+    numbers: list[int],
+    cache_bytes: int,
+    view: str = WHOLE_FRAME,
+    width: int | None = None,
+) -> list[bytes]:
+    facts, shift = stored.read_facts(folder), folder.frames.start
     size = facts.size_within(MAX_SIDE)
     if view == WHOLE_FRAME:
         width = min(width or size[0], size[0])
@@ -54,71 +48,49 @@ def stills(
     else:
         width = min(width or CROP_WIDTH, MAX_SIDE)
         kind = f"{view}-{width}-{folder.appearance}{stored.tracking_version(folder)}"
-    paths = {n: folder.cache / kind / f"{n}.jpg" for n in range(first, min(first + count, facts.frame_count))}
+    paths = {number: folder.cache / kind / f"{shift + number}.jpg" for number in numbers}
     found = {number: cache.fetch(path) or b"" for number, path in paths.items()}
-    if missing := [number for number, jpeg in found.items() if not jpeg]:
-        poses = None if view == WHOLE_FRAME else poses_for_crops(folder)
-        shrink = size[0] / facts.width
-        for number, picture in _pictures(folder, facts, missing, size):
-            shown = (
-                picture if poses is None else crop(picture, poses[number] * [*[shrink] * 3, 1], view, width)
-            )
+    if missing := sorted(number for number, jpeg in found.items() if not jpeg):
+        poses = None if view == WHOLE_FRAME else poses_for_crops(folder.whole)
+        shrink = [*[size[0] / facts.width] * 3, 1]
+        for number, picture in zip(missing, _pictures(folder, missing, size, cache_bytes), strict=True):
+            shown = picture if poses is None else crop(picture, poses[shift + number] * shrink, view, width)
             found[number] = to_jpeg(shown)
-            cache.keep(paths[number], found[number], folder.cache.parent, cache_bytes)
-    return list(found.values())
+            cache.keep(folder, paths[number], found[number], cache_bytes)
+    return [found[number] for number in numbers]
+
+
+def needs_pieces(folder: ClipFolder) -> bool:
+    """Whether the original's key frames are too far apart for jumping about in it."""
+    facts = stored.read_facts(folder)
+    return _longest_run(folder.root) * facts.width * facts.height > _PIXELS_DECODED_FOR_A_JUMP
+
+
+@lru_cache(maxsize=256)
+def _longest_run(root: Path) -> int:
+    index = Index.load(root / stored.INDEX)
+    return int(np.diff(index.entries[:, 0], prepend=0, append=len(index.places)).max())
 
 
 def _pictures(
-    folder: ClipFolder, facts: stored.Facts, numbers: list[int], size: tuple[int, int]
-) -> Iterator[tuple[int, np.ndarray]]:
-    with _borrowed(folder, facts, numbers[0]) as source:
-        develop = Developer(size, source.display)
-        for number in numbers:
-            yield number, develop(source.decoder.frame(number))
+    folder: ClipFolder, numbers: list[int], size: tuple[int, int], cache_bytes: int
+) -> Iterator[np.ndarray]:
+    from_piece = Developer(size, stored.Display())
+    from_original = Developer(size, stored.read_facts(folder).display)
+    for piece, group in groupby(numbers, lambda number: number // pieces.FRAMES):
+        own = list(group)
+        if content := _piece_to_cut(folder, piece, own, cache_bytes):
+            yield from map(from_piece, pieces.frames_in(content, [n % pieces.FRAMES for n in own]))
+            continue
+        with decoders.borrowed(folder, folder.frames.start + own[0]) as decoder:
+            yield from (from_original(decoder.frame(folder.frames.start + number)) for number in own)
 
 
-@contextmanager
-def _borrowed(folder: ClipFolder, facts: stored.Facts, first: int) -> Iterator[_Source]:
-    """Decoders are kept where they stopped, since the next request is often for the next frames."""
-    _start_closing_erased()
-    key = folder, stored.has_proxy(folder)
-    with _idle_lock:
-        mine = [source for source in _idle if source.key == key]
-        source = next((s for s in mine if s.decoder.next_frame == first), mine[0] if mine else None)
-        if source:
-            _idle.remove(source)
-    source = source or _open(key, facts)
-    try:
-        yield source
-    finally:
-        with _idle_lock:
-            _idle.append(source)
-            if len(_idle) > _MAX_IDLE:
-                _idle.pop(0).decoder.close()
-
-
-def _open(key: tuple[ClipFolder, bool], facts: stored.Facts) -> _Source:
-    folder, has_proxy = key
-    index = Index.load(folder.root / stored.INDEX)
-    longest_run = np.diff(index.entries[:, 0], prepend=0, append=facts.frame_count).max()
-    if has_proxy and longest_run * facts.width * facts.height > _PIXELS_DECODED_FOR_A_JUMP:
-        proxy_index = Index.load(folder.root / stored.PROXY_INDEX)
-        return _Source(
-            key, Decoder(folder.root / stored.PROXY, proxy_index, threads="SLICE"), stored.Display()
-        )
-    return _Source(key, Decoder(folder.original, index), facts.display)
-
-
-@functools.cache
-def _start_closing_erased() -> None:
-    threading.Thread(target=_close_erased, daemon=True).start()
-
-
-def _close_erased() -> None:
-    """A worker erases, and cannot reach into this process. Windows keeps a file for as long as it is open."""
-    while True:
-        time.sleep(0.25)
-        with _idle_lock:
-            for source in [source for source in _idle if not stored.exists(source.key[0])]:
-                _idle.remove(source)
-                source.decoder.close()
+def _piece_to_cut(folder: ClipFolder, piece: int, numbers: list[int], cache_bytes: int) -> bytes | None:
+    """A coder who steps back would pay the way from the key frame for each run, so the piece is made then."""
+    if not needs_pieces(folder):
+        return None
+    if (content := cache.fetch(pieces.path_of(folder, piece), held=True)) or len(numbers) == 1:
+        return content
+    is_near = decoders.distance_to(folder, folder.frames.start + numbers[0]) < pieces.FRAMES
+    return None if is_near else pieces.piece(folder, piece, cache_bytes)

@@ -20,8 +20,6 @@ INDEX = "index.npz"
 SOUND = "sound.pcm"
 PEAKS = "peaks.npy"
 THUMBNAIL = "thumbnail.jpg"
-PROXY = "proxy.mp4"
-PROXY_INDEX = "proxy-index.npz"
 TRACK = "track.npz"
 POINTS = "points.npy"  # the track as version 0.1.0 stored it
 PIECES = "pieces"
@@ -100,7 +98,7 @@ def read_facts(folder: ClipFolder) -> Facts:
     facts = Facts(**fields | {"sound": Sound(*fields.get("sound", ()))})
     if not folder.excerpt:
         return facts
-    return replace(facts, frame_count=folder.excerpt.frame_count, proxy_lead=facts.proxy_lead + folder.start)
+    return replace(facts, frame_count=folder.excerpt.frame_count, proxy_lead=0.0)
 
 
 def read_clock(folder: ClipFolder) -> FrameClock:
@@ -127,10 +125,6 @@ def read_sound(folder: ClipFolder) -> np.ndarray | None:
 def samples_at(sound: np.ndarray, positions: np.ndarray) -> np.ndarray:
     """With silence outside the sound."""
     return sound.take(positions, mode="clip") * ((positions >= 0) & (positions < len(sound)))
-
-
-def has_proxy(folder: ClipFolder) -> bool:
-    return (folder.root / PROXY_INDEX).exists()
 
 
 def read_track(folder: ClipFolder) -> Track | None:

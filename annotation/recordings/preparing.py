@@ -14,18 +14,17 @@ from annotation.jobs import jobs
 from annotation.media import stored
 from annotation.media.crops import read_poses
 from annotation.models import Appearance, Clip, Subject
-from annotation.recordings import playback
 from annotation.recordings.ingest import with_video
 
 NO_FACE = "No face was found. If there is one, draw a box around it in the editor."
 
 
 def is_prepared(clip: Clip) -> bool:
-    return stored.has_proxy(clip.folder) and (stored.is_tracked(clip.folder) or not clip.study.tracks_faces)
+    return stored.is_tracked(clip.folder) or not clip.study.tracks_faces
 
 
 def prepare(clip: Clip, progress: Progress = quiet, *, track_again: bool = False) -> None:
-    """Make the proxy and track the face, where that is still to do. What goes wrong is noted on the clip."""
+    """Track the face, where that is still to do. What goes wrong is noted on the clip."""
     from annotation.media.tracking import track
     from annotation.media.tracking.searching import FaceBox
 
@@ -33,7 +32,6 @@ def prepare(clip: Clip, progress: Progress = quiet, *, track_again: bool = False
     with FileLock(folder.track / "preparing.lock"):
         try:
             box, faces = this.values_list("face_box", "subject__study__tracks_faces").get()
-            playback.while_preparing(clip, progress)
             if faces:
                 track(
                     folder,

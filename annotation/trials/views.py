@@ -134,7 +134,7 @@ def _recording(request: Request, study: str, clip_id: int) -> Clip:
 
 def recording(request: Request, study: str, clip_id: int) -> HttpResponse:
     whole = _recording(request, study, clip_id)
-    lead = stored.read_facts(ingest.with_video(whole)).proxy_lead
+    facts = stored.read_facts(ingest.with_video(whole))
     parts = _trials_by_recording([whole])[whole.appearance_id]
     taken = set(whole.subject.clips.values_list("name", flat=True))
     names = (f"trial-{number:02}" for number in range(len(parts) + 1, len(parts) + len(taken) + 2))
@@ -145,8 +145,8 @@ def recording(request: Request, study: str, clip_id: int) -> HttpResponse:
         with errors_on(form):
             add_trials(request.user, whole.study, [trial], only_new=True)
             return redirect(f"{request.path}#frame={trial.last}")
-    context = {"study": whole.study, "whole": whole, "tiles": parts, "form": form, "lead": lead}
-    return render(request, "trials/recording.html", context | {"has_proxy": stored.has_proxy(whole.folder)})
+    context = {"study": whole.study, "whole": whole, "tiles": parts, "form": form, "facts": facts}
+    return render(request, "trials/recording.html", context)
 
 
 @require_POST

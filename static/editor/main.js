@@ -15,6 +15,7 @@ import { addLayout } from "./panels/layout.js";
 import { addPasses } from "./panels/passes.js";
 import { addStanding } from "./panels/standing.js";
 import { openingUrls } from "./picture/stills.js";
+import { keepWanting } from "./picture/stream.js";
 import { addAuLanes } from "./timeline/aus.js";
 import { addOverview } from "./timeline/overview.js";
 import { addRuler } from "./timeline/ruler.js";
@@ -50,6 +51,7 @@ async function prefetchNextClip({ opening, stills }) {
   if (!opening.next) return;
   const api = `/api/clips/${opening.next.id}/`;
   for (const url of [`${api}clock/`, ...openingUrls(api, stills.width)]) await fetchAhead(url);
+  keepWanting(api, () => 0);
 }
 
 /** @param {Editor} editor @param {Editor["coding" | "speech"]} work */
@@ -82,6 +84,7 @@ async function start() {
   editor.emit("keys");
   timeline.draw();
   document.body.dataset.ready = "";
+  keepWanting(footage.api, () => editor.frame);
   setTimeout(() => prefetchNextClip(editor), NEXT_CLIP_DELAY_MS);
 }
 

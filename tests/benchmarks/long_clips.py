@@ -1,7 +1,7 @@
 """A data folder with a minute and an hour of numbered 1080p video, for the editor's benchmark.
 
-Encoding an hour would take hours, so one lap of five seconds goes through ingest, and its packets,
-playback copy and face poses are then repeated. Frame n shows the number n % LAP.
+Encoding an hour would take hours, so one lap of five seconds goes through ingest, and its packets
+and face poses are then repeated. Frame n shows the number n % LAP.
 """
 
 import os
@@ -21,8 +21,6 @@ from annotation.domain.labels import Change, Interval
 from annotation.domain.speech import Segment, Speech
 from annotation.media import stored
 from annotation.media.encoding import SOUND_RATE, encoding
-from annotation.media.indexing import survey
-from annotation.media.proxy import make_proxy
 from annotation.media.tracking import track
 from tests.media.samples import indexed
 from tests.numbered import stamp, write_numbered
@@ -69,13 +67,9 @@ def add_long_clip(subject, name, laps, grain):
 
     with tempfile.TemporaryDirectory() as scratch:
         lap = indexed(Path(scratch), write_lap(Path(scratch, "lap.mp4"), grain))
-        make_proxy(lap)
         track(lap)
         clip, _ = ingest.add_clip(subject, name, repeat(lap.original, laps, Path(scratch, "long.mp4")))
         root = clip.folder.root
-        survey(repeat(lap.root / stored.PROXY, laps, root / stored.PROXY)).frames.save(
-            root / stored.PROXY_INDEX
-        )
         np.save(root / stored.POSES, np.tile(np.load(lap.root / stored.POSES), (laps, 1)))
         # The editor reads only the poses, so the points stay a sparse file of zeros.
         np.lib.format.open_memmap(root / stored.POINTS, "w+", "f4", (laps * LAP, stored.POINT_COUNT, 3))

@@ -23,10 +23,9 @@ import numpy as np
 from annotation.demo.synthetic.face import draw_frames
 from annotation.demo.synthetic.script import make_take
 from annotation.demo.synthetic.voice import speak
-from annotation.media import stored
+from annotation.media import pieces, stored
 from annotation.media.encoding import SOUND_RATE, encoding
 from annotation.media.frames import decode_original
-from annotation.media.proxy import make_proxy
 from annotation.media.stills import stills
 from annotation.media.tracking import track
 from annotation.media.tracking import tracking as following
@@ -36,7 +35,6 @@ RATE, FRAMES = 60000 / 1001, 600
 YARDSTICKS = (
     "-c:v libx264 -preset veryfast -crf 23 -g 30 -c:a aac",
     "-vf scale=-2:720 -c:v libx264 -preset veryfast -crf 23 -g 30 -c:a aac",
-    "-c:v libx264 -preset ultrafast -crf 20 -g 6 -c:a aac",
 )
 
 
@@ -95,24 +93,22 @@ def tracking(scratch, video):
 def ingest(scratch, video):
     with timed("Full ingest with tracking") as ours:
         folder = indexed(scratch, video)
-        make_proxy(folder)
         track(folder)
     for options in YARDSTICKS:
         command = ["ffmpeg", "-v", "error", "-y", "-i", video, *options.split(), scratch / "plain.mp4"]
         with timed(f"ffmpeg {options}") as plain:
             subprocess.run(command, check=True)
         print(f"  Ingest to that: {ours[0] / plain[0]:.2f} by the clock, {ours[1] / plain[1]:.2f} by CPU")
-    megabytes = (folder.root / stored.PROXY).stat().st_size / 1e6
-    print(f"Proxy: {60 * megabytes / stored.read_clock(folder).duration:.0f} MB a minute")
 
 
 def jumps(scratch, video):
     folder = indexed(scratch, video)
-    time_jumps("before the proxy is made", folder, 1280, 8)
-    make_proxy(folder)
-    track(folder)
+    time_jumps("from the original", folder, 1280, 8)
+    with timed("Making the copy for playback", stored.read_facts(folder).frame_count):
+        size = sum(len(pieces.piece(folder, number, 10**10)) for number in range(pieces.count(folder)))
+    print(f"It takes {60 * size / 1e6 / stored.read_clock(folder).duration:.0f} MB a minute")
     for width in (960, 1280, 1920):
-        time_jumps("from the proxy", folder, width, 60)
+        time_jumps("from the copy", folder, width, 60)
 
 
 def time_jumps(title, folder, width, count):
@@ -149,7 +145,7 @@ def _add_hour(scratch, long):
         clip, _ = ingest.add_clip(subject, "hour", long)
     _print_peak("by then")
 
-    with timed("Making its proxy and tracking it"):
+    with timed("Tracking it"):
         preparing.prepare(clip)
     _print_peak("in all")
 

@@ -5,7 +5,6 @@ import pytest
 from av.video.frame import VideoFrame
 
 from annotation.media.encoding import SOUND_RATE, encoding
-from annotation.media.proxy import make_proxy
 from annotation.media.tracking import track
 from tests.coding.editor.conftest import desk, warm_context
 from tests.factories import clip_with
@@ -42,7 +41,7 @@ def devices(tmp_path_factory):
     The microphone began 0.75 s before the main camera, and is twice as loud.
     """
     root, room = tmp_path_factory.mktemp("devices"), room_sound(0, 5)
-    make_proxy(main := indexed(root, film(root / "main.mp4", between(room, 1, 4), 10)))
+    main = indexed(root, film(root / "main.mp4", between(room, 1, 4), 10))
     film(root / "side.mp4", between(room, 1.52, 5), 20)
     film(root / "unrelated.mp4", room_sound(1, 2), 10)
     with wave.open(str(root / "microphone.wav"), "wb") as file:

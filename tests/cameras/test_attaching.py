@@ -103,7 +103,6 @@ def test_a_sound_file_is_heard_in_step_follows_a_nudge_and_can_be_removed(clip, 
     assert "offset of -0.750 s" in said.getvalue()
     assert find_offset(own, heard()) == pytest.approx(0, abs=0.001)
     assert heard().std() == pytest.approx(2 * own.std(), rel=0.2)
-    assert stored.has_proxy(clip.folder)
     nudge(lead, clip, "sound", 0.25)
     runner.drain(kind="move_sound")
     assert find_offset(own, heard()) == pytest.approx(-1, abs=0.001)

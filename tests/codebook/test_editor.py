@@ -26,11 +26,7 @@ def test_a_dog_is_coded_with_the_studys_own_codes_and_no_word_about_a_face(
     call_command("import", "dogs", tmp_path / "videos", tmp_path / "codebook.csv", "--no-face")
     study = Study.objects.get()
     clip = study.clips.get()
-    assert (stored.has_proxy(clip.folder), stored.is_tracked(clip.folder), clip.appearance.problem) == (
-        True,
-        False,
-        "",
-    )
+    assert (stored.is_tracked(clip.folder), clip.appearance.problem) == (False, "")
 
     desk = Desk(page, live_server.url, member(study, "ana"), settings)
     desk.open(clip)

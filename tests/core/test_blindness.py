@@ -19,7 +19,7 @@ NOT_OF_A_STUDY = {"study", "word", "version", "name"}
 TOLD_BLIND = {
     *("", "media", "clock", "stills", "frames", "thumbnail", "proxy", "poses", "points", "resting-face"),
     *("waveform", "spectrogram", "sound", "speech", "cuts", "codings", "editor"),
-    *("faces", "attachments", "camera"),
+    *("faces", "attachments", "camera", "playback"),
     *("/studies/<str:study>/faces/<int:clip_id>/", "/studies/<str:study>/cameras/<int:clip_id>/"),
     *("lead-in", "/studies/<str:study>/trials/<int:clip_id>/"),
 }

@@ -5,7 +5,6 @@ import shutil
 from annotation.demo.synthetic.writing import write_clip
 from annotation.media.folder import ClipFolder
 from annotation.media.preparing import index_clip
-from annotation.media.proxy import make_proxy
 from annotation.media.tracking import track
 
 
@@ -20,6 +19,5 @@ def indexed(root, video):
 def prepared(root, take, tracked=True):
     folder = indexed(root, write_clip(root / "take.mp4", take))
     if tracked:
-        make_proxy(folder)
         track(folder)
     return folder

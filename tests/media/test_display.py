@@ -9,11 +9,11 @@ from annotation.media import stored
 from annotation.media.frames import read_frame, read_frames
 from tests.media.containers import set_display_matrix, write_frames
 from tests.media.samples import indexed
-from tests.media.test_frames import with_proxy
+from tests.media.test_frames import proxy_of
 
 
 def played(folder):
-    with av.open(str(with_proxy(folder).root / stored.PROXY)) as container:
+    with av.open(str(proxy_of(folder))) as container:
         return [frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)]
 
 

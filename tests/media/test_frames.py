@@ -9,9 +9,9 @@ from annotation.domain.errors import UserError
 from annotation.domain.excerpts import Excerpt
 from annotation.media import indexing, stills, stored
 from annotation.media.cutting import cut_video
-from annotation.media.frames import FrameReader, decode_original, read_frame, read_frames
-from annotation.media.proxy import writing_proxy
+from annotation.media.frames import FrameReader, read_frame, read_frames
 from annotation.media.sound import sound_blocks
+from annotation.playback.joining import joined
 from tests.media.containers import CLICK_FRAME, FORMATS, FRAMES, click_time, write_video
 from tests.media.samples import indexed
 from tests.numbered import KINDS, frame_ticks, read_number, write_numbered
@@ -23,11 +23,8 @@ def either_index(request, monkeypatch):
         monkeypatch.setattr(indexing, "PIXELS_DECODED_IN_FULL", 0)
 
 
-def with_proxy(folder):
-    with writing_proxy(folder) as add, decode_original(folder) as decoder:
-        for number in range(stored.read_facts(folder).frame_count):
-            add(decoder.frame(number))
-    return folder
+def proxy_of(folder):
+    return joined(folder, stored.read_facts(folder).has_sound, 10**9)
 
 
 def assert_every_frame_is_exact(folder, count):
@@ -68,12 +65,12 @@ def test_every_container_gives_exact_frames_with_the_sound_in_step(tmp_path, nam
 
 @pytest.mark.parametrize("shape", [{"sound_delay": 0.4}, {"sound_delay": -0.4}, {"sound_gap": True}])
 def test_sound_that_starts_early_or_late_or_drops_out_stays_in_step_in_clip_and_proxy(tmp_path, shape):
-    folder = with_proxy(indexed(tmp_path, write_video(tmp_path / "h264.m2ts", **shape)))
+    folder = indexed(tmp_path, write_video(tmp_path / "h264.m2ts", **shape))
     clock, lead = stored.read_clock(folder), stored.read_facts(folder).proxy_lead
     assert clock.edges[0] == pytest.approx(-shape.get("sound_delay", 0), abs=0.015)
     heard = click_time(stored.read_sound(folder), stored.SAMPLE_RATE)
     assert heard == pytest.approx(clock.starts[CLICK_FRAME], abs=0.025 if "sound_gap" in shape else 0.003)
-    proxy = folder.root / stored.PROXY
+    proxy = proxy_of(folder)
     times = [time for time, _ in frames_played(proxy)]
     assert times == pytest.approx([0, *clock.starts[1:] + lead], abs=1e-4)
     assert click_time(np.concatenate([*sound_blocks(proxy, 16000)]), 16000) == pytest.approx(
@@ -84,8 +81,8 @@ def test_sound_that_starts_early_or_late_or_drops_out_stays_in_step_in_clip_and_
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_proxy_and_stills_cut_from_it_show_each_frame_at_its_time(tmp_path, kind, monkeypatch):
     monkeypatch.setattr(stills, "_PIXELS_DECODED_FOR_A_JUMP", 0)
-    folder = with_proxy(indexed(tmp_path, write_numbered(tmp_path / "in.mp4", kind, size=(160, 90))))
-    times, numbers = zip(*frames_played(folder.root / stored.PROXY), strict=True)
+    folder = indexed(tmp_path, write_numbered(tmp_path / "in.mp4", kind, size=(160, 90)))
+    times, numbers = zip(*frames_played(proxy_of(folder)), strict=True)
     assert numbers == tuple(range(90))
     assert times == pytest.approx(stored.read_clock(folder).starts, abs=1e-5)
     folder.original.unlink()
@@ -96,24 +93,24 @@ def test_the_proxy_and_stills_cut_from_it_show_each_frame_at_its_time(tmp_path, 
 
 @pytest.mark.parametrize("turn", [90, 180, 270])
 def test_a_phone_video_is_upright_in_frames_and_proxy(tmp_path, turn):
-    folder = with_proxy(indexed(tmp_path, write_video(tmp_path / "h264.mp4", turn=turn)))
+    folder = indexed(tmp_path, write_video(tmp_path / "h264.mp4", turn=turn))
     assert read_frame(folder, 17).shape == (96, 160, 3)
     assert read_number(read_frame(folder, 17)) == 17
-    assert frames_played(folder.root / stored.PROXY)[17][1] == 17
+    assert frames_played(proxy_of(folder))[17][1] == 17
 
 
 @pytest.mark.parametrize(("pixel_shape", "size"), [("3/2", (240, 96)), ("3/4", (160, 128))])
 def test_pixels_are_made_square(tmp_path, pixel_shape, size):
-    folder = with_proxy(indexed(tmp_path, write_video(tmp_path / "h264.mp4", pixel_shape=pixel_shape)))
+    folder = indexed(tmp_path, write_video(tmp_path / "h264.mp4", pixel_shape=pixel_shape))
     assert read_frame(folder, 5).shape[1::-1] == size
-    with av.open(str(folder.root / stored.PROXY)) as proxy:
+    with av.open(str(proxy_of(folder))) as proxy:
         stream = proxy.streams.video[0]
         assert (stream.width, stream.height, stream.sample_aspect_ratio or 1) == (*size, 1)
 
 
 def test_colours_survive_the_proxy(tmp_path):
-    folder = with_proxy(indexed(tmp_path, write_video(tmp_path / "mjpeg.avi")))
-    with av.open(str(folder.root / stored.PROXY)) as proxy:
+    folder = indexed(tmp_path, write_video(tmp_path / "mjpeg.avi"))
+    with av.open(str(proxy_of(folder))) as proxy:
         played = next(proxy.decode(video=0)).to_ndarray(format="rgb24")
     assert np.abs(played.astype(int) - read_frame(folder, 0)).mean() < 4
 

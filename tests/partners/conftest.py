@@ -1,6 +1,5 @@
 import pytest
 
-from annotation.media.proxy import make_proxy
 from annotation.media.tracking import track
 from annotation.recordings import ingest, preparing
 from tests.coding.editor.conftest import desk, warm_context
@@ -14,7 +13,6 @@ def two_people(tmp_path_factory):
     folder = scene(
         tmp_path_factory.mktemp("pair"), (0, 300, lambda n: 10), (1, 220, lambda n: 400), frames=12
     )
-    make_proxy(folder)
     track(folder)
     return folder
 

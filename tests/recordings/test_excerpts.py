@@ -55,7 +55,7 @@ def test_a_cut_of_a_cut_shows_its_own_frames_and_stores_no_video(study, lead, tm
     assert client.get(f"{api}frames/3.png").status_code == 400
     edges = stored.read_clock(whole.folder).edges
     assert np.frombuffer(client.get(f"{api}clock/").content) == pytest.approx(edges[12:16] - edges[12])
-    assert client.get(f"{api}media/").json()["proxy_lead"] == pytest.approx(edges[12])
+    assert client.get(f"{api}media/").json()["proxy_lead"] == 0
 
 
 @given(tiers(), excerpts)

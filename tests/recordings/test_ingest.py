@@ -22,12 +22,12 @@ def video(tmp_path):
     return write_numbered(tmp_path / "in.mp4", frames=6)
 
 
-def test_a_clip_can_be_coded_at_once_and_its_proxy_follows(subject, video):
+def test_a_clip_can_be_coded_at_once_and_preparing_it_makes_no_copy_for_playback(subject, video):
     content = video.read_bytes()
     clip, is_new = ingest.add_clip(subject, "c1", video)
     assert (is_new, clip.frame_count, clip.recording.width, clip.recording.has_sound) == (True, 6, 320, False)
-    assert not stored.has_proxy(clip.folder)
-    runner.drain(kind="prepare_clip")
+    runner.drain()
+    assert not [*clip.folder.root.rglob("*.mp4"), *clip.folder.cache.rglob("*.mp4")]
     clip.refresh_from_db()
     assert preparing.is_prepared(clip)
     assert clip.appearance.problem == preparing.NO_FACE
@@ -35,7 +35,7 @@ def test_a_clip_can_be_coded_at_once_and_its_proxy_follows(subject, video):
     assert clip.recording.sha256 == hashlib.sha256(content).hexdigest()
 
 
-def test_a_study_without_faces_makes_only_the_proxy_until_tracking_is_turned_on(study, lead, subject, video):
+def test_a_study_without_faces_tracks_nothing_until_tracking_is_turned_on(study, lead, subject, video):
     studies.change_study(lead, study, tracks_faces=False)
     clip, _ = ingest.add_clip(subject, "c1", video)
     for tracks, problem in ((False, ""), (True, preparing.NO_FACE)):

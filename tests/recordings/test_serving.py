@@ -10,7 +10,6 @@ from rest_framework.authtoken.models import Token
 from annotation.demo.synthetic.script import make_take
 from annotation.demo.synthetic.writing import write_clip
 from annotation.jobs import runner
-from annotation.media import stored
 from annotation.recordings import ingest
 from annotation.studies import studies
 from tests.factories import client_of, member
@@ -79,7 +78,7 @@ def test_stills_single_frames_and_the_command_give_the_frame_asked_for(study, co
 
 
 def test_the_proxy_is_served_in_the_ranges_asked_for(talking, coder):
-    whole = (talking.folder.root / stored.PROXY).read_bytes()
+    whole = client_of(coder).get(f"/api/clips/{talking.pk}/proxy/").getvalue()
 
     def ask(wanted):
         return client_of(coder).get(f"/api/clips/{talking.pk}/proxy/", headers={"Range": f"bytes={wanted}"})

@@ -6,7 +6,6 @@ from annotation.consent import bin
 from annotation.exports.run import ExportOptions, export
 from annotation.imports.run import Options, import_paths
 from annotation.jobs import runner
-from annotation.media import stored
 from annotation.models import Coding
 from annotation.recordings import faces, ingest
 from annotation.studies import studies
@@ -99,7 +98,6 @@ def test_a_clip_is_moved_to_another_subject_on_its_page(study, lead, sitting):
 @pytest.mark.browser
 def test_a_lead_previews_a_log_marks_a_trial_and_watches_the_lead_in(live_server, page, study, lead, filmed):
     runner.drain(kind="prepare_clip")
-    assert stored.has_proxy(filmed.folder)
     log_in(page, live_server.url, "lead")
     page.goto(f"{live_server.url}/studies/speech/trials/")
     log = b"trial;marker_ms;condition\nheat;1000;pain\n"

@@ -5,7 +5,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.blinding import playback
+from annotation.blinding import blinding
 from annotation.codebook import rules
 from annotation.coding import checkout, editor_context
 from annotation.coding.api.notes import NoteSerializer
@@ -52,7 +52,7 @@ class OpenEditor(media.MediaEndpoint):
     def post(self, request: Request, clip_id: int) -> Response:
         """Open the clip, and get all that the editor needs in one answer."""
         user, clip = self.user, self.clip
-        described = playback.described(user, clip, media.describe(clip))
+        described = blinding.described(user, clip, media.describe(clip))
         visit = editor_context.visit(user, clip, self.query(VisitSerializer)["coding"], request.query_params)
         coding, may_code = visit.coding, checkout.may_code(user, clip)
         following = editor_context.next_clip(user, clip) if may_code else None

@@ -9,7 +9,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.blinding import playback
+from annotation.blinding import blinding
 from annotation.core import permissions
 from annotation.core.api import Endpoint
 from annotation.media import stored
@@ -46,7 +46,7 @@ class MediaSerializer(serializers.Serializer):
     frame_count = serializers.IntegerField()
     has_sound = serializers.BooleanField()
     sample_rate = serializers.IntegerField()
-    proxy = serializers.BooleanField(help_text="Whether the copy for playback is ready")
+    proxy = serializers.BooleanField(help_text="Always true: the copy for playback is made on demand")
     proxy_lead = serializers.FloatField()
     tracked = serializers.BooleanField()
     has_face = serializers.BooleanField(help_text="Whether a face was found, so that there are `poses`")
@@ -69,7 +69,7 @@ def describe(clip: Clip) -> dict[str, Any]:
         },
         "problem": clip.appearance.problem,
         "sample_rate": stored.SAMPLE_RATE,
-        "proxy": stored.has_proxy(folder),
+        "proxy": True,
         "tracked": not clip.study.tracks_faces
         or (stored.is_tracked(folder) and not faces.is_being_tracked_again(clip)),
         "has_face": stored.has_face(folder),
@@ -91,7 +91,7 @@ class MediaEndpoint(Endpoint):
 
     def described(self) -> Response:
         clip = self.clip
-        return self.answer(playback.described(self.user, clip, describe(clip)))
+        return self.answer(blinding.described(self.user, clip, describe(clip)))
 
 
 class Media(MediaEndpoint):
@@ -100,7 +100,7 @@ class Media(MediaEndpoint):
 
     @extend_schema(request=None)
     def post(self, request: Request, clip_id: int) -> Response:
-        """Try again to make the copy for playback and to track the face."""
+        """Try again to track the face."""
         preparing.prepare_later(self.user, self.clip)
         return self.described()
 

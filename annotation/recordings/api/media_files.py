@@ -9,14 +9,14 @@ from functools import lru_cache
 from typing import Any
 
 from django.conf import settings
-from django.http import HttpResponse, HttpResponseBase
+from django.http import HttpResponse
 from django.urls import path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from annotation.blinding import blinding, playback
+from annotation.blinding import blinding
 from annotation.domain.errors import NotFound
 from annotation.media import stored
 from annotation.media.crops import VIEWS, WHOLE_FRAME, read_poses
@@ -24,7 +24,6 @@ from annotation.media.folder import ClipFolder
 from annotation.models import Clip
 from annotation.recordings import ingest
 from annotation.recordings.api.media import MediaEndpoint
-from annotation.recordings.byte_ranges import ranged_response
 from annotation.trials import wholes
 
 BYTES = "application/octet-stream"
@@ -150,17 +149,6 @@ class Thumbnail(MediaFile):
         return self.send(jpeg, "image/jpeg")
 
 
-class Proxy(MediaFile):
-    @gives("video/mp4")
-    def get(self, request: Request, clip_id: int) -> HttpResponseBase:
-        """The copy for playback. Its times are the clip's plus `proxy_lead`. Honours Range."""
-        self.folder(stored.has_proxy, "The copy for playback has not been made yet.")
-        file = playback.file_for(self.user, self.clip)
-        response = ranged_response(file, "video/mp4", request.headers.get("Range", ""))
-        response["Cache-Control"] = "private, no-store"
-        return response
-
-
 class SoundFile(MediaFile):
     @property
     def clip(self) -> Clip:
@@ -218,7 +206,7 @@ class Points(MediaFile):
 urlpatterns = [
     *(
         path(f"clips/<int:clip_id>/{view.__name__.lower()}/", view.as_view(), name=view.__name__.lower())
-        for view in (Clock, Stills, Thumbnail, Proxy, Waveform, Spectrogram, Sound, Poses, Points)
+        for view in (Clock, Stills, Thumbnail, Waveform, Spectrogram, Sound, Poses, Points)
     ),
     path("clips/<int:clip_id>/frames/<int:frame>.jpg", Jpeg.as_view(), name="frame-jpeg"),
     path("clips/<int:clip_id>/frames/<int:frame>.png", Png.as_view(), name="frame-png"),

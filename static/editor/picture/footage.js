@@ -4,7 +4,6 @@
  * @property {number} width
  * @property {number} height
  * @property {boolean} has_sound
- * @property {boolean} proxy
  * @property {number} proxy_lead
  * @property {boolean} tracked
  * @property {boolean} has_face
@@ -18,7 +17,7 @@ import { get, request } from "../api.js";
 
 const POLL_MS = 2000;
 
-/** The clip's media, which can be coded while its playback copy and its tracking are still being made. */
+/** The clip's media, which can be coded while its face is still being tracked. */
 export class Footage {
   /** @param {string} api @param {Media} media @param {() => void} changed */
   constructor(api, media, changed) {
@@ -36,8 +35,7 @@ export class Footage {
 
   async watch() {
     clearTimeout(this.timer);
-    if (this.tracking || !(this.media.proxy || this.media.problem))
-      this.timer = setTimeout(() => this.refresh().catch(() => this.watch()), POLL_MS);
+    if (this.tracking) this.timer = setTimeout(() => this.refresh().catch(() => this.watch()), POLL_MS);
     if (!this.tracking && !this.poses && this.media.has_face) {
       // Without them the whole frame can still be coded.
       const response = await request(`${this.api}poses/?v=${this.media.version}`).catch(() => null);

@@ -1,6 +1,7 @@
 /** @import { Editor } from "../editor.js" */
 import { request } from "../api.js";
 import { clamp } from "../numbers.js";
+import { Stream } from "./stream.js";
 
 export const SPEEDS = [0.1, 0.25, 0.5, 1, 2];
 const SOUND_KEY = "facslab.sound";
@@ -13,6 +14,11 @@ export class Player {
     this.video = document.createElement("video");
     this.video.addEventListener("ended", () => this.showsVideo && this.reachEnd());
     Object.assign(this.video, JSON.parse(localStorage.getItem(SOUND_KEY) ?? "{}"));
+    this.stream = new Stream(this.video, editor.footage.api, editor.clock, editor.footage.media, (error) => {
+      if (!this.showsVideo) return;
+      this.stop();
+      editor.say(`The clip cannot be played. ${error.message}`);
+    });
     this.speed = 1;
     this.looping = false;
     /** 1 forward, -1 backward, 0 paused. */
@@ -48,17 +54,16 @@ export class Player {
 
   /** @param {number} direction */
   async play(direction) {
-    const { frame, footage } = this.editor;
+    const { frame } = this.editor;
     const [first, last] = this.span;
     const [start, end] = direction > 0 ? [first, last] : [last, first];
     const from = frame < first || frame > last || frame === end ? start : frame;
     this.run++;
     this.video.pause();
     this.direction = direction;
-    this.showsVideo = direction > 0 && footage.media.proxy;
+    this.showsVideo = direction > 0;
     this.editor.emit("player");
     if (this.showsVideo) return this.playVideo(from, this.run);
-    if (direction > 0) this.editor.say("Playing without sound while this clip is being prepared.");
     this.playStills(from, this.run);
   }
 
@@ -92,8 +97,7 @@ export class Player {
     const { video, editor } = this;
     const { clock, footage } = editor;
     const lead = footage.media.proxy_lead;
-    if (!video.src || video.error) video.src = `${footage.api}proxy/`;
-    video.currentTime = clock.edges[from] + lead;
+    const playing = this.stream.playFrom(from);
     this.showFirst(from, run);
     video.playbackRate = this.speed;
     /** @type {VideoFrameRequestCallback} */
@@ -104,7 +108,6 @@ export class Player {
         // Firefox does not give that, and `mediaTime` is then the later of the two.
         const picture = new VideoFrame(video);
         const seconds = Math.max(mediaTime, picture.timestamp / 1e6) - lead;
-        // By time and not by frame, since the video may be a whole recording of which the clip is a part.
         const early = seconds < 2 * clock.edges[from] - clock.middle(from);
         const late = seconds > clock.middle(this.span[1]);
         (early || late ? picture : this.presented)?.close();
@@ -114,7 +117,7 @@ export class Player {
       video.requestVideoFrameCallback(presented);
     };
     video.requestVideoFrameCallback(presented);
-    await video.play().catch((error) => {
+    await playing.catch((error) => {
       if (run !== this.run) return;
       this.stop();
       throw new Error(`The clip cannot be played: ${error.message}`);
@@ -138,7 +141,7 @@ export class Player {
     else this.editor.goTo(last);
   }
 
-  /** Time waits for a still that is late. @param {number} from @param {number} run */
+  /** Backward. Time waits for a still that is late. @param {number} from @param {number} run */
   async playStills(from, run) {
     const { editor } = this;
     const { clock } = editor;
@@ -150,11 +153,11 @@ export class Player {
       await new Promise(requestAnimationFrame);
       if (run !== this.run) return;
       if (frame !== editor.frame) return this.stop();
-      seconds += (this.direction * this.speed * (performance.now() - before)) / 1000;
+      seconds -= (this.speed * (performance.now() - before)) / 1000;
       const [first, last] = this.span;
       if (seconds < clock.edges[first] || seconds >= clock.edges[last + 1]) {
-        if (!this.looping) return editor.goTo(this.direction > 0 ? last : first);
-        seconds = clock.middle(this.direction > 0 ? first : last);
+        if (!this.looping) return editor.goTo(first);
+        seconds = clock.middle(last);
       }
       frame = clock.frameAt(seconds);
     }

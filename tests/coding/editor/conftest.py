@@ -4,7 +4,6 @@ import pytest
 
 from annotation.demo.synthetic.script import make_take
 from annotation.media import stored
-from annotation.media.proxy import make_proxy
 from annotation.media.tracking import track
 from annotation.models import Clip, Coding
 from annotation.studies import studies
@@ -30,7 +29,6 @@ def numbered(tmp_path_factory):
     for kind in KINDS:
         root = tmp_path_factory.mktemp(kind)
         folders[kind] = samples.indexed(root, write_numbered(root / "video.mp4", kind, frames=120))
-        make_proxy(folders[kind])
         track(folders[kind])
     return folders
 
