@@ -4,17 +4,19 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from annotation.core import permissions
 from annotation.core.permissions import Actor
-from annotation.domain import facs
+from annotation.domain import facs, packing
 from annotation.domain.codebook import clean_code, clean_key
 from annotation.domain.errors import NotFound, UserError
-from annotation.models import Code, Coding, Protocol, StoredInterval, Study
+from annotation.models import Code, Coding, Protocol, StoredInterval, Study, Submission
 from annotation.models.codebook import MAX_CODES, MAX_DEFINITION_LENGTH
 
 FIELDS = (
@@ -123,16 +125,31 @@ class Draft:
         if (code := clean_code(written, others)) in others:
             raise UserError(f"The codebook has {facs.label(code)} already.")
         if code != row.code:
-            _require_unused(self.study, row, "its code cannot be changed. Its name can")
+            self._require_unused(row, "its code cannot be changed. Its name can")
             excluded = row.excludes
             self.exclude(row, ())
             row.code = code
             self.exclude(row, excluded)
 
     def remove(self, row: Code) -> None:
-        _require_unused(self.study, row, "it cannot be taken out. Retire it in the codebook instead")
+        self._require_unused(row, "it cannot be taken out. Retire it in the codebook instead")
         self.exclude(row, ())
         self.rows = [other for other in self.rows if other is not row]
+
+    def _require_unused(self, row: Code, consequence: str) -> None:
+        begun = Coding.objects.filter(clip__study=self.study).exclude(status=Coding.Status.NOT_STARTED)
+        # That it was coded and never seen is a label too, which no file could bring back without the code.
+        coded = begun.order_by().values_list("coded_aus", flat=True).distinct() if row.is_own else ()
+        marks = StoredInterval.objects.filter(coding__in=begun.filter(is_packed=False), au=row.code)
+        if marks.exists() or row.code in self._imported_codes or any(row.code in aus for aus in coded):
+            raise UserError(f"{row} has labels in this study, so {consequence}.")
+
+    @cached_property
+    def _imported_codes(self) -> set[str]:
+        packed = Submission.objects.filter(coding__clip__study=self.study, coding__is_packed=True)
+        codes = [stored["code"] for stored in self._stored.values()]
+        places = packing.joined(list(packed.values_list("rows", flat=True)), codes).columns
+        return {codes[place] for place in np.flatnonzero(np.bincount(places + 1)[1:])}
 
     def order(self, written: Sequence[str]) -> None:
         """These take, in this order, the places that they hold between them."""
@@ -177,15 +194,6 @@ class Draft:
 
 def _differs(row: Code, stored: Mapping[str, Any]) -> bool:
     return any(getattr(row, name) != stored[name] for name in _STORED_FIELDS)
-
-
-def _require_unused(study: Study, row: Code, consequence: str) -> None:
-    begun = Coding.objects.filter(clip__study=study).exclude(status=Coding.Status.NOT_STARTED)
-    # That it was coded and never seen is a label too, which no file could bring back without the code.
-    coded = begun.order_by().values_list("coded_aus", flat=True).distinct() if row.is_own else ()
-    marks = StoredInterval.objects.filter(coding__in=begun, au=row.code)
-    if marks.exists() or any(row.code in aus for aus in coded):
-        raise UserError(f"{row} has labels in this study, so {consequence}.")
 
 
 @contextmanager

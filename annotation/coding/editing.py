@@ -2,17 +2,15 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import F, QuerySet
-from django.utils import timezone
 
-from annotation.coding import lifecycle
-from annotation.core import hooks, permissions
+from annotation.coding import batches, lifecycle
+from annotation.core import bulk, hooks, permissions
 from annotation.core.permissions import Actor
 from annotation.core.prepared import prepared
-from annotation.domain import facs, packing
+from annotation.domain import facs
 from annotation.domain.errors import Conflict, NotAllowed, UserError
 from annotation.domain.labels import (
     ACCEPTED,
@@ -29,8 +27,6 @@ from annotation.domain.protocol import apply_protocol
 from annotation.jobs import jobs
 from annotation.models import Clip, Coding, Edit, Protocol, StoredInterval, Submission
 from annotation.models.codings import OWN_KINDS
-
-_FEW_ROWS = 4
 
 
 @dataclass(frozen=True)
@@ -78,7 +74,7 @@ def submit(user: Actor, coding: Coding, ticket: Ticket, absent: Collection[str] 
         entry = _write(coding, before.change_to(after), Edit.Kind.SUBMIT, user, ticket.request_id)
         masked = apply_protocol(after, study.aus, study.protocol == Protocol.STANDARD)
         earlier = coding.submissions.update(is_current=False)
-        _submission(coding, masked, is_first=not earlier).save()
+        Submission.of(coding, masked, is_first=not earlier).save()
         jobs.after("coding_submitted", study=study)
         return entry
 
@@ -108,51 +104,18 @@ def prefill(coding: Coding, labels: Labels, assisted_by: str = "") -> None:
         _write(coding, change, Edit.Kind.PREFILL, None, reason=assisted_by)
 
 
-@transaction.atomic
 def store_imported(user: Actor, imported: Sequence[tuple[Coding, Labels]]) -> None:
     """Store codings as submitted and unmasked. One that is already saved has its labels replaced."""
-    # One time for all, so that an imported consensus is not older than the codings that came with it.
-    now, clips = timezone.now(), {coding.clip_id for coding, _ in imported}
-    lifecycle.lock_clips(clips)
-    new = [(coding, labels) for coding, labels in imported if coding.pk is None]
-    for coding, labels in imported:
-        if coding.pk is None:
-            lifecycle.advance(coding, Edit.Kind.IMPORT, now)
-            coding.revision, coding.coded_aus, coding.imported = 1, facs.in_order(labels.coded), True
-        else:
-            lock(coding)
-            if coding.status == Coding.Status.NOT_STARTED:
-                coding.assisted_by = ""
-            coding.imported = True
-            coding.submissions.all().delete()
-            _write(coding, coding.labels().change_to(labels), Edit.Kind.IMPORT, user, at=now)
-    Coding.objects.bulk_create(coding for coding, _ in new)
-    _insert((coding.pk, *interval) for coding, labels in new for interval in labels.intervals)
-    first_edits = (
-        Edit(
-            coding=coding,
-            revision=1,
-            user=user,
-            kind=Edit.Kind.IMPORT,
-            change=_from_nothing(labels).to_json(),
-        )
-        for coding, labels in new
-    )
-    Edit.objects.bulk_create(first_edits, batch_size=500)
-    Submission.objects.bulk_create((_submission(*pair, is_first=True) for pair in imported), batch_size=500)
-    lifecycle.fill_primaries(clips)
+    batches.ImportedCodings(user, imported).store()
 
 
 def store_discarded(user: Actor, codings: Sequence[Coding], reason: str) -> None:
     """In bulk, since a wrong import can hold thousands. The caller has locked them."""
-    step, nothing = Edit.Kind.DISCARD, Change().to_json()
-    entries = (
-        Edit(coding=coding, revision=coding.revision + 1, user=user, kind=step, change=nothing, reason=reason)
-        for coding in codings
-    )
-    Edit.objects.bulk_create(entries, batch_size=500)
-    Submission.objects.filter(coding__in=codings).update(is_current=False)
-    Coding.objects.filter(pk__in=[coding.pk for coding in codings]).update(
+    entry = Edit(user=user, kind=Edit.Kind.DISCARD, change=Change().to_json(), reason=reason)
+    keys = [coding.pk for coding in codings]
+    bulk.Rows.like(entry).insert(coding_id=keys, revision=[coding.revision + 1 for coding in codings])
+    Submission.objects.filter(coding__in=bulk.ids(keys)).update(is_current=False)
+    Coding.objects.filter(pk__in=bulk.ids(keys)).update(
         former_kind=F("kind"),
         kind=Coding.Kind.DISCARDED,
         status=Coding.Status.DISCARDED,
@@ -162,29 +125,9 @@ def store_discarded(user: Actor, codings: Sequence[Coding], reason: str) -> None
     )
 
 
-@transaction.atomic
 def store_suggestions(suggested: Sequence[tuple[Clip, Labels]], name: str, imported: bool = False) -> None:
-    """Make these the clips' suggestions. They are read-only, so they have a snapshot and no log."""
-    clips = [clip.pk for clip, _ in suggested]
-    lifecycle.lock_clips(clips)
-    hooks.run("replacing_suggestions", clips)
-    Coding.objects.filter(clip__in=clips, kind=Coding.Kind.SUGGESTION).delete()
-    codings = Coding.objects.bulk_create(
-        Coding(
-            clip=clip,
-            coder=name,
-            kind=Coding.Kind.SUGGESTION,
-            origin=Coding.Origin.SUGGESTION,
-            status=Coding.Status.SUGGESTED,
-            imported=imported,
-            coded_aus=facs.in_order(labels.coded),
-        )
-        for clip, labels in suggested
-    )
-    snapshots = (
-        _submission(c, labels, is_first=True) for c, (_, labels) in zip(codings, suggested, strict=True)
-    )
-    Submission.objects.bulk_create(snapshots, batch_size=500)
+    """Make these the clips' suggestions."""
+    batches.Suggestions(suggested, name, imported).store()
 
 
 @transaction.atomic
@@ -258,6 +201,7 @@ _OTHER_FIELDS = (
     "blind",
     "seen_spans",
     "active_seconds",
+    "is_packed",
 )
 
 
@@ -275,15 +219,11 @@ def _locked(coding_id: int) -> QuerySet[Coding]:
 
 
 def _write(
-    coding: Coding,
-    change: Change,
-    kind: str,
-    user: Actor,
-    request_id: str = "",
-    reason: str = "",
-    at: datetime | None = None,
+    coding: Coding, change: Change, kind: str, user: Actor, request_id: str = "", reason: str = ""
 ) -> Edit:
-    lifecycle.advance(coding, kind, at)
+    lifecycle.advance(coding, kind)
+    if coding.is_packed:
+        unpack(coding)
     turned = {au: flag for au, flag in change.coded.items() if flag != (au in coding.coded_aus)}
     change = Change(change.remove, change.add, turned)
     _replace_intervals(coding, change)
@@ -300,6 +240,15 @@ def _write(
     )
 
 
+def unpack(coding: Coding) -> None:
+    """Give an imported coding a row for each interval, so that it can be edited. The caller has locked it."""
+    labels = coding.labels()
+    coding.intervals.all().delete()
+    _insert(coding, labels.intervals)
+    coding.is_packed = False
+    coding.save(update_fields=["is_packed"])
+
+
 def _replace_intervals(coding: Coding, change: Change) -> None:
     """Reads only the stretch that the change touches, so an edit costs the same in an hour as in a minute."""
     frame_count = coding.clip.frame_count
@@ -311,10 +260,10 @@ def _replace_intervals(coding: Coding, change: Change) -> None:
     nearby = {Interval._make(getattr(row, field) for field in Interval._fields): row.pk for row in rows}
     if missing := [i for i in change.remove if i not in nearby]:
         raise UserError(f"{missing[0]} cannot be removed: the coding does not hold it.")
-    removed = [[nearby.pop(interval)] for interval in change.remove]
+    removed = [nearby.pop(interval) for interval in change.remove]
     check_intervals([*nearby, *change.add], frame_count)
-    _for_each(f"DELETE FROM {StoredInterval._meta.db_table} WHERE id = %s", removed)
-    _insert((coding.pk, *interval) for interval in change.add)
+    bulk.delete(StoredInterval, removed)
+    _insert(coding, change.add)
 
 
 @prepared
@@ -322,38 +271,5 @@ def _overlapping(coding_id: int, au: str, first: int, last: int) -> QuerySet[Sto
     return StoredInterval.objects.filter(coding=coding_id, au=au, onset__lte=last, offset__gte=first)
 
 
-def _insert(rows: Iterable[tuple]) -> None:
-    # Plain SQL, because building a model for each row is most of the time of a large import.
-    columns = [connection.ops.quote_name(name) for name in ("coding_id", *Interval._fields)]
-    values = ", ".join(["%s"] * len(columns))
-    _for_each(
-        f"INSERT INTO {StoredInterval._meta.db_table} ({', '.join(columns)}) VALUES ({values})", [*rows]
-    )
-
-
-def _for_each(sql: str, rows: Sequence[Sequence]) -> None:
-    with connection.cursor() as cursor:
-        # psycopg sets up a pipeline for many, which costs more than all else in a small edit.
-        if len(rows) > _FEW_ROWS:
-            cursor.executemany(sql, rows)
-        else:
-            for row in rows:
-                cursor.execute(sql, row)
-
-
-def _from_nothing(labels: Labels) -> Change:
-    return Change(add=labels.intervals, coded=dict.fromkeys(facs.in_order(labels.coded), True))
-
-
-def _submission(coding: Coding, labels: Labels, is_first: bool) -> Submission:
-    return Submission(
-        coding=coding,
-        coder=coding.coder,
-        user_id=coding.user_id,
-        revision=coding.revision,
-        is_first=is_first,
-        at=coding.submitted_at or timezone.now(),
-        frame_count=labels.frame_count,
-        coded_aus=facs.in_order(labels.coded),
-        rows=packing.pack(labels),
-    )
+def _insert(coding: Coding, intervals: Iterable[Interval]) -> None:
+    bulk.insert(StoredInterval, ("coding_id", *Interval._fields), [(coding.pk, *i) for i in intervals])

@@ -5,12 +5,14 @@ it. Submitted work stays in the dataset until a newer submission replaces it or 
 """
 
 from collections.abc import Collection
-from datetime import datetime
 from enum import StrEnum
 
+from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
+from annotation.core import bulk
 from annotation.domain.errors import Conflict
 from annotation.models import Clip, Coding, Edit
 from annotation.models.codings import TAKEN_ON
@@ -66,18 +68,20 @@ def require(coding: Coding, step: str) -> None:
         raise Conflict(_REFUSALS[state_of(coding)])
 
 
-def advance(coding: Coding, step: str, at: datetime | None = None) -> None:
+def advance(coding: Coding, step: str) -> None:
     """Put the coding in the state that follows. The caller saves it."""
     require(coding, step)
     state = STEPS[step][state_of(coding)]
     coding.status = Coding.Status.IN_PROGRESS if state == State.REOPENED else state.value
     if state != State.REOPENED:
-        coding.submitted_at = (at or timezone.now()) if state == State.SUBMITTED else None
+        coding.submitted_at = timezone.now() if state == State.SUBMITTED else None
 
 
-def lock_clips(clips: Collection[int] | QuerySet) -> None:
+def lock_clips(clips: Collection[int] | QuerySet | RawSQL) -> None:
     """Whatever changes who has a clip does this first, before it locks any coding."""
-    list(Clip.everything.select_for_update().filter(pk__in=clips).order_by("pk").values_list("pk"))
+    # In SQLite a transaction has locked everything.
+    if connection.features.has_select_for_update:
+        list(Clip.everything.select_for_update().filter(pk__in=clips).order_by("pk").values_list("pk"))
 
 
 def is_taken() -> Exists:
@@ -86,7 +90,7 @@ def is_taken() -> Exists:
     return Exists(Coding.objects.filter(has_it, clip=OuterRef("pk")))
 
 
-def fill_primaries(clips: Collection[int] | QuerySet) -> None:
+def fill_primaries(clips: Collection[int] | QuerySet | RawSQL) -> None:
     """Where nobody has taken on the primary coding, a second coder moves up: one who has submitted, if any.
 
     A preview that makes way is kept, because its coder may still have the editor open.
@@ -96,5 +100,6 @@ def fill_primaries(clips: Collection[int] | QuerySet) -> None:
     seconds = work.filter(~has_primary, clip__in=clips, kind=Coding.Kind.SECOND)
     best_last = seconds.alias(stands=Q(submitted_at__isnull=False)).order_by("stands", "-pk")
     if chosen := dict(best_last.values_list("clip", "pk")):
-        Coding.objects.filter(clip__in=chosen, kind=Coding.Kind.PRIMARY).update(kind=Coding.Kind.SECOND)
-        Coding.objects.filter(pk__in=chosen.values()).update(kind=Coding.Kind.PRIMARY)
+        previews = Coding.objects.filter(clip__in=bulk.ids(chosen), kind=Coding.Kind.PRIMARY)
+        previews.update(kind=Coding.Kind.SECOND)
+        Coding.objects.filter(pk__in=bulk.ids(chosen.values())).update(kind=Coding.Kind.PRIMARY)

@@ -11,7 +11,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from annotation.coding import editing, lifecycle
-from annotation.core import permissions
+from annotation.core import bulk, permissions
 from annotation.core.permissions import Actor
 from annotation.domain.errors import Conflict, NotAllowed
 from annotation.jobs import jobs
@@ -85,7 +85,7 @@ def release(user: Actor, coding: Coding) -> None:
 @transaction.atomic
 def drop_unstarted(codings: QuerySet[Coding]) -> int:
     unstarted = codings.filter(status=Coding.Status.NOT_STARTED)
-    clips = list(unstarted.values_list("clip", flat=True))
+    clips = bulk.ids(unstarted.values_list("clip", flat=True))
     lifecycle.lock_clips(clips)
     _, dropped = unstarted.delete()
     lifecycle.fill_primaries(clips)
@@ -96,12 +96,11 @@ def drop_unstarted(codings: QuerySet[Coding]) -> int:
 def discard(user: Actor, study: Study, codings: QuerySet[Coding], reason: str = "") -> int:
     """Take codings out of the dataset, the reports and the queues. Their labels and history are kept."""
     permissions.require(user, study, permissions.LEADS)
-    chosen = Coding.objects.filter(
-        pk__in=list(codings.filter(clip__study=study).values_list("pk", flat=True))
-    )
-    clips = list(chosen.values_list("clip", flat=True))
+    clip_of = dict(codings.filter(clip__study=study).values_list("pk", "clip"))
+    chosen, clips = Coding.objects.filter(pk__in=bulk.ids(clip_of)), bulk.ids(clip_of.values())
     lifecycle.lock_clips(clips)
-    begun = [coding for coding in chosen.select_for_update() if lifecycle.allows(coding, Edit.Kind.DISCARD)]
+    locked = chosen.select_for_update().only("clip", "status", "submitted_at", "revision", "gold")
+    begun = [coding for coding in locked if lifecycle.allows(coding, Edit.Kind.DISCARD)]
     editing.store_discarded(user, begun, reason)
     count = len(begun) + drop_unstarted(chosen)
     # Practice cannot be scored without its gold coding.

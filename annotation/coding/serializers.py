@@ -147,8 +147,8 @@ class EditSerializer(serializers.ModelSerializer):
 
     @extend_schema_field(IntervalSerializer(many=True))
     def get_remove(self, edit: Edit) -> list[dict[str, Any]]:
-        return as_json(map(Interval._make, edit.change["remove"]))
+        return as_json(Change.from_json(edit.change).remove)
 
     @extend_schema_field(IntervalSerializer(many=True))
     def get_add(self, edit: Edit) -> list[dict[str, Any]]:
-        return as_json(map(Interval._make, edit.change["add"]))
+        return as_json(Change.from_json(edit.change).add)

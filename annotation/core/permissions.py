@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from django.contrib.auth.models import User
-from django.db.models import Exists, F, Model, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, Model, OuterRef, Q, QuerySet, Value
+from django.utils import timezone
 
+from annotation.core import bulk
 from annotation.core.prepared import MAX_ID, prepared
 from annotation.domain.errors import NotAllowed, NotFound
 from annotation.models import Clip, Coding, Exposure, Job, Membership, Role, Study, Subject, aliases
@@ -229,15 +231,12 @@ def record_former_coder(coding: Coding) -> None:
 
 
 def _record(user: User, clips: set[int]) -> None:
-    # A range, since SQLite takes only so many parameters.
-    known = Exposure.objects.filter(user=user, clip__gte=min(clips), clip__lte=max(clips))
-    new = clips - set(known.values_list("clip", flat=True))
-    fields = ("appearance_id", "first_frame", "frame_count")
-    exposures = (
-        Exposure(user=user, clip=clip, **{field: getattr(clip, field) for field in fields})
-        for clip in Clip.everything.only(*fields).in_bulk(new).values()
-    )
-    Exposure.objects.bulk_create(exposures, ignore_conflicts=True)
+    known = Exposure.objects.filter(user=user, clip__in=bulk.ids(clips)).values_list("clip", flat=True)
+    if new := clips - set(known):
+        shown = Clip.everything.filter(pk__in=bulk.ids(new))
+        copied = {name: F(name) for name in ("appearance_id", "first_frame", "frame_count")}
+        given = {"user_id": Value(user.pk), "at": Value(timezone.now())}
+        bulk.insert_missing(Exposure, shown, clip_id=F("pk"), **copied, **given)
 
 
 def exposures_of(clip: str) -> QuerySet[Exposure]:

@@ -1,5 +1,8 @@
 """One coder's labels for one clip, and the changes that can be made to them."""
 
+import json
+import zlib
+from base64 import b64decode, b64encode
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -95,9 +98,18 @@ class Change:
     def to_json(self) -> dict[str, Any]:
         return {"remove": self.remove, "add": self.add, "coded": dict(self.coded)}
 
+    def to_zipped_json(self) -> dict[str, Any]:
+        """A fifth of the size, for an import's."""
+        text = json.dumps([self.remove, self.add], separators=(",", ":"))
+        return {"zipped": b64encode(zlib.compress(text.encode())).decode(), "coded": dict(self.coded)}
+
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Change":
-        remove, add = (tuple(Interval(*row) for row in stored[key]) for key in ("remove", "add"))
+        zipped = stored.get("zipped")
+        sides = (
+            json.loads(zlib.decompress(b64decode(zipped))) if zipped else (stored["remove"], stored["add"])
+        )
+        remove, add = (tuple(Interval(*row) for row in rows) for rows in sides)
         return cls(remove, add, stored["coded"])
 
     def coded_after(self, coded: Iterable[str]) -> frozenset[str]:

@@ -4,11 +4,8 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from django.db import transaction
-
 from annotation.codebook import table
 from annotation.codebook.codebook import Entry
-from annotation.core.permissions import Actor
 from annotation.domain.codebook import clean_code
 from annotation.domain.errors import UserError
 from annotation.formats.codes import Codes
@@ -17,7 +14,6 @@ from annotation.imports.files import Read
 from annotation.imports.matching import Key
 from annotation.imports.planning import Plan
 from annotation.imports.remembering import source_for
-from annotation.imports.storing import store
 from annotation.models import Study
 
 
@@ -47,11 +43,3 @@ def foresee(plan: Plan, overwrite: bool) -> Plan:
     if entries := entries_in(plan.reads):
         plan.notes.insert(0, table.add_entries(None, plan.study, entries, overwrite, preview=True))
     return plan
-
-
-@transaction.atomic
-def store_with_codebooks(user: Actor, plan: Plan, overwrite: bool) -> None:
-    if entries := entries_in(plan.reads):
-        table.add_entries(user, plan.study, entries, overwrite)
-        plan.new_aus = [au for au in plan.new_aus if au not in plan.study.code_names]
-    store(user, plan, overwrite)

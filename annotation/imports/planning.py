@@ -57,8 +57,6 @@ class Plan:
     new_aus: list[str]
     steps: list[Step] = field(default_factory=list)
     subjects: list[SubjectStep] = field(default_factory=list)
-    displaced: list[int] = field(default_factory=list)
-    """Primary codings that someone opened and never touched, and that give way to an imported one."""
     notes: list[str] = field(default_factory=list)
     trials: trial_planning.Plan | None = None
 
@@ -213,7 +211,6 @@ class _Planner:
         if new.coder == CONSENSUS and (primary or self.arriving[new.clip.pk, False] > 1):
             return Coding.Kind.CONSENSUS
         if primary and primary.pk and primary.status == Coding.Status.NOT_STARTED and not primary.assigned:
-            self.plan.displaced.append(primary.pk)
             others.remove(primary)
             primary = None
         self.beside_others += bool(primary and primary.pk and not primary.imported)

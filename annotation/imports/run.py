@@ -192,8 +192,7 @@ def _add_labels(
     summary = summarise(codebooks.foresee(plan, options.overwrite))
     if not options.preview:
         progress(1, "Storing the labels")
-        codebooks.store_with_codebooks(None, plan, options.overwrite)
-        remember(study, source)
+        store(None, plan, options.overwrite, lambda: remember(study, source))
     for line in in_words(summary):
         say(line)
     if options.preview:

@@ -20,6 +20,7 @@ from annotation.imports import codebooks
 from annotation.imports.files import LabelFile, read_labels
 from annotation.imports.planning import make_plan
 from annotation.imports.remembering import remember
+from annotation.imports.storing import store
 from annotation.imports.summary import account_of, summarise
 from annotation.jobs import jobs, runner
 from annotation.models import LabelUpload, Study
@@ -127,15 +128,20 @@ def work_on(upload: LabelUpload, storing: bool, overwrite: bool, progress: Progr
         shown = None if isinstance(error, NotAllowed) else {"account": account_of(source.account)}
         LabelUpload.objects.filter(pk=upload.pk).update(preview=shown)
         raise
-    summary = summarise(plan)
-    with transaction.atomic():
-        if storing:
-            progress(0.7, "Storing the labels")
-            codebooks.store_with_codebooks(upload.user, plan, overwrite)
-            remember(upload.study, source)
-        LabelUpload.objects.filter(pk=upload.pk).update(preview=summary, stored=storing)
-    if storing:
-        shutil.rmtree(upload.folder, ignore_errors=True)
+    summary, row = summarise(plan), LabelUpload.objects.filter(pk=upload.pk)
+    if not storing:
+        row.update(preview=summary)
+        return
+
+    def finish() -> None:
+        # The last moment at which Cancel can undo it all.
+        progress(0.95, "Storing the labels")
+        remember(upload.study, source)
+        row.update(preview=summary, stored=True)
+
+    progress(0.7, "Storing the labels")
+    store(upload.user, plan, overwrite, finish)
+    shutil.rmtree(upload.folder, ignore_errors=True)
 
 
 def discard(upload: LabelUpload) -> None:

@@ -66,6 +66,9 @@ class Coding(models.Model):
     gold = models.BooleanField(default=False)
 
     revision = models.IntegerField(default=0)
+    # Its one submission holds its labels, and `intervals` means nothing. So it is from an import until the
+    # next step of its life.
+    is_packed = models.BooleanField(default=False)
     coded_aus = models.JSONField(default=list)
     active_seconds = models.FloatField(default=0)
     seen_spans = models.JSONField(default=list)
@@ -107,8 +110,10 @@ class Coding(models.Model):
 
     def labels(self) -> Labels:
         """The labels as they stand, before the protocol's masks. Reports read a Submission instead."""
-        if self.kind == self.Kind.SUGGESTION:
-            return self.submissions.get().labels()
+        # The database is asked, since an import may have come after this object was loaded.
+        is_packed = Q(coding__is_packed=True) | Q(coding__kind=self.Kind.SUGGESTION)
+        for submission in self.submissions.filter(is_packed):
+            return submission.labels()
         rows = self.intervals.values_list(*Interval._fields)
         return Labels(self.clip.frame_count, tuple(map(Interval._make, rows)), frozenset(self.coded_aus))
 
@@ -190,6 +195,20 @@ class Submission(models.Model):
     frame_count = models.IntegerField()
     coded_aus = models.JSONField()
     rows = models.BinaryField()
+
+    @classmethod
+    def of(cls, coding: Coding, labels: Labels, is_first: bool) -> "Submission":
+        return cls(
+            coding_id=coding.pk,
+            coder=coding.coder,
+            user_id=coding.user_id,
+            revision=coding.revision,
+            is_first=is_first,
+            at=coding.submitted_at or timezone.now(),
+            frame_count=labels.frame_count,
+            coded_aus=facs.in_order(labels.coded),
+            rows=packing.pack(labels),
+        )
 
     def labels(self) -> Labels:
         return packing.unpack(self.rows, self.frame_count, self.coded_aus)

@@ -8,9 +8,10 @@ from typing import Any, TypeVar
 from django.db.models import Model, Q, QuerySet
 
 from annotation.coding import lifecycle
+from annotation.core import bulk
 from annotation.domain import packing
 from annotation.domain.excerpts import labels_within, span_within
-from annotation.domain.labels import Labels
+from annotation.domain.labels import Interval, Labels
 from annotation.models import Clip, Coding, Decision, Edit, Eligibility, Note, StoredInterval, Submission
 from annotation.models.codings import OWN_KINDS
 
@@ -94,6 +95,7 @@ class _Carrier:
             kinds.add(kind)
             seen = (span_within(span, _shift(old, trial), trial.frame_count) for span in old.seen_spans)
             new = _copy(old, clip=trial, kind=kind, seen_spans=[span for span in seen if span], revision=0)
+            new.is_packed = all(one.is_packed for one in olds)
             new.active_seconds *= min(1, trial.frame_count / old.clip.frame_count)
             if is_begun:
                 new.coded_aus = list(dict.fromkeys(au for old in olds for au in old.coded_aus))
@@ -109,11 +111,12 @@ class _Carrier:
         notes = _grouped(Note.objects.filter(coding__in=self.codings), "coding_id")
         decisions = _grouped(Decision.objects.filter(consensus__in=self.codings), "consensus_id")
         rows: defaultdict[type[Model], list[Any]] = defaultdict(list)
+        intervals: list[tuple] = []
         for new, olds in (pair for pair in made if pair[1]):
             frame_count, shift = new.clip.frame_count, _shift(olds[0], new.clip)
             if new.revision:
                 labels = self._within(new.clip, olds, lambda old: old)
-                rows[StoredInterval] += [StoredInterval(coding=new, **i._asdict()) for i in labels.intervals]
+                intervals += [] if new.is_packed else [(new.pk, *i) for i in labels.intervals]
                 rows[Edit] += _history(new, olds[0], labels)
             rows[Submission] += self._submissions(new, olds, submissions)
             rows[Note] += [
@@ -126,6 +129,7 @@ class _Carrier:
                 for decision in decisions[olds[0].pk]
                 if (span := span_within((decision.onset, decision.offset), shift, frame_count))
             ]
+        bulk.insert(StoredInterval, ("coding_id", *Interval._fields), intervals)
         for model, listed in rows.items():
             # Two decisions that differ only outside the trial become one.
             model._default_manager.bulk_create(listed, _BATCH, ignore_conflicts=model is Decision)

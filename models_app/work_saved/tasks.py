@@ -1,3 +1,5 @@
+from django.db.models.expressions import RawSQL
+
 from annotation.core import hooks
 from annotation.domain.progress import Progress
 from annotation.jobs import jobs
@@ -18,6 +20,6 @@ def run_measure_work(job: Job, progress: Progress) -> None:
 
 
 @hooks.register("replacing_suggestions", "work_saved")
-def measure_first(clips: list[int]) -> None:
+def measure_first(clips: RawSQL) -> None:
     """While the suggestions that these clips' coders had, or went without, are still there."""
     measuring.measure(measuring.unmeasured_among(Coding.objects.filter(clip__in=clips)))

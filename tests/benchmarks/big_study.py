@@ -79,6 +79,8 @@ def build(name, subjects, clips_each=CLIPS_A_SUBJECT):
                     checking = Coding(clip=clip, coder=second.username, user=second, kind="second")
                     coded.append((checking, with_slips(chance, patterns[0])))
             editing.store_imported(None, coded)
+            for coding, _ in coded:
+                editing.unpack(coding)  # as if it had been made in the editor
             editing.store_suggestions(suggested, "fusion")
             Job.objects.bulk_create(
                 Job(

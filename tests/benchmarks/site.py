@@ -1,6 +1,6 @@
 """Time every page, API list, command and job on a small study and a large one, and 50 coders at once.
 
-python -m tests.benchmarks.site [commands] [jobs] [pages] [coders] [--keep FOLDER]
+python -m tests.benchmarks.site [commands] [imports] [jobs] [pages] [coders] [--keep FOLDER]
 Under .ci/services it runs on PostgreSQL and Redis.
 """
 
@@ -13,7 +13,7 @@ import django
 
 from tests.processes import Installation, lab_services
 
-PARTS = ("commands", "jobs", "pages", "coders")
+PARTS = ("commands", "imports", "jobs", "pages", "coders")
 SIZES = {"small": (4, 25), "large": (200, 100)}
 
 
@@ -23,7 +23,7 @@ def main(parts, home):
     django.setup()
     from annotation.backups import copies
     from annotation.models import Study
-    from tests.benchmarks import big_study, site_coders, site_jobs, site_timing
+    from tests.benchmarks import big_study, site_coders, site_jobs, site_saves, site_timing
 
     copies.migrate()
     studies = [
@@ -33,8 +33,10 @@ def main(parts, home):
     # First, so that there are models to show.
     if "commands" in parts:
         site_timing.time_commands(installation)
+    if "imports" in parts:
+        site_saves.time_imports(installation)
     if "jobs" in parts:
-        site_jobs.time_jobs(studies)
+        site_jobs.time_jobs(installation, studies)
     if "pages" in parts:
         site_timing.time_pages(*studies)
     if "coders" in parts:

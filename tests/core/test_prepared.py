@@ -27,7 +27,7 @@ def test_every_prepared_query_gives_the_rows_that_the_orm_gives(study, lead, cod
     gone = member(study, "gone", "viewer")
     User.objects.filter(pk=gone.pk).update(is_active=False)
     for shown in (clip, binned := bare_clip(study, name="binned")):
-        submitted(shown, "ana", [("25", 1, 5), ("25", 9, 12), ("24", 3, 4)])
+        editing.unpack(submitted(shown, "ana", [("25", 1, 5), ("25", 9, 12), ("24", 3, 4)]))
     bin.put(None, binned)
     checkout.start_blind(member(study, "blind", "lead"), clip)
     users, studies_, clips, codings = (

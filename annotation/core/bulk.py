@@ -1,0 +1,88 @@
+"""Writing thousands of rows while holding the database for as short a time as can be.
+
+SQLite has one writer at a time, and every coder's save waits for it. `bulk_create` and a long `__in` do most
+of their work in Python while they hold it, which takes ten times as long as the writing itself.
+"""
+
+import json
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain, repeat
+from typing import Any
+
+from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db.models import Model, QuerySet
+from django.db.models.expressions import Combinable, RawSQL
+
+ROWS_A_STATEMENT = 100
+
+
+def ids(numbers: Iterable[int]) -> RawSQL:
+    """For `__in`, as one parameter. SQLite takes only 32,766 of those."""
+    listed = json.dumps(list(numbers))
+    if connection.vendor == "sqlite":
+        return RawSQL("SELECT value FROM json_each(%s)", [listed])
+    return RawSQL("SELECT unnest(%s::bigint[])", [f"{{{listed[1:-1]}}}"])
+
+
+def insert(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence]) -> None:
+    """Of values as the database takes them."""
+    names, row = ", ".join(map(connection.ops.quote_name, columns)), f"({', '.join(['%s'] * len(columns))})"
+    sql, values = f"INSERT INTO {model._meta.db_table} ({names}) VALUES ", list(chain.from_iterable(rows))
+    size = ROWS_A_STATEMENT * len(columns)
+    full = [values[end - size : end] for end in range(size, len(values) + 1, size)]
+    with connection.cursor() as cursor:
+        if full:
+            cursor.executemany(sql + ", ".join([row] * ROWS_A_STATEMENT), full)
+        if rest := values[size * len(full) :]:
+            cursor.execute(sql + ", ".join([row] * (len(rest) // len(columns))), rest)
+
+
+def delete(model: type[Model], keys: Collection[int]) -> None:
+    """Of rows that nothing refers to."""
+    if keys:
+        listed = ids(keys)
+        with connection.cursor() as cursor:
+            cursor.execute(f"DELETE FROM {model._meta.db_table} WHERE id IN ({listed.sql})", listed.params)
+
+
+def insert_missing(model: type[Model], source: QuerySet, **columns: Combinable) -> None:
+    """A row for each of `source`, which must have a filter, unless a constraint says that it is there."""
+    select, parameters = source.values_list(*columns.values()).query.sql_with_params()
+    names = ", ".join(map(connection.ops.quote_name, columns))
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"INSERT INTO {model._meta.db_table} ({names}) {select} ON CONFLICT DO NOTHING", parameters
+        )
+
+
+class Rows:
+    """Objects made ready for the database. That is the slow part, so it comes before the transaction."""
+
+    def __init__(self, model: type[Model], objects: Iterable[Model]) -> None:
+        self.model, self.database = model, connections[DEFAULT_DB_ALIAS]
+        self.fields = {field.column: field for field in model._meta.concrete_fields if not field.primary_key}
+        fields = self.fields.values()
+        rows = [[f.get_db_prep_save(f.pre_save(one, True), self.database) for f in fields] for one in objects]
+        self.columns: dict[str, Iterable] = {
+            name: [row[place] for row in rows] for place, name in enumerate(self.fields)
+        }
+
+    @classmethod
+    def like(cls, one: Model) -> "Rows":
+        """As many as `insert` is given values for, and otherwise the same."""
+        rows = cls(type(one), [one])
+        rows.columns = {name: repeat(value) for name, (value,) in rows.columns.items()}
+        return rows
+
+    def give_all(self, column: str, value: Any) -> None:
+        self.columns[column] = repeat(self.fields[column].get_db_prep_save(value, self.database))
+
+    def insert(self, **known_late: Iterable[int | str]) -> None:
+        columns = self.columns | known_late
+        insert(self.model, list(columns), zip(*columns.values(), strict=False))
+
+    def update(self, keys: Iterable[int], columns: Sequence[str]) -> None:
+        changes = ", ".join(f"{self.database.ops.quote_name(name)} = %s" for name in columns)
+        rows = list(zip(*(self.columns[name] for name in columns), keys, strict=False))
+        with self.database.cursor() as cursor:
+            cursor.executemany(f"UPDATE {self.model._meta.db_table} SET {changes} WHERE id = %s", rows)
