@@ -33,6 +33,7 @@ class Task:
     """A decorator that declares a kind of job. One whose process dies is run again, so must be repeatable.
 
     With `after`, it is added `delay` seconds after that event. `clean_up` follows a failure or a cancel.
+    One that `resumes` where it stopped gives up its worker to a more urgent job that has found none.
     """
 
     kind: str
@@ -40,6 +41,7 @@ class Task:
     queue: str
     priority: int = 0
     quick: bool = False
+    resumes: bool = False
     delay: float = 0
     after: str = ""
     clean_up: Callable[[Job], object] | None = None

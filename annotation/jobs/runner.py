@@ -31,7 +31,9 @@ from annotation.models.jobs import ACTIVE_STATES
 MAX_ATTEMPTS = 5
 BEAT_SECONDS = 1.0
 MAX_HELD_BACK = timedelta(hours=1)
+WAIT_FOR_ANOTHER_WORKER = timedelta(seconds=2)
 INTERRUPTED = "Interrupted; will start again"
+GAVE_WAY = "Paused for more urgent work"
 logger = logging.getLogger(__name__)
 
 
@@ -39,20 +41,27 @@ class Stopped(Exception):
     """The job was cancelled, or taken for dead and given to another worker."""
 
 
+class _Outranked(Exception):
+    """A more urgent job needs this worker."""
+
+
 class _Heartbeat(threading.Thread):
     """Keeps the job's row fresh with its progress, and notices when the job is no longer ours."""
 
-    def __init__(self, job: Job, watcher: Progress) -> None:
+    def __init__(self, job: Job, watcher: Progress, giving_way: bool) -> None:
         super().__init__(daemon=True)
         self.row = Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.RUNNING)
         self.watcher = watcher
         self.done, self.step = 0.0, ""
-        self.ours = True
+        self.ours, self.outranked = True, False
+        self.job, self.giving_way = job, giving_way
         self.finished = threading.Event()
 
     def report(self, done: float, step: str) -> None:
         if not self.ours:
             raise Stopped
+        if self.outranked:
+            raise _Outranked
         self.done, self.step = done, step
         self.watcher(done, step)
 
@@ -62,6 +71,7 @@ class _Heartbeat(threading.Thread):
                 self.ours = bool(
                     self.row.update(heartbeat_at=timezone.now(), progress=self.done, message=self.step)
                 )
+                self.outranked = self.giving_way and _more_urgent_than(self.job).exists()
             except DatabaseError:
                 connection.close()
         connection.close()
@@ -75,6 +85,10 @@ def due(queues: Sequence[str], **filters: Any) -> QuerySet[Job]:
     return waiting.filter(**filters).order_by("-priority", "pk")
 
 
+def _more_urgent_than(job: Job) -> QuerySet[Job]:
+    return due([job.queue], priority__gt=job.priority, due_at__lte=timezone.now() - WAIT_FOR_ANOTHER_WORKER)
+
+
 def workers_for(queue: str) -> int:
     """How many workers this queue could keep busy. Quick jobs count while their own worker is taken."""
     running = Job.objects.filter(queue=queue, state=Job.State.RUNNING)
@@ -84,11 +98,11 @@ def workers_for(queue: str) -> int:
     return (count := waiting[:8].count()) and count + running.count()
 
 
-def run(job: Job, watcher: Progress = quiet) -> None:
+def run(job: Job, watcher: Progress = quiet, giving_way: bool = False) -> None:
     """Run the job here, unless someone else has claimed it."""
     lock = _lock_of(job)
     with suppress(Timeout), lock.acquire(blocking=False):
-        _claim_and_run(job, watcher)
+        _claim_and_run(job, watcher, giving_way and hooks.get("task")[job.kind].resumes)
     if not Job.objects.filter(pk=job.pk, state__in=ACTIVE_STATES).exists() and not is_in_hand(job):
         with suppress(OSError):
             Path(lock.lock_file).unlink()
@@ -125,12 +139,12 @@ def _lock_of(job: Job) -> FileLock:
     return FileLock(settings.HOME / "locks" / f"job-{job.key.hex}")
 
 
-def _claim_and_run(job: Job, watcher: Progress) -> None:
+def _claim_and_run(job: Job, watcher: Progress, giving_way: bool) -> None:
     unclaimed = Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.WAITING)
     if not unclaimed.update(state=Job.State.RUNNING, attempt=F("attempt") + 1, heartbeat_at=timezone.now()):
         return
     job.state, job.attempt = Job.State.RUNNING, job.attempt + 1
-    heartbeat = _Heartbeat(job, watcher)
+    heartbeat = _Heartbeat(job, watcher, giving_way)
     # Inside a transaction nobody else can see the job, this thread's connection included.
     if not connection.in_atomic_block:
         heartbeat.start()
@@ -138,6 +152,9 @@ def _claim_and_run(job: Job, watcher: Progress) -> None:
         jobs.end(job, Job.State.DONE, result=hooks.get("run_job")[job.kind](job, heartbeat.report))
     except Stopped:
         pass
+    except _Outranked:
+        # Attempts count deaths.
+        heartbeat.row.update(state=Job.State.WAITING, attempt=F("attempt") - 1, message=GAVE_WAY)
     except Exception as error:
         known = explained(error)
         if known is None:
@@ -151,7 +168,8 @@ def drain(queues: Sequence[str] = jobs.QUEUES, **filters: Any) -> bool:
     """Run jobs, the most urgent first, until none is due. Returns whether there was any."""
     found = False
     while job := due(queues, **filters).first():
-        run(job)
+        # With filters, the more urgent job may not be this process's to run.
+        run(job, giving_way=not filters)
         found = True
     return found
 

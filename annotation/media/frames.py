@@ -9,6 +9,7 @@ from av.video.frame import VideoFrame
 from av.video.reformatter import Colorspace, VideoReformatter
 
 from annotation.media import stored
+from annotation.media.checked_decoding import CheckedDecoder
 from annotation.media.decoding import Decoder, Index, check_frame
 from annotation.media.folder import ClipFolder
 from annotation.media.hdr import tone_mapped
@@ -46,7 +47,7 @@ def progressive(frame: VideoFrame, display: stored.Display) -> VideoFrame:
 
 def decode_original(folder: ClipFolder) -> Decoder:
     """It counts the frames of the whole recording, even for an excerpt."""
-    return Decoder(folder.original, Index.load(folder.root / stored.INDEX))
+    return CheckedDecoder(folder, Index.load(folder.root / stored.INDEX))
 
 
 class FrameReader:

@@ -13,6 +13,7 @@ from annotation.domain.progress import Progress, part, quiet
 from annotation.jobs import jobs
 from annotation.media import stored
 from annotation.media.crops import read_poses
+from annotation.media.links import VideoLost
 from annotation.models import Appearance, Clip, Subject
 from annotation.recordings.ingest import with_video
 
@@ -75,14 +76,14 @@ def prepare_later(user: Actor, clip: Clip) -> None:
 
 
 def finish_ingest(clips: Iterable[Clip], progress: Progress = quiet) -> None:
-    """Prepare these clips here and now. A damaged one is passed over; missing weights stop them all."""
+    """Prepare these clips here and now. A damaged one is passed over; missing weights or videos stop all."""
     from annotation.media.tracking.weights import NoWeights
 
     waiting = list({clip.appearance_id: clip for clip in clips if not is_prepared(clip)}.values())
     for done, clip in enumerate(waiting):
         try:
             prepare(clip, part(progress, done / len(waiting), (done + 1) / len(waiting)))
-        except NoWeights:
+        except (NoWeights, VideoLost):
             raise
         except UserError:
             continue

@@ -12,14 +12,14 @@ def _clean_up_prepare_clip(job: Job) -> None:
         Appearance.objects.filter(pk=job.clip.appearance_id).update(problem=problem)
 
 
-@jobs.Task("prepare_clip", "Preparing a clip", jobs.MEDIA, clean_up=_clean_up_prepare_clip)
+@jobs.Task("prepare_clip", "Preparing a clip", jobs.MEDIA, resumes=True, clean_up=_clean_up_prepare_clip)
 def run_prepare_clip(job: Job, progress: Progress) -> None:
     if job.clip:
         preparing.prepare(job.clip, progress)
 
 
 # A coder is waiting.
-@jobs.Task("track_face", "Tracking the face", jobs.MEDIA, priority=5)
+@jobs.Task("track_face", "Tracking the face", jobs.MEDIA, priority=5, resumes=True)
 def run_track_face(job: Job, progress: Progress) -> None:
     if job.clip:
         preparing.prepare(job.clip, progress, track_again=True)

@@ -13,7 +13,7 @@ def run_learning_curve(job: Job, progress: Progress) -> None:
     curve.compute(job.study, progress)
 
 
-@jobs.Task("measure_work", "Measuring the work saved", jobs.MEDIA)
+@jobs.Task("measure_work", "Measuring the work saved", jobs.MEDIA, priority=3, quick=True)
 def run_measure_work(job: Job, progress: Progress) -> None:
     assert job.study
     measuring.measure(measuring.unmeasured(job.study), progress)

@@ -123,12 +123,13 @@ class Bench:
         (given / "P01").mkdir(parents=True)
         for source in (self.video, *[self.video.with_suffix(".txt")] * (part == "transcript")):
             shutil.copy(source, given / "P01")
+        log = self.work / "log.csv"
         if trials:
             starts = range(20, self.minutes * 60, 5 * TRIAL_SECONDS)
             rows = "".join(f"P01,{start},{TRIAL_SECONDS}\n" for start in starts)
-            (given / "log.csv").write_text(f"subject,start_s,duration_s\n{rows}")
+            log.write_text(f"subject,start_s,duration_s\n{rows}")
         before = size_of(installation.home)
-        cpu = cpu_of(lambda: installation.run("import", "study", given))
+        cpu = cpu_of(lambda: installation.run("import", "study", given, *[log] * trials))
         suggested = """select k.id from annotation_coding c join annotation_clip k on k.id = c.clip_id
             join annotation_subject s on s.id = k.subject_id where s.code = 'P01' and c.kind = 'suggestion'"""
         assert len(rows_of(installation, suggested)) == (self.minutes if trials else 1)

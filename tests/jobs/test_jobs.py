@@ -71,6 +71,24 @@ def test_the_job_of_a_dead_worker_is_run_again_but_not_for_ever(task, attempt, s
     assert Job.objects.get().state == state
 
 
+def test_a_job_that_can_resume_lets_a_more_urgent_one_go_first(task, monkeypatch):
+    monkeypatch.setitem(hooks.get("task"), "test", jobs.Task("test", "Test", jobs.MEDIA, resumes=True))
+    monkeypatch.setattr(runner, "BEAT_SECONDS", 0.02)
+
+    def work(job, progress):
+        task.ran.append(job.arguments["name"])
+        if task.ran == ["long"]:
+            urgent = jobs.enqueue("test", name="urgent", delay=-5)
+            Job.objects.filter(pk=urgent.pk).update(priority=1)
+            wait_until(lambda: progress(0, "Working"), 10)
+
+    task.run = work
+    jobs.enqueue("test", name="long")
+    runner.drain()
+    assert task.ran == ["long", "urgent", "long"]
+    assert (list(Job.objects.values_list("state", "attempt")), task.cleaned) == ([("done", 1)] * 2, [])
+
+
 def test_a_running_job_shows_its_progress_and_stops_when_cancelled(task):
     def work(job, progress):
         for _ in range(3000):
