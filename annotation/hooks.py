@@ -12,6 +12,7 @@ import annotation.dataset.tasks
 import annotation.demo.tasks
 import annotation.exports.tasks
 import annotation.imports.tasks
+import annotation.linking.tasks
 import annotation.partners.hooks
 import annotation.playback.tasks
 import annotation.recordings.tasks

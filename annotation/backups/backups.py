@@ -1,5 +1,6 @@
 """A backup is a zip file: facslab.json, database.sqlite3, and the clips, models and releases."""
 
+import glob
 import json
 import shutil
 import tempfile
@@ -15,8 +16,11 @@ from annotation.backups import copies, snapshots
 from annotation.core.errors import DiskFull
 from annotation.domain.errors import Conflict, UserError
 from annotation.domain.progress import Progress, quiet
-from annotation.media.files import atomic_write
-from annotation.models import Study
+from annotation.media import stored
+from annotation.media.files import atomic_write, remove
+from annotation.media.leftovers import PARTIAL, is_abandoned, partial_prefix
+from annotation.models import Recording, Study
+from annotation.recordings import linked, storage
 
 FORMAT_VERSION = 1
 MAX_PATH_LENGTH = 250
@@ -29,7 +33,22 @@ def for_download() -> Path:
     return settings.HOME / "backups" / "latest.zip"
 
 
+def left_out() -> str:
+    """What someone who makes or restores a backup must know that it lacks."""
+    if not (count := linked.among(Recording.objects.all()).count()):
+        return ""
+    return (
+        f"A backup does not hold linked videos, of which there {'is' if count == 1 else 'are'} {count:,}. "
+        "Keep copies of those files yourself. Each study's Linked videos page lists them, and finds them "
+        "again after a move."
+    )
+
+
 def write(path: Path, progress: Progress = quiet) -> None:
+    # A killed attempt is as large as a backup, and outside the data folder nothing else would remove it.
+    for earlier in path.parent.glob(f"{PARTIAL}*-{glob.escape(path.name)}"):
+        if is_abandoned(earlier, settings.HOME / "locks"):
+            remove(earlier)
     with atomic_write(path) as partial, _scratch() as scratch:
         partial.touch(mode=0o600)
         progress(0, "Copying the database")
@@ -74,11 +93,11 @@ def restore(path: Path, overwrite: bool = False, progress: Progress = quiet) -> 
 
 def _scratch() -> tempfile.TemporaryDirectory:
     (settings.HOME / "backups").mkdir(exist_ok=True)
-    return tempfile.TemporaryDirectory(prefix=".partial-", dir=settings.HOME / "backups")
+    return tempfile.TemporaryDirectory(prefix=partial_prefix(), dir=settings.HOME / "backups")
 
 
 def _lasting_files(home: Path | None = None) -> list[Path]:
-    """Leaves out locks, what is still being written, and the features, which can be computed again."""
+    """Leaves out locks, what is still being made, and the features, which can be computed again."""
     home = home or settings.HOME
     found = (
         file.relative_to(home)
@@ -91,7 +110,8 @@ def _lasting_files(home: Path | None = None) -> list[Path]:
         for file in found
         if not any(part.startswith(".") for part in file.parts)
         and file.suffix != ".lock"
-        and file.parts[::2][:2] != ("clips", "features")
+        and file.parts[::2][:2] not in (("clips", "features"), ("clips", stored.PIECES))
+        and file.name not in storage.OLD_PLAYBACK_COPIES
     ]
 
 

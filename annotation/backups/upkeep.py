@@ -1,7 +1,7 @@
-"""What a running server has done every hour."""
+"""What a running server sees to by itself."""
 
 import logging
-import shutil
+import threading
 import time
 from datetime import timedelta
 
@@ -12,16 +12,18 @@ from django.utils import timezone
 
 from annotation.backups import copies
 from annotation.jobs import jobs
+from annotation.media import cache
 from annotation.models import Job
-from annotation.recordings import storage
+from annotation.recordings import leftovers, linked, storage
 
 KEEP_JOBS = timedelta(days=30)
-ABANDONED_SECONDS = 24 * 3600
+LOOK_SECONDS = 15
 logger = logging.getLogger(__name__)
 
 
 def keep_up() -> None:
     """A worker does it: copying a PostgreSQL database in the web server would stall every coder's edits."""
+    threading.Thread(target=_keep_looking, daemon=True).start()
     while True:
         try:
             # Not at once, so that the first page does not wait for the disk.
@@ -32,16 +34,27 @@ def keep_up() -> None:
         time.sleep(3600)
 
 
+def _keep_looking() -> None:
+    while True:
+        time.sleep(LOOK_SECONDS)
+        try:
+            look_around()
+        except Exception:
+            logger.exception("Could not look for leftovers, or for linked videos that are back")
+        connection.close()
+
+
+def look_around() -> None:
+    leftovers.sweep_if_needed()
+    for study in linked.studies_that_wait():
+        linked.resume_work(study, found_some=False)
+
+
 def tidy() -> None:
     copies.take_daily()
     Session.objects.filter(expire_date__lt=timezone.now()).delete()
     Job.objects.filter(finished_at__lt=timezone.now() - KEEP_JOBS).delete()
-    _remove_abandoned_files()
+    leftovers.sweep()
     storage.remove_second_copies()
-
-
-def _remove_abandoned_files() -> None:
-    """What a process was writing when it was killed."""
-    for path in list(settings.HOME.rglob(".partial-*")):
-        if path.exists() and path.stat().st_mtime < time.time() - ABANDONED_SECONDS:
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
+    storage.remove_old_playback_copies()
+    cache.trim(settings.HOME / "cache", settings.FRAME_CACHE_BYTES)

@@ -31,6 +31,7 @@ def backup_page(request: Request) -> HttpResponse:
     context = {
         "job": Job.objects.filter(kind="backup").last(),
         "latest": _described(backups.for_download()) if backups.for_download().exists() else None,
+        "left_out": backups.left_out(),
         "copies": [_described(copy) for copy in copies.listed()],
     }
     return render(request, "backups/page.html", context)
@@ -52,6 +53,8 @@ def restore_page(request: HttpRequest, token: str) -> HttpResponse:
         with errors_on(form):
             backups.restore(Path(form.cleaned_data["path"].strip('"')))
             messages.success(request, "The backup has been restored. Log in as you did before.")
+            if note := backups.left_out():
+                messages.info(request, note)
             return redirect("login")
     return render(request, "backups/restore.html", {"form": form})
 

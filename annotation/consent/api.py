@@ -9,6 +9,7 @@ from annotation.consent.traces import Thing, Traces
 from annotation.core import permissions
 from annotation.core.api import Endpoint
 from annotation.jobs.api import JobSerializer
+from annotation.models import Job
 
 
 class SubjectDataSerializer(serializers.Serializer):
@@ -16,6 +17,20 @@ class SubjectDataSerializer(serializers.Serializer):
     count = serializers.IntegerField()
     names = serializers.ListField(child=serializers.CharField())
     size = serializers.IntegerField(help_text="Bytes")
+
+
+class ErasureSerializer(JobSerializer):
+    linked_videos = serializers.SerializerMethodField(help_text="The files that you must delete yourself")
+
+    class Meta(JobSerializer.Meta):
+        fields = [*JobSerializer.Meta.fields, "linked_videos"]
+
+    def get_linked_videos(self, job: Job) -> list[str]:
+        return self.context["linked_videos"]
+
+
+def _erasing(job: Job, linked_videos: list[str]) -> Response:
+    return Response(ErasureSerializer(job, context={"linked_videos": linked_videos}).data, 202)
 
 
 class BinKindSerializer(serializers.Serializer):
@@ -44,11 +59,13 @@ class Withdrawal(Endpoint):
         )
         return Response(SubjectDataSerializer(held, many=True).data)
 
-    @extend_schema(request=None, responses={202: JobSerializer, 204: None})
+    @extend_schema(request=None, responses={202: ErasureSerializer, 204: None})
     def post(self, request: Request, study: str, subject: str) -> Response:
         """Withdraw the subject. 202 if the study's policy is to erase, 204 if it is to retain."""
-        job = withdrawal.withdraw(self.user, permissions.subject_in(self.study(), subject))
-        return Response(JobSerializer(job).data, 202) if job else Response(status=204)
+        found = permissions.subject_in(self.study(), subject)
+        linked_videos = Traces(found, withdrawing=True).linked_videos
+        job = withdrawal.withdraw(self.user, found)
+        return _erasing(job, linked_videos) if job else Response(status=204)
 
 
 class Bin(Endpoint):
@@ -74,10 +91,12 @@ class PutBack(BinAction):
 
 
 class Erase(BinAction):
-    @extend_schema(request=BinChoiceSerializer, responses={202: JobSerializer})
+    @extend_schema(request=BinChoiceSerializer, responses={202: ErasureSerializer})
     def post(self, request: Request) -> Response:
         """Erase it for good, with the releases that hold it, and with a subject's models."""
-        return Response(JobSerializer(bin.erase_later(self.user, self.thing())).data, 202)
+        thing = self.thing()
+        linked_videos = bin.traces_of(thing).linked_videos
+        return _erasing(bin.erase_later(self.user, thing), linked_videos)
 
 
 urlpatterns = [

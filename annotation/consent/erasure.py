@@ -31,7 +31,7 @@ from annotation.models import (
 )
 from annotation.models.jobs import ACTIVE_STATES
 from annotation.models.speech import Source
-from annotation.recordings import ingest, storage
+from annotation.recordings import ingest, leftovers, storage
 from annotation.uploads import uploads
 
 REASON = "Something that it held has been erased."
@@ -79,6 +79,7 @@ def _erase_shared_video(traces: Traces) -> None:
 def forget_history(progress: Progress) -> None:
     """Deleted rows live on in the database's own files and in every copy of it."""
     shutil.rmtree(backups.for_download().parent, ignore_errors=True)
+    leftovers.sweep()
     progress(0, "Clearing the database and its copies")
     with connection.cursor() as cursor:
         cursor.execute("VACUUM" if connection.vendor == "sqlite" else "VACUUM FULL")

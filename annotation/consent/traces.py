@@ -6,6 +6,7 @@ from functools import cached_property
 from django.db.models import Q, QuerySet
 
 from annotation.models import Clip, Recording, Release, Study, Subject
+from annotation.recordings import linked
 from annotation.releases.using import people_in
 
 Thing = Clip | Subject | Study
@@ -43,6 +44,12 @@ class Traces:
         """The other clips of the same recordings."""
         same = Clip.everything.filter(recording__in=self.recordings, recording__erased_at=None)
         return same.exclude(pk__in=self.clips).select_related("subject").order_by("subject__code", "name")
+
+    @property
+    def linked_videos(self) -> list[str]:
+        """The lab's own files that erasing would end the use of. Only the lab can delete them."""
+        kept = Clip.everything.none() if self.withdrawing else self.sharing_video
+        return linked.paths_of(self.recordings.exclude(pk__in=kept.values("recording")))
 
     @cached_property
     def releases(self) -> list[Release]:

@@ -24,19 +24,28 @@ class WithdrawalForm(forms.Form):
 
 def withdraw(request: Request, study: str, subject: str) -> HttpResponse:
     found = permissions.subject_in(permissions.study_for(request.user, study, permissions.LEADS), subject)
+    traces = Traces(found, withdrawing=True)
+    linked_videos = traces.linked_videos
     if request.method == "POST" and cleaned(WithdrawalForm(request.POST))["code"] == found.code:
         erasing = withdrawal.withdraw(request.user, found)
         messages.success(request, f"{found} has been withdrawn.")
-        return redirect("bin") if erasing else redirect("subjects", study)
-    traces = Traces(found, withdrawing=True)
+        return _after_erasing(request, linked_videos) if erasing else redirect("subjects", study)
     others = sorted({clip.subject.code for clip in traces.sharing_video})
     context = {
         "study": found.study,
         "subject": found,
         "held": subject_data.subject_data_of(traces),
         "others": others,
+        "linked_videos": linked_videos,
     }
     return render(request, "consent/withdraw.html", context)
+
+
+def _after_erasing(request: Request, linked_videos: list[str]) -> HttpResponse:
+    """Not a redirect, because the paths can name the subject and so are kept nowhere."""
+    if linked_videos:
+        return render(request, "consent/delete_yourself.html", {"linked_videos": linked_videos})
+    return redirect("bin")
 
 
 @require_POST
@@ -56,13 +65,13 @@ def delete(request: Request, study: str, subject: str = "", clip: str = "") -> H
 
 def bin_page(request: Request) -> HttpResponse:
     if request.method == "POST":
-        _act_on_binned(request)
-        return redirect("bin")
+        return _act_on_binned(request)
     if "erase" in request.GET:
         chosen = cleaned(BinChoiceForm(request.GET))
         thing = bin.binned_thing(request.user, chosen["kind"], chosen["id"])
-        held = subject_data.subject_data_of(bin.traces_of(thing))
-        return render(request, "consent/erase.html", {"thing": thing, "held": held, **chosen})
+        traces = bin.traces_of(thing)
+        held = {"held": subject_data.subject_data_of(traces), "linked_videos": traces.linked_videos}
+        return render(request, "consent/erase.html", {"thing": thing, **held, **chosen})
     context = {
         "studies": bin.binned(request.user, "study"),
         "subjects": bin.binned(request.user, "subject"),
@@ -72,14 +81,16 @@ def bin_page(request: Request) -> HttpResponse:
     return render(request, "consent/bin.html", context)
 
 
-def _act_on_binned(request: Request) -> None:
+def _act_on_binned(request: Request) -> HttpResponse:
     chosen = cleaned(BinChoiceForm(request.POST))
     thing = bin.binned_thing(request.user, chosen["kind"], chosen["id"])
     if chosen["erase"]:
+        linked_videos = bin.traces_of(thing).linked_videos
         bin.erase_later(request.user, thing)
-    else:
-        bin.put_back(request.user, thing)
-        messages.success(request, f"{thing} has been put back.")
+        return _after_erasing(request, linked_videos)
+    bin.put_back(request.user, thing)
+    messages.success(request, f"{thing} has been put back.")
+    return redirect("bin")
 
 
 urlpatterns = [

@@ -137,8 +137,9 @@ def _write_media(selection: Selection, release: Release, folder: Path, progress:
         elif release.with_clips:
             suffix = PurePath(clip.source_name).suffix.lower()
             target = path_for(folder / "clips", clip, suffix if suffix in VIDEO_SUFFIXES else ".video")
-            shutil.copyfile(clip.folder.original, target)
-            write_sound_beside(clip.folder, target)
+            with clip.folder.reading() as video:
+                shutil.copyfile(video, target)
+                write_sound_beside(clip.folder, target)
         if release.with_faces:
             preparing.finish_ingest([clip], part(step, 0, 0.5))
             if read_poses(clip.folder) is None:

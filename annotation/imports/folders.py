@@ -52,7 +52,7 @@ def look_through(
     named: dict[Path, list[Path]] = defaultdict(list)
     for path in dict.fromkeys(paths):
         if path.is_dir():
-            _add_folder(contents, path, _on_disk(path, _files_under(path, contents.notes)), options, clips)
+            _add_folder(contents, path, _on_disk(path, files_under(path, contents.notes)), options, clips)
         elif not path.exists():
             raise UserError(f"There is no file or folder {path}.")
         elif not filing.why_not_video(path) and not _why_unreadable(path):
@@ -68,7 +68,7 @@ def look_through(
     return contents
 
 
-def _files_under(folder: Path, notes: list[str], above: tuple[Path, ...] = ()) -> Iterator[Path]:
+def files_under(folder: Path, notes: list[str], above: tuple[Path, ...] = ()) -> Iterator[Path]:
     """Links are followed, but not round in a circle, nor into facslab's own data."""
     real = folder.resolve()
     if real in above or (above and real == settings.HOME.resolve()):
@@ -82,7 +82,7 @@ def _files_under(folder: Path, notes: list[str], above: tuple[Path, ...] = ()) -
         if filing.is_hidden(PurePosixPath(entry.name)):
             continue
         if entry.is_dir():
-            yield from _files_under(Path(entry), notes, (*above, real))
+            yield from files_under(Path(entry), notes, (*above, real))
         elif entry.is_file():
             yield Path(entry)
         else:

@@ -31,8 +31,19 @@ def filing_in_words(contents: Contents) -> Iterator[str]:
         beside = [path.name for path in (found.footage.sound, *found.beside) if path and found.footage.files]
         yield f"  {'/'.join(key)}  from {found.source}" + f", with {', '.join(beside)}" * bool(beside)
     yield from contents.notes
-    if new := [list(found.footage.files) for found in contents.videos.values() if found.is_new]:
-        yield estimate.in_words([estimate.measured(files, is_picture(files[0])) for files in new])
+    new = [found for found in contents.videos.values() if found.is_new]
+    for found in new:
+        if why := found.footage.why_copied:
+            yield f"{found.source} is copied all the same, as {why}."
+    if links := sum(found.footage.is_linked for found in new):
+        yield f"Linked videos: {links:,}. They stay where they are, and are not in facslab's backups."
+    if new:
+        yield estimate.in_words([_extent(found.footage) for found in new])
+
+
+def _extent(footage: Footage) -> estimate.Extent:
+    extent = estimate.measured(list(footage.files), is_picture(footage.files[0]))
+    return extent._replace(size=0) if footage.is_linked else extent
 
 
 def add_videos(study: Study, contents: Contents, overwrite: bool, say: Say, progress: Progress) -> None:

@@ -41,14 +41,13 @@ def is_abandoned(partial: Path, locks: Path) -> bool:
 
 def ended_writers(locks: Path) -> list[Path]:
     """The lock files of processes that have ended. Delete them once their leftovers are gone."""
-    with _register(locks):
-        return [path for path in locks.glob("writer-*") if not _is_held(path)]
+    return [path for path in locks.glob("writer-*") if not _is_held(path)]
 
 
 def _is_held(path: Path) -> bool:
     if not path.exists():
         return False
-    with suppress(Timeout), FileLock(path).acquire(blocking=False):
+    with _register(path.parent), suppress(Timeout), FileLock(path).acquire(blocking=False):
         return False
     return True
 

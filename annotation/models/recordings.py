@@ -18,6 +18,8 @@ class Recording(models.Model):
     width = models.IntegerField()
     height = models.IntegerField()
     has_sound = models.BooleanField()
+    # The video stays where the lab keeps it. Its path is in the recording's folder (`media.links`).
+    is_linked = models.BooleanField(default=False)
     # Someone whom it showed has withdrawn. Only its clock is left, for the labels of the others.
     erased_at = models.DateTimeField(null=True)
 

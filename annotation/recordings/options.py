@@ -13,13 +13,14 @@ _NUMBER = "[1-9][0-9]?"
 
 @dataclass(frozen=True)
 class FootageOptions:
-    """Each is text as it was typed, and empty to leave it to facslab."""
+    """Text is as it was typed, and empty to leave it to facslab."""
 
     names: str = ""
     subject: str = ""
     picture_rate: str = ""
     sound_track: str = ""
     sound_channel: str = ""
+    link: bool = False  # leave the videos where they are
 
     def __post_init__(self) -> None:
         plain = self.names.replace("{subject}", "", 1).replace("{clip}", "", 1)

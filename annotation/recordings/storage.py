@@ -3,12 +3,15 @@
 from collections.abc import Collection
 from uuid import UUID
 
+from django.conf import settings
 from django.db.models import Count
 
 from annotation.media import stored
 from annotation.media.files import remove
 from annotation.models import Recording
 from annotation.models.clips import folder_of
+
+OLD_PLAYBACK_COPIES = ("proxy.mp4", "proxy-index.npz")
 
 
 def prune(recording: Recording, leaving: Collection[UUID] = ()) -> None:
@@ -35,5 +38,12 @@ def remove_second_copies() -> None:
         copies = [
             folder.track for folder in folders if folder.appearance and (folder.track / "original").exists()
         ]
-        for copy in copies if folders[0].original.exists() else ():
+        for copy in copies if folders[0].own_copy.exists() else ():
             stored.prune(copy, video=False, clock=False, track=True)
+
+
+def remove_old_playback_copies() -> None:
+    """Version 0.1.0 kept one for good beside each video."""
+    for name in OLD_PLAYBACK_COPIES:
+        for path in list((settings.HOME / "clips").rglob(name)):
+            remove(path)

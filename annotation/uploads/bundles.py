@@ -7,6 +7,7 @@ from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 
 from annotation.domain.errors import UserError
+from annotation.media.leftovers import partial_prefix
 from annotation.models import Upload
 from annotation.recordings import ingest
 from annotation.recordings.filing import SOUND_SUFFIXES
@@ -31,12 +32,12 @@ def check(upload: Upload) -> None:
 def unpacked(upload: Upload) -> Iterator[Footage]:
     folder, options = ingest.staging(upload.key), FootageOptions(**upload.options)
     if len(upload.files) < 2:
-        yield Footage([folder.original], None, options)
+        yield Footage([folder.own_copy], None, options)
         return
-    with TemporaryDirectory(dir=folder.root) as scratch:
+    with TemporaryDirectory(prefix=partial_prefix(), dir=folder.root) as scratch:
         # A folder for each, since two names may be one on this disk.
         paths = [Path(scratch, str(number), _safe(file["name"])) for number, file in enumerate(upload.files)]
-        with folder.original.open("rb") as whole:
+        with folder.own_copy.open("rb") as whole:
             for path, file in zip(paths, upload.files, strict=True):
                 path.parent.mkdir()
                 with path.open("wb") as piece:

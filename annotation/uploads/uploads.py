@@ -24,7 +24,7 @@ from annotation.imports.videos import with_sound_of
 from annotation.jobs import jobs, runner
 from annotation.models import Appearance, Clip, Job, Study, Upload
 from annotation.models.clips import folder_of
-from annotation.recordings import ingest
+from annotation.recordings import ingest, leftovers
 from annotation.recordings.filing import SIDE_SUFFIXES, why_not_video
 from annotation.speech import overview
 from annotation.speech.files import MAX_BYTES, NO_SPEECH_TIER
@@ -37,7 +37,7 @@ MAX_VIDEO_BYTES = 500 * 10**9
 
 def received(upload: Upload) -> int:
     try:
-        return ingest.staging(upload.key).original.stat().st_size
+        return ingest.staging(upload.key).own_copy.stat().st_size
     except FileNotFoundError:
         return upload.size if _is_under_way_or_done(upload) else 0
 
@@ -65,7 +65,7 @@ def start(
     """Begin an upload, or find the one of the same file that was begun before."""
     permissions.require(user, study, permissions.LEADS)
     for abandoned in Upload.objects.filter(
-        touched_at__lt=timezone.now() - timedelta(ingest.ABANDONED_AFTER_DAYS)
+        touched_at__lt=timezone.now() - timedelta(leftovers.ABANDONED_AFTER_DAYS)
     ):
         discard(abandoned)
     same = {"user": user, "subject": clean_name(subject, "subject"), "name": name, "size": size}
@@ -107,7 +107,7 @@ def add_piece(upload: Upload, offset: int, piece: bytes) -> None:
         return  # a repeat of the last piece, whose answer was lost
     folder = ingest.staging(upload.key)
     folder.root.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.root / "uploading.lock"), folder.original.open("ab") as file:
+    with FileLock(folder.root / "uploading.lock"), folder.own_copy.open("ab") as file:
         if offset != file.tell():
             raise Conflict(f"The upload was interrupted. It goes on from byte {file.tell()}, not {offset}.")
         if offset + len(piece) > upload.size:
@@ -143,9 +143,9 @@ def finish(upload: Upload, progress: Progress) -> dict[str, Any]:
 def _add_video(upload: Upload, progress: Progress) -> tuple[Clip, str]:
     if added := Clip.everything.filter(key=upload.key).first():
         return added, ""
-    moved = folder_of(upload.key, upload.key).root
+    folder, moved = ingest.staging(upload.key), folder_of(upload.key, upload.key).root
     if moved.exists():  # the process died between moving the folder and saving the row
-        moved.rename(ingest.staging(upload.key).root)
+        moved.rename(folder.root)
     is_new_subject = not upload.study.subjects.filter(code=upload.subject).exists()
     subject = studies.subject_called(upload.study, upload.subject)
     try:
@@ -159,7 +159,7 @@ def _add_video(upload: Upload, progress: Progress) -> tuple[Clip, str]:
                 appearance = Appearance(
                     key=upload.key, subject=subject, name=upload.clip_name, source_name=source
                 )
-                clip, is_new, notes = ingest.adopt(appearance, progress, footage.options)
+                clip, is_new, notes = ingest.adopt(appearance, folder, progress, footage.options)
             notes += with_sound_of(clip, footage)
     finally:
         if is_new_subject and not subject.appearances.exists():
@@ -168,7 +168,7 @@ def _add_video(upload: Upload, progress: Progress) -> tuple[Clip, str]:
 
 
 def _add_companion(upload: Upload) -> tuple[Clip, str]:
-    clip, path = _clip_of(upload), ingest.staging(upload.key).original
+    clip, path = _clip_of(upload), ingest.staging(upload.key).own_copy
     if clip is None:
         raise UserError(
             f"There is no clip {upload.subject}/{upload.clip_name} for “{upload.name}” to go with."

@@ -61,6 +61,7 @@ def test_a_video_that_was_stored_for_two_subjects_becomes_one_recording(stored):
     installation.run("align", "talk")
     installation.run("shell", "-c", "from annotation.backups import upkeep; upkeep.tidy()")
     assert len(list(installation.home.glob("clips/*/original"))) == 2
+    assert not list(installation.home.glob("clips/*/proxy*"))
     with installation.serving("--no-workers"):
         remote = Remote(installation, "lead")
         for part in ("frames/3.png", "points/?first=3", "clock/"):

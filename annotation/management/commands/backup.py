@@ -19,3 +19,5 @@ class Command(FacslabCommand):
         with self.progress("Backing up") as progress:
             backups.write(out, progress)
         self.stdout.write(f"Wrote {out} ({out.stat().st_size / 1e6:,.1f} MB).")
+        if note := backups.left_out():
+            self.stdout.write(note)

@@ -40,6 +40,7 @@ class Command(FacslabCommand):
         add("--protocol", choices=Protocol.values, default="", help="a new study's protocol")
         add("--no-face", action="store_true", help="a new study has no human face to track")
         add("--preview", action="store_true", help="say what was understood, and store nothing")
+        add("--link", action="store_true", help="leave the videos where they are, instead of copying them")
         add("--overwrite", action="store_true", help="let changed files replace edits made in facslab")
         add = parser.add_argument_group("for what recordings do not say").add_argument
         add("--names", default="", help="where a path names subject and clip, such as {subject}_{clip}")

@@ -21,3 +21,5 @@ class Command(FacslabCommand):
             backups.restore(file, overwrite, progress)
         counts = f"studies: {Study.objects.count()}, clips: {Clip.objects.count()}"
         self.stdout.write(f"Restored into {settings.HOME} ({counts}).")
+        if note := backups.left_out():
+            self.stdout.write(note)
