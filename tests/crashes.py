@@ -1,4 +1,4 @@
-"""Kills a running facslab at random moments while people code, add clips, train and export."""
+"""Kills a running facslab at random moments while people code, add clips, train, export and erase."""
 
 import random
 import threading
@@ -7,12 +7,20 @@ from collections import Counter
 from contextlib import suppress
 from http.client import HTTPException
 from itertools import count
+from pathlib import Path
 
 import psutil
 
 from annotation.domain.labels import Change, Interval, replay
 from tests.processes import PASSWORD, wait_until
 from tests.remote import Remote, SteadyCoder
+
+MAX_SECONDS_TO_A_KILL = 3
+MAX_SECONDS_INTO_AN_ERASURE = 0.3
+FOLDERS_OF_RECORDINGS = """
+from annotation.models import Recording
+print(*(key.hex for key in Recording.objects.values_list("pk", flat=True)))
+"""
 
 
 class Patient(Remote):
@@ -26,6 +34,21 @@ class Patient(Remote):
             except (OSError, HTTPException):
                 assert time.monotonic() < deadline, f"No answer to {method} {path}"
                 time.sleep(0.1)
+
+
+def unless_gone(ask):
+    """An erasure takes the study's finished jobs and exports with it."""
+    try:
+        return ask()
+    except AssertionError as refusal:
+        if refusal.args[0][1] != 404:
+            raise
+        return None
+
+
+def holds_a_job(process):
+    with suppress(psutil.Error):
+        return any(Path(file.path).name.startswith("job-") for file in process.open_files())
 
 
 def change_of(entry):
@@ -45,41 +68,55 @@ class Drill:
         self.remote = Patient(installation, "lead")
         clip = self.remote.get("studies/talk/clips/")["results"][0]
         self.coder = SteadyCoder(Patient(installation, "coder"), clip["id"])
-        self.finished, self.uploaded, self.faults, self.killed = threading.Event(), [], [], Counter()
+        self.finished, self.uploaded, self.faults = threading.Event(), [], []
+        self.killed, self.ends, self.exports = Counter(), Counter(), set()
+        self.erased, self.erasures = [], []
 
     def another_remote(self):
         return Patient(self.installation, token=self.remote.token)
 
     def run(self, kills, seed=0):
         """Returns what was killed, what was acknowledged, and how the jobs ended."""
-        chance = random.Random(seed)
+        chance, started = random.Random(seed), time.monotonic()
         people = [
             threading.Thread(target=self._keep_doing, args=[work], daemon=True)
-            for work in (self._edit, self._add_clip, self._train, self._export)
+            for work in (self._edit, self._add_clip, self._train, self._export, self._erase)
         ]
         try:
+            self._export(self.remote, 0)
             for person in people:
                 person.start()
             for _ in range(kills):
-                wait_until(lambda: self.faults or self._jobs("running"), 300)
-                time.sleep(chance.uniform(0, 6))
                 self._kill(chance)
+                assert not self.faults, self.faults
             self.finished.set()
             for person in people:
                 person.join()
             assert not self.faults, self.faults
+            # What the others gave can still be learned from, and exports as it did at first.
+            assert self._train(self.remote, 0) == self._export(self.remote, 0) == "done"
             # Retraining waits two minutes for more submissions.
             wait_until(lambda: {job["kind"] for job in self._jobs("running", "waiting")} <= {"retrain"}, 600)
             self._check_labels()
             self._check_files()
-            return self._summary()
+            self._check_erased()
+            return self._summary(time.monotonic() - started)
         finally:
             self.finished.set()
             self.server.kill()
 
     def _kill(self, chance):
-        workers = psutil.Process(self.server.pid).children()
-        if workers and chance.random() < 0.5:
+        """At a random moment of a job. An erasure is too short to be hit by chance, so each is aimed at."""
+        server = psutil.Process(self.server.pid)
+        wait_until(lambda: self.faults or any(map(holds_a_job, server.children())), 300)
+        moment, erasure = time.monotonic() + chance.uniform(0, MAX_SECONDS_TO_A_KILL), None
+        while time.monotonic() < moment and not (erasure := self._erasure_under_way()):
+            time.sleep(0.03)
+        if erasure:
+            time.sleep(chance.uniform(0, MAX_SECONDS_INTO_AN_ERASURE))
+            self.killed["during an erasure"] += self.remote.get(f"jobs/{erasure}/")["state"] == "running"
+        workers = [worker for worker in server.children() if holds_a_job(worker)]
+        if workers and not erasure and not holds_a_job(server) and chance.random() < 0.7:
             with suppress(psutil.NoSuchProcess):
                 chance.choice(workers).kill()
             self.killed["worker"] += 1
@@ -88,6 +125,13 @@ class Drill:
             self.server.wait()
             self.server = self.installation.start_server()
             self.killed["server"] += 1
+
+    def _erasure_under_way(self):
+        """Its job, once."""
+        if self.erasures and (state := self.remote.get(f"jobs/{self.erasures[-1]}/")["state"]) != "waiting":
+            job = self.erasures.pop()
+            return job if state == "running" else None
+        return None
 
     def _keep_doing(self, work):
         remote = self.another_remote()
@@ -104,32 +148,70 @@ class Drill:
         time.sleep(0.05)
 
     def _add_clip(self, remote, number):
-        # Players skip a `free` box, which makes each copy a different file.
-        video = self.video + (16).to_bytes(4) + b"free" + number.to_bytes(8)
-        described = {"subject": "added", "name": f"clip{number}.mp4", "size": len(video), "modified": 1}
-        upload = remote.post("studies/talk/uploads/", **described)
-        while not upload["job"]:
-            # Not sent again blindly: the server says how much of it has arrived.
-            with suppress(OSError, HTTPException):
-                sent = upload["received"]
-                Remote.send(remote, "PUT", f"uploads/{upload['id']}/?offset={sent}", video[sent:])
-            upload = remote.get(f"uploads/{upload['id']}/")
-        if self._see_through(remote, upload["job"]) == "done":
-            self.uploaded.append(f"clip{number}")
-        self.finished.wait(4)
+        self._upload(remote, "added", f"clip{number}")
+        self.uploaded.append(f"clip{number}")
+        self.finished.wait(6)
+
+    def _upload(self, remote, subject, name):
+        """Until the clip is there, as someone would whose upload had failed."""
+        # Players skip a `free` box, which makes each copy a different file, and one that can be traced.
+        text = f"{subject} {name}".encode()
+        video = self.video + (8 + len(text)).to_bytes(4) + b"free" + text
+        described = {"subject": subject, "name": f"{name}.mp4", "size": len(video), "modified": 1}
+        while True:
+            upload = remote.post("studies/talk/uploads/", **described)
+            while not upload["job"]:
+                # Not sent again blindly: the server says how much of it has arrived.
+                with suppress(OSError, HTTPException):
+                    sent = upload["received"]
+                    Remote.send(remote, "PUT", f"uploads/{upload['id']}/?offset={sent}", video[sent:])
+                upload = remote.get(f"uploads/{upload['id']}/")
+            if self._see_through(remote, upload["job"]) == "done":
+                return
+
+    def _erase(self, remote, number):
+        code = f"leaver{number}x"
+        self._upload(remote, code, "clip")
+        (clip,) = remote.get(f"studies/talk/clips/?subject={code}")["results"]
+        remote.get(f"clips/{clip['id']}/frames/3.jpg")
+        SteadyCoder(Patient(self.installation, token=self.coder.remote.token), clip["id"]).edit()
+        job = unless_gone(lambda: remote.post(f"studies/talk/subjects/{code}/withdrawal/"))
+        while job or (job := self._erase_again(remote)):
+            self.erasures.append(job["id"])
+            self._see_through(remote, job)
+            job = None
+        self.erased.append(code)
+        # A withdrawal cancels training, which must have the time to get somewhere.
+        trained, patience = self.ends["train done"], time.monotonic() + 30
+        wait_until(
+            lambda: self.finished.is_set() or self.ends["train done"] > trained or time.monotonic() > patience
+        )
+
+    def _erase_again(self, remote):
+        """When the answer to a withdrawal was lost, or its job has failed."""
+        for subject in remote.get("bin/?kind=subject")["results"]:
+            return unless_gone(lambda: remote.post("bin/erase/", kind="subject", id=subject["id"]))  # noqa: B023
+        return None
 
     def _train(self, remote, number):
-        self._see_through(remote, remote.post("studies/talk/models/"))
+        return self._see_through(remote, remote.post("studies/talk/models/"))
 
     def _export(self, remote, number):
-        self._see_through(remote, remote.post("studies/talk/exports/", format="frames"))
+        job = remote.post("studies/talk/exports/", format="frames")
+        if (state := self._see_through(remote, job)) == "done":
+            self.exports.add(unless_gone(lambda: remote.get(f"studies/talk/exports/{job['id']}/")))
         self.finished.wait(1)
+        return state
 
     def _see_through(self, remote, job):
-        while not job["finished_at"]:
+        kind, address = job["kind"], f"jobs/{job['id']}/"
+        while job and not job["finished_at"]:
             time.sleep(0.3)
-            job = remote.get(f"jobs/{job['id']}/")
-        return job["state"]
+            job = unless_gone(lambda: remote.get(address))
+        state = job["state"] if job else "erased"
+        assert state != "failed" or "Its process died" in job["message"], job
+        self.ends[f"{kind} {state}"] += 1
+        return state
 
     def _all(self, path):
         pages = [self.remote.get(f"{path}?page_size=1000")]
@@ -156,14 +238,23 @@ class Drill:
         for clip in clips:
             assert self.remote.get(f"clips/{clip['id']}/frames/3.png").startswith(b"\x89PNG")
             assert clip["problem"] or b"moov" in self.remote.get(f"clips/{clip['id']}/proxy/")
-        done = self._jobs("done")
-        exports = {self.remote.get(f"studies/talk/exports/{j['id']}/") for j in done if j["kind"] == "export"}
-        assert len(exports) == 1
+        assert len(self.exports - {None}) == 1
         models = self._all("studies/talk/models/")
-        assert len(models) == sum(job["kind"] == "train" for job in done)
+        assert len(models) >= self.ends["train done"]
+        assert len(models) <= sum(count for end, count in self.ends.items() if end.startswith("train"))
         for model in models:
             assert self.remote.get(f"studies/talk/models/{model['id']}/file/").startswith(b"PK")
 
-    def _summary(self):
-        ends = Counter(f"{job['kind']} {job['state']}" for job in self._jobs("done", "failed"))
-        return {"killed": dict(self.killed), "edits": len(self.coder.acknowledged), "jobs": dict(ends)}
+    def _check_erased(self):
+        """Nothing half written stays, no folder is without its row, and no file holds a leaver's code."""
+        home = self.installation.home
+        wait_until(lambda: not [*home.glob("*/.partial-*"), *home.glob("*/*/.partial-*")], 40)
+        known = set(self.installation.run("shell", "-v0", "-c", FOLDERS_OF_RECORDINGS).stdout.split())
+        assert {folder.name for folder in (home / "clips").iterdir()} == known
+        assert {folder.name for folder in (home / "cache").iterdir() if len(folder.name) == 32} <= known
+        assert not [*(home / "uploads").iterdir()]
+        assert not [file for file in home.rglob("*") if file.is_file() and b"leaver" in file.read_bytes()]
+
+    def _summary(self, seconds):
+        done = {"edits": len(self.coder.acknowledged), "erased": len(self.erased), "seconds": round(seconds)}
+        return {"killed": dict(self.killed), **done, "jobs": dict(self.ends)}
