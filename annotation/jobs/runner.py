@@ -205,8 +205,7 @@ def finish(study: Study, progress: Progress = quiet, queues: Sequence[str] = (jo
     ours = Job.objects.filter(study=study, queue__in=queues)
     active = ours.filter(state__in=ACTIVE_STATES)
     while active.exists():
-        # A job that waits for more clips to arrive need wait no longer.
-        active.filter(due_at__gt=timezone.now()).update(due_at=timezone.now())
+        _hurry(queues, study.pk)
         processes = min(settings.JOB_PROCESSES, due(queues, study=study).count())
         if connection.in_atomic_block:
             drain(queues, study=study)
@@ -232,7 +231,14 @@ def finish(study: Study, progress: Progress = quiet, queues: Sequence[str] = (jo
     return list(ours.filter(state=Job.State.FAILED, finished_at__gte=started))
 
 
+def _hurry(queues: Sequence[str], study_id: int) -> None:
+    """A job that waits for more clips to arrive need wait no longer."""
+    ours = Job.objects.filter(study=study_id, queue__in=queues, state__in=ACTIVE_STATES)
+    ours.filter(due_at__gt=timezone.now()).update(due_at=timezone.now())
+
+
 def _drain_and_disconnect(queues: Sequence[str], study_id: int) -> None:
     with jobs.without_workers():
-        drain(queues, study_id=study_id)
+        while drain(queues, study_id=study_id):
+            _hurry(queues, study_id)
     connection.close()

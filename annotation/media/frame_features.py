@@ -16,7 +16,7 @@ from filelock import FileLock
 from annotation.domain.progress import Progress, quiet
 from annotation.media import stored
 from annotation.media.crops import read_poses
-from annotation.media.files import atomic_write
+from annotation.media.files import atomic_write, remove
 from annotation.media.folder import ClipFolder
 from annotation.media.points import BLOCK, SHAPE, Points
 
@@ -80,6 +80,14 @@ def is_measured(folder: ClipFolder, feature: FrameFeature) -> bool:
     """Or there is no track, and so nothing to measure."""
     track = stored.read_track(folder)
     return not track or any(path_of(one, feature, track.stamp).exists() for one in (folder.whole, folder))
+
+
+def forget_all_but(whole: ClipFolder, features: Sequence[FrameFeature]) -> None:
+    """Delete what was computed from a recording, but for these, which would take another decoding."""
+    track = stored.read_track(whole)
+    kept = {path_of(whole, feature, track.stamp) for feature in features} if track else set()
+    for path in set(whole.features.glob("*")) - kept:
+        remove(path)
 
 
 def read_rows(folder: ClipFolder, feature: FrameFeature) -> np.ndarray:

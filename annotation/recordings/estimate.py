@@ -38,11 +38,8 @@ def measured(files: list[Path], are_pictures: bool) -> Extent:
     return Extent(size, len(files) if are_pictures else frames * size / files[0].stat().st_size, pixels)
 
 
-def in_words(extents: Collection[Extent], copied: bool = True) -> str:
-    disk = sum(
-        size * copied + frames * (_BYTES_A_FRAME + pixels * _BYTES_A_PIXEL)
-        for size, frames, pixels in extents
-    )
+def in_words(extents: Collection[Extent]) -> str:
+    disk = sum(size + frames * (_BYTES_A_FRAME + pixels * _BYTES_A_PIXEL) for size, frames, pixels in extents)
     work = sum(
         frames * (_CPU_SECONDS_A_FRAME + pixels * _CPU_SECONDS_A_PIXEL) for _, frames, pixels in extents
     )

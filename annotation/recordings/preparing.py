@@ -1,10 +1,11 @@
 """Tracking the faces of clips, as a job or here and now."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from uuid import UUID
 
 from django.db.models import Q
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from annotation.core import hooks, permissions
 from annotation.core.permissions import Actor
@@ -13,8 +14,10 @@ from annotation.domain.progress import Progress, part, quiet
 from annotation.jobs import jobs
 from annotation.media import stored
 from annotation.media.crops import read_poses
+from annotation.media.folder import ClipFolder
+from annotation.media.frame_features import FrameFeature
 from annotation.media.links import VideoLost
-from annotation.models import Appearance, Clip, Subject
+from annotation.models import Appearance, Clip, Study, Subject
 from annotation.recordings.ingest import with_video
 
 NO_FACE = "No face was found. If there is one, draw a box around it in the editor."
@@ -30,7 +33,7 @@ def prepare(clip: Clip, progress: Progress = quiet, *, track_again: bool = False
     from annotation.media.tracking.searching import FaceBox
 
     this, folder = Appearance.objects.filter(pk=clip.appearance_id), with_video(clip).whole
-    with FileLock(folder.track / "preparing.lock"):
+    with _in_turn(folder, progress):
         try:
             box, faces = this.values_list("face_box", "subject__study__tracks_faces").get()
             if faces:
@@ -40,7 +43,7 @@ def prepare(clip: Clip, progress: Progress = quiet, *, track_again: bool = False
                     FaceBox(**box) if box else None,
                     again=track_again,
                     clips=lambda: _wanted(clip.appearance_id),
-                    features=[one for some in hooks.run("frame_features", clip.study) for one in some],
+                    features=frame_features(clip.study),
                 )
         except UserError as error:
             this.update(problem=str(error))
@@ -50,6 +53,25 @@ def prepare(clip: Clip, progress: Progress = quiet, *, track_again: bool = False
     hooks.run("clip_prepared", clip)
     for analysed in Clip.objects.filter(appearance=clip.appearance_id):
         jobs.after("clip_analysed", clip=analysed)
+
+
+@contextmanager
+def _in_turn(folder: ClipFolder, progress: Progress) -> Iterator[None]:
+    """Reporting while it waits lets the job be cancelled, or give way."""
+    lock = FileLock(folder.track / "preparing.lock", timeout=1)
+    while not lock.is_locked:
+        with suppress(Timeout):
+            lock.acquire()
+        if not lock.is_locked:
+            progress(0, "Waiting for other work on this recording")
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def frame_features(study: Study) -> list[FrameFeature]:
+    return [feature for some in hooks.run("frame_features", study) for feature in some]
 
 
 def _wanted(appearance: UUID) -> list[slice]:

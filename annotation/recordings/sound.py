@@ -7,9 +7,10 @@ from filelock import FileLock
 from annotation.jobs import jobs
 from annotation.media import stored
 from annotation.media.files import atomic_write, remove
+from annotation.media.frame_features import forget_all_but
 from annotation.models import Clip, Recording
 from annotation.models.clips import folder_of
-from annotation.recordings import ingest
+from annotation.recordings import ingest, preparing
 from annotation.recordings.footage import Footage
 
 
@@ -38,11 +39,9 @@ def change_sound(clip: Clip, footage: Footage, overwrite: bool = False) -> tuple
             with atomic_write(folder.sound_file) as partial:
                 shutil.copyfile(footage.sound, partial)
         notes += store_sound(folder, sound)
-        for made_from_it in (
-            folder.cache,
-            *(folder_of(clip.recording_id, key).features for key in appearances),
-        ):
-            remove(made_from_it)
+        remove(folder.cache)
+        for key in appearances:
+            forget_all_but(folder_of(clip.recording_id, key), preparing.frame_features(clip.study))
     Recording.objects.filter(pk=clip.recording_id).update(has_sound=True)
     clip.recording.has_sound = True
     jobs.enqueue("prepare_clip", clip=clip)

@@ -126,8 +126,8 @@ class Bench:
         log = self.work / "log.csv"
         if trials:
             starts = range(20, self.minutes * 60, 5 * TRIAL_SECONDS)
-            rows = "".join(f"P01,{start},{TRIAL_SECONDS}\n" for start in starts)
-            log.write_text(f"subject,start_s,duration_s\n{rows}")
+            rows = "".join(f"P01,t{start},{start},{TRIAL_SECONDS}\n" for start in starts)
+            log.write_text(f"subject,trial,start_s,duration_s\n{rows}")
         before = size_of(installation.home)
         cpu = cpu_of(lambda: installation.run("import", "study", given, *[log] * trials))
         suggested = """select k.id from annotation_coding c join annotation_clip k on k.id = c.clip_id
@@ -203,7 +203,7 @@ def main():
             )
             print(f"x264 veryfast: {x264:.0f} CPU seconds", flush=True)
         for part in parts:
-            (whole, disk), (trials, disk_with_trials) = (bench.run(part, trials) for trials in (False, True))
+            (trials, disk_with_trials), (whole, disk) = (bench.run(part, trials) for trials in (True, False))
             print(f"{part}: {whole:.0f} s, {whole / x264:.2f} of x264, disk {disk:.2f}.", end=" ")
             print(
                 f"With trials: {trials:.0f} s, {trials / whole:.2f} of that, disk {disk_with_trials:.2f}",

@@ -100,8 +100,10 @@ class Search:
 
     def has_stayed(self, picture: np.ndarray, face: Face, seconds: float) -> bool:
         """Whether a face in the subject's place, after so many seconds that were passed over, is theirs."""
-        strictly = _ALIKE - _BY_PLACE * (seconds <= _SECONDS_TRUSTED_UNWATCHED)
-        return self._resemblance(picture, face) >= (strictly if self.strict else _ROUGHLY_ALIKE)
+        is_soon = seconds <= _SECONDS_TRUSTED_UNWATCHED
+        if not self.strict:
+            return is_soon or self._resemblance(picture, face) >= _ROUGHLY_ALIKE
+        return self._resemblance(picture, face) + _BY_PLACE * is_soon >= _ALIKE
 
     def lose(self, finder: FaceFinder, picture: np.ndarray, face: Face, seconds: float) -> None:
         """Take note of the last picture with the subject in it: any other face there is someone else."""

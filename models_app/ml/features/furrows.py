@@ -3,7 +3,10 @@
 All is read from the logarithm of brightness, so that a dimmer light or a darker skin changes little.
 """
 
+import math
+from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -15,6 +18,8 @@ from models_app.ml.features.measures import PLACES
 
 # The face is turned to the front at one pixel a millimetre, with the point between the eyes at `ORIGIN`.
 SIZE, ORIGIN = (128, 168), (64, 52)
+_MIN_PIXELS_A_MILLIMETRE = 1.4
+_MARGIN = 15  # millimetres beyond the mesh, as far as any place is read
 BROW_REACH = 8
 _DOWN = np.arange(-BROW_REACH, BROW_REACH + 1)
 
@@ -24,9 +29,41 @@ for _row, _points in enumerate(_PLACES.values()):
     _MIDDLES[0, _row, list(_points)] = _MIDDLES[1, _row, [MIRROR[p] for p in _points]] = 1 / len(_points)
 
 
-def read_furrows(picture: np.ndarray, mesh: np.ndarray) -> np.ndarray:
-    """`PLACES` by the subject's right and left. A brow's hair is in millimetres above its tracked points."""
-    light, points = _frontal(picture, mesh)
+class GreyFace(NamedTuple):
+    """The part of a picture from `corner` on that holds the face, made `shrink` times smaller."""
+
+    picture: np.ndarray
+    corner: tuple[int, int]
+    shrink: int
+
+
+def grey_face(picture: np.ndarray, mesh: np.ndarray) -> GreyFace:
+    """Only this is done between two decodings. The rest takes half as long for many faces in a row."""
+    pixels, sides = _pixels_a_millimetre(mesh), picture.shape[1::-1]
+    shrink, margin = max(1, int(pixels / _MIN_PIXELS_A_MILLIMETRE)), _MARGIN * pixels
+    (left, right), (top, bottom) = (
+        [
+            shrink * (min(max(0, int(end / shrink)), side // shrink - 1) + after)
+            for after, end in enumerate((mesh[:, axis].min() - margin, mesh[:, axis].max() + margin))
+        ]
+        for axis, side in enumerate(sides)
+    )
+    grey = cv2.cvtColor(picture[top:bottom, left:right], cv2.COLOR_RGB2GRAY)
+    size = (right - left) // shrink, (bottom - top) // shrink
+    return GreyFace(cv2.resize(grey, size, interpolation=cv2.INTER_AREA), (left, top), shrink)
+
+
+def _pixels_a_millimetre(mesh: np.ndarray) -> float:
+    return math.dist(mesh[33].tolist(), mesh[263].tolist()) / EYE_SPAN
+
+
+def read_furrows(faces: Sequence[GreyFace], mesh: np.ndarray) -> np.ndarray:
+    """Frames by `PLACES` by the subject's right and left."""
+    return np.array([_furrows(*_frontal(*one)) for one in zip(faces, mesh, head_axes(mesh), strict=True)])
+
+
+def _furrows(light: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """A brow's hair is in millimetres above its tracked points."""
     smooth = cv2.GaussianBlur(light, (0, 0), 1.2)
     dx, dy = (cv2.Sobel(smooth, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
     xx, yy, xy = (cv2.Sobel(smooth, -1, *order, scale=1 / 4) for order in ((2, 0), (0, 2), (1, 1)))
@@ -58,21 +95,15 @@ def read_furrows(picture: np.ndarray, mesh: np.ndarray) -> np.ndarray:
     return np.transpose(sides)
 
 
-def _frontal(picture: np.ndarray, mesh: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _frontal(face: GreyFace, mesh: np.ndarray, axes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The face's log brightness, and where the mesh lies in it."""
-    pixels = np.linalg.norm(mesh[33] - mesh[263]) / EYE_SPAN
-    axes = head_axes(mesh[None])[0, :2, :2].T * pixels
+    pixels = _pixels_a_millimetre(mesh)
+    axes = axes[:2, :2].T * pixels
     corner = mesh[[33, 133, 362, 263], :2].mean(axis=0) - axes @ ORIGIN
     # Interpolation alone would skip pixels when shrinking, so cut larger and then average.
-    times = int(np.clip(pixels + 0.5, 1, 3))
-    matrix, size = np.column_stack([axes / times, corner]), (SIZE[0] * times, SIZE[1] * times)
-    # Grey is warped three times as fast as colour, and only the face need be made grey.
-    reached = matrix @ np.array([[0, size[0], 0, size[0]], [0, 0, size[1], size[1]], [1, 1, 1, 1]])
-    ends = np.clip([reached.min(axis=1) - 2, reached.max(axis=1) + 2], 0, np.array(picture.shape[1::-1]) - 1)
-    (left, top), (right, bottom) = ends.astype(int).tolist()
-    matrix[:, 2] -= left, top
-    face = cv2.cvtColor(picture[top : bottom + 1, left : right + 1], cv2.COLOR_RGB2GRAY)
-    large = warp(face, matrix, size, cv2.BORDER_REPLICATE)
+    times = min(2, max(1, int(pixels / face.shrink + 0.5)))
+    matrix = np.column_stack([axes / times, corner - face.corner]) / face.shrink
+    large = warp(face.picture, matrix, (SIZE[0] * times, SIZE[1] * times), cv2.BORDER_REPLICATE)
     grey = cv2.resize(large, SIZE, interpolation=cv2.INTER_AREA).astype(np.float32)
     return np.log(grey + 10), np.clip((mesh[:, :2] - corner) @ np.linalg.pinv(axes).T, 1, SIZE)
 

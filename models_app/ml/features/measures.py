@@ -1,7 +1,7 @@
 """The named measures of a face, on each of its sides, in every frame."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -9,6 +9,9 @@ from annotation.media import stored
 from annotation.media.folder import ClipFolder
 from annotation.media.frame_features import FrameFeature, read_rows
 from models_app.ml.features.geometry import MIRROR, facing_front, head_angles
+
+if TYPE_CHECKING:
+    from models_app.ml.features.furrows import GreyFace
 
 BROWS, EYES, MOUTH, HEAD, PICTURE = "brows", "eyes", "mouth", "head", "picture"
 MILLIMETRES, DEGREES = "mm", "°"
@@ -92,15 +95,17 @@ def read_measures(folder: ClipFolder) -> np.ndarray | None:
     return np.asarray(read_rows(folder, NAMED_MEASURES)) if stored.is_tracked(folder) else None
 
 
-def _look(picture: np.ndarray, points: np.ndarray, pose: None) -> np.ndarray:
+def _look(picture: np.ndarray, points: np.ndarray, pose: None) -> "GreyFace":
+    from models_app.ml.features.furrows import grey_face
+
+    return grey_face(picture, points)
+
+
+def _rows(faces: list["GreyFace"], mesh: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     from models_app.ml.features.furrows import read_furrows
 
-    return read_furrows(picture, points)
-
-
-def _rows(furrows: list[np.ndarray], mesh: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     values = from_points(mesh, size)
-    values[:, [COLUMN[name] for name in PLACES]] += furrows
+    values[:, [COLUMN[name] for name in PLACES]] += read_furrows(faces, mesh)
     return values
 
 
