@@ -1,4 +1,5 @@
 import uuid
+from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -48,6 +49,14 @@ class Job(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+    def refresh_from_db(self, *arguments: Any, **options: Any) -> None:
+        """An erasure deletes the study's ended jobs, even while someone waits for one."""
+        try:
+            super().refresh_from_db(*arguments, **options)
+        except Job.DoesNotExist:
+            self.state, self.result, self.finished_at = Job.State.CANCELLED, None, timezone.now()
+            self.message = "Something in the study was erased meanwhile. Try again."
 
     @property
     def is_active(self) -> bool:

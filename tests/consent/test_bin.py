@@ -1,6 +1,9 @@
 import pytest
 
-from annotation.jobs import runner
+from annotation.consent import bin, erasure
+from annotation.domain.errors import UserError
+from annotation.domain.progress import quiet
+from annotation.jobs import jobs, runner
 from annotation.models import Clip, Coding, Job, Study
 from tests.factories import bare_clip, client_of, submitted
 
@@ -50,3 +53,17 @@ def test_erasing_a_study_removes_its_rows_and_files(transactional_db, browser, s
     assert browser.post("/api/bin/put-back/", {"kind": "study", "id": study.pk}).status_code == 409
     runner.run_now(Job.objects.get(pk=job["id"]))
     assert not (Study.everything.exists() or Coding.objects.exists() or clip.folder.root.exists())
+
+
+def test_whoever_waits_for_a_job_that_an_erasure_has_deleted_is_told_so(study, clip):
+    job = jobs.enqueue("export", study=study)
+    erasure.erase(clip, quiet)
+    with pytest.raises(UserError, match="erased meanwhile"):
+        runner.run_now(job)
+
+
+def test_an_erasure_that_stops_after_its_rows_are_gone_is_finished_later(lead, clip):
+    job = bin.erase_later(lead, clip)
+    erasure.erase(clip, quiet)
+    jobs.end(job, Job.State.FAILED, "The disk is full")
+    assert Job.objects.get(state=Job.State.WAITING).arguments == job.arguments
