@@ -27,7 +27,7 @@ class SubjectData:
 
 def subject_data_of(traces: Traces) -> list[SubjectData]:
     clips, others = list(traces.clips.order_by("name")), list(traces.sharing_video)
-    features = {file for clip in clips for file in _files(clip.folder.features)}
+    features = {file for clip in clips for file in _files(clip.folder.whole.features)}
     stills = {file for cache in {clip.folder.cache for clip in clips} for file in _files(cache)}
     folders = {folder for clip in clips for folder in (clip.folder.root, clip.folder.track)}
     recordings = {file for folder in folders for file in _files(folder)} - features
