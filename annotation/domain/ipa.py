@@ -12,6 +12,7 @@ _ENGLISH = {
     "ZH": "ʒ",
 }  # fmt: skip
 ENGLISH_PHONES = tuple(_ENGLISH)
+IPA_OF = {phone: symbols.split()[0] for phone, symbols in _ENGLISH.items()}
 # The rest of the IPA chart. What the tongue does is not seen, so a vowel goes by its rounding and its height,
 # and a consonant by what the lips do and then by its manner.
 _OTHERS = {

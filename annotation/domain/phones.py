@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from annotation.domain.clock import FrameClock
 from annotation.domain.errors import UserError
-from annotation.domain.ipa import ENGLISH_PHONES, from_ipa, from_sampa
+from annotation.domain.ipa import ENGLISH_PHONES, IPA_OF, from_ipa, from_sampa
 from annotation.domain.speech import Segment, Speech
 
 PHONES = ("SIL", *ENGLISH_PHONES)
@@ -43,14 +43,14 @@ def spoken(segments: Iterable[Segment]) -> list[Segment]:
     return [segment for segment in segments if not is_silence(segment.label)]
 
 
-def parse_pronunciation(text: str) -> str:
-    """Phones typed with spaces between them, in ARPAbet or IPA, as the aligner's dictionary writes them."""
+def parse_pronunciation(text: str, in_ipa: bool = False) -> str:
+    """Phones typed with spaces between them, in ARPAbet or IPA, as ARPAbet or else `in_ipa`."""
     phones = []
     for symbol in text.replace(",", " ").strip(" /[]").split():
-        phones.append(_from_arpabet(symbol) or from_ipa(symbol))
-        if not phones[-1]:
+        if not (phone := _from_arpabet(symbol) or from_ipa(symbol)) or len(symbol) > 8:
             raise UserError(f"“{symbol[:20]}” is not a phone. Put spaces between phones, as in P L AA P IY.")
-    if not 0 < len(phones) <= 50:
+        phones.append(phone if not in_ipa else symbol if from_ipa(symbol) else IPA_OF[phone])
+    if not 0 < len(phones) <= 50 or len(" ".join(phones)) > 200:
         raise UserError("A pronunciation has 1 to 50 phones, as in P L AA P IY.")
     return " ".join(phones)
 

@@ -29,6 +29,9 @@ class StudyKind(models.TextChoices):
 
 class Language(models.TextChoices):
     ENGLISH = "en", "English"
+    SPANISH = "es", "Spanish of Spain"
+    AMERICAN_SPANISH = "es-419", "Spanish of Latin America"
+    GERMAN = "de", "German"
     OTHER = "other", "Another language: words and phones come from TextGrids"
 
 
@@ -118,6 +121,10 @@ class Study(Binnable):
             return self.kind == StudyKind.SPEECH
         of_speech = set(self.aus) & {*facs.SPEECH_AUS, facs.SPEECH}
         return self.protocol == Protocol.ARTICULATORY and 2 * len(of_speech) > len(self.aus)
+
+    @property
+    def pronounces_in_ipa(self) -> bool:
+        return self.language != Language.ENGLISH
 
     @property
     def can_recognise_words(self) -> bool:

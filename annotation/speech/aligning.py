@@ -20,7 +20,6 @@ from annotation.media.stored import read_sound
 from annotation.models import Clip, Job, Study
 from annotation.models.jobs import ACTIVE_STATES
 from annotation.models.speech import Source, StoredSpeech
-from annotation.models.studies import Language
 from annotation.recordings import ingest
 from annotation.speech.store import changing, history, is_replaceable, is_touched_by, replace, state_of
 
@@ -74,6 +73,8 @@ def align_again(user: Actor, clip: Clip, transcript: str | None = None, overwrit
             raise Conflict(f"The words and phonemes of {clip} {whose}. Say that they may be replaced.")
         if transcript is not None:
             put_transcript(clip, state, clean_transcript(transcript))
+        if not (clip.transcript or clip.study.can_recognise_words):
+            raise UserError("Only English words can be recognised, so type what is said.")
         if not clip.is_excerpt:
             state.wanted_at = timezone.now()
             if state.is_asking:
@@ -186,8 +187,10 @@ def _align_with(clip: Clip, transcript: str, progress: Progress) -> None:
     if (sound := read_sound(clip.folder)) is None:
         raise UserError(f"The sound of {clip} is missing from the data folder.")
     dictionary = dict(clip.study.pronunciations.values_list("word", "phones"))
-    found = align(sound, transcript, dictionary, progress, english=clip.study.language == Language.ENGLISH)
+    found = align(sound, transcript, dictionary, progress, clip.study.language)
     source, summary = (Source.GUESSED, "Recognised") if found.guessed else (Source.ALIGNED, "Aligned")
+    if not (found.guessed or transcript):
+        source, summary = Source.NONE, "Took away the words, which have no transcript"
     flags = {"aligned_text": found.transcript, "misfit": found.misfit, "unknown_words": found.unknown_words}
     with changing(clip) as state:
         progress(1, "Saving")

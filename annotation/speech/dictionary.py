@@ -39,12 +39,12 @@ def unknown_words(study: Study) -> list[UnknownWord]:
 def pronounce(user: Actor, study: Study, word: str, phones: str) -> Pronunciation:
     """Set how a word is said. Unedited clips that have the word are aligned again."""
     permissions.require(user, study, permissions.CODERS)
-    words = words_of(word[:200])
+    words = words_of(word[:200], study.language)
     if len(words) != 1 or len(words[0]) > 100:
         raise UserError("Give one word of up to 100 letters, without spaces or hyphens.")
     with transaction.atomic():
         entry, _ = study.pronunciations.update_or_create(
-            word=words[0], defaults={"phones": parse_pronunciation(phones)}
+            word=words[0], defaults={"phones": parse_pronunciation(phones, study.pronounces_in_ipa)}
         )
         _align_clips_with(user, study, entry.word)
     return entry
@@ -62,5 +62,6 @@ def forget(user: Actor, study: Study, word: str) -> None:
 def _align_clips_with(user: Actor, study: Study, word: str) -> None:
     states = StoredSpeech.objects.filter(appearance__subject__study=study)
     texts = states.exclude(aligned_text="").values_list("pk", "aligned_text")
-    want_again(states.filter(pk__in=[pk for pk, text in texts.iterator() if word in words_of(text)]))
+    having = [pk for pk, text in texts.iterator() if word in words_of(text, study.language)]
+    want_again(states.filter(pk__in=having))
     align_later(study, user)

@@ -20,5 +20,5 @@ def test_names_and_made_up_words_are_still_english(transcript):
 
 
 def test_in_a_study_of_another_language_no_words_are_guessed():
-    found = align(SOUND, "", english=False)
+    found = align(SOUND, "", language="de")
     assert not (found.guessed or found.speech.words or found.misfit)

@@ -1,6 +1,6 @@
 """Finding when each word and phone of a transcript is said, in a recording of any length."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from types import MappingProxyType
@@ -11,11 +11,12 @@ from annotation.domain.progress import Progress, part, quiet
 from annotation.domain.speech import Segment, Speech
 from annotation.media.alignment import sphinx
 from annotation.media.alignment.edges import mend_edges
-from annotation.media.alignment.language import NOT_ENGLISH, looks_foreign
-from annotation.media.alignment.lexicon import UNKNOWN_SOUND, Lexicon
+from annotation.media.alignment.language import why_not
+from annotation.media.alignment.lexicon import UNKNOWN_SOUND, Lexicon, SpelledLexicon
 from annotation.media.alignment.loudness import Loudness
 from annotation.media.alignment.misfit import misfit
-from annotation.media.alignment.sphinx import SAMPLES_A_STEP, STEPS_A_SECOND, Choices, Heard
+from annotation.media.alignment.spelling import SPELLINGS
+from annotation.media.alignment.sphinx import SAMPLES_A_STEP, STEPS_A_SECOND, Choices, Heard, Phone
 from annotation.media.alignment.transcript import words_of
 
 # The decoder's time and memory grow with sound times words, so it is given one window at a time.
@@ -40,22 +41,29 @@ def align(
     transcript: str,
     dictionary: Mapping[str, str] = MappingProxyType({}),
     progress: Progress = quiet,
-    english: bool = True,
+    language: str = "en",
 ) -> Alignment:
     """Align 16 kHz mono sound with its transcript, or with a guess at the words when there is none."""
-    if not english or looks_foreign(words_of(transcript), dictionary):
-        return Alignment(Speech(), transcript, False, {}, NOT_ENGLISH if transcript.strip() else "")
+    if language != "en" and not transcript.strip():
+        return Alignment(Speech(), transcript, False, {}, "")
+    if refusal := why_not(transcript, language, dictionary):
+        return Alignment(Speech(), transcript, False, {}, refusal)
     loudness = Loudness(sound)
     if guessed := not transcript.strip():
         transcript = _recognised(sound, loudness, part(progress, 0, 0.8))
         progress = part(progress, 0.8, 1)
-    words = words_of(transcript)
-    lexicon = Lexicon(sphinx.look_up, dictionary)
-    pronunciations = {word: lexicon.pronunciations(word) for word in dict.fromkeys(words)}
-    choices = [pronunciations[word] for word in words]
+    words, spelling = words_of(transcript, language), SPELLINGS.get(language)
+    lexicon = SpelledLexicon(spelling, dictionary) if spelling else Lexicon(sphinx.look_up, dictionary)
+    # For each word, its own phones by what the acoustic model listens for.
+    own = {
+        word: {" ".join(map(lexicon.sounded, way.split())): way for way in lexicon.pronunciations(word)}
+        for word in dict.fromkeys(words)
+    }
+    choices = [tuple(own[word]) for word in words]
     heard = [] if loudness.is_silent else list(_heard(sound, choices, loudness, progress))
-    problem = misfit(words, heard, loudness) if words and not guessed else ""
+    problem = misfit(words, heard, loudness, is_english=not spelling) if words and not guessed else ""
     mend_edges(heard, loudness)
+    heard = [_in_own_phones(word, own[words[word.place]], lexicon.sounded) for word in heard]
     return Alignment(_speech(words, heard), transcript, guessed, lexicon.unknown, problem)
 
 
@@ -99,6 +107,14 @@ def _sure_part(found: list[Heard]) -> tuple[list[Heard], int]:
     late = [gap for gap in gaps if gap[1] >= _WINDOW // 2] or gaps[-1:]
     end, start, count = max(late, key=lambda gap: (min(gap[1] - gap[0], 30), gap[2]))
     return found[:count], max(min(max((end + start) // 2, start - 50), sure), STEPS_A_SECOND, end)
+
+
+def _in_own_phones(word: Heard, own: Mapping[str, str], sounded: Callable[[str], str]) -> Heard:
+    found, phones = iter(word.phones), []
+    for name in own[" ".join(phone.name for phone in word.phones)].split():
+        parts = [next(found) for _ in sounded(name).split()]
+        phones.append(Phone(name, parts[0].start, parts[-1].end))
+    return word._replace(phones=phones)
 
 
 def _speech(words: list[str], heard: list[Heard]) -> Speech:

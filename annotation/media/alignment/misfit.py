@@ -8,7 +8,8 @@ from annotation.media.alignment.loudness import Loudness
 from annotation.media.alignment.sphinx import STEPS_A_SECOND, Heard
 
 # Between the score of a step under the right words, even in noise, and under the wrong ones.
-_WORST_SCORE = -0.0038
+# The right words of another language fit an English model less well.
+_WORST_SCORE, _WORST_FOREIGN_SCORE = -0.0038, -0.0045
 _JUDGED_STEPS = 400
 _MAX_UNCLAIMED = 0.15
 # A word that was never said is squeezed into the three steps a phone that the model insists on.
@@ -16,14 +17,15 @@ _SHORTEST_PHONE = 3
 _MAX_SQUEEZED = 7
 
 
-def misfit(words: list[str], heard: list[Heard], loudness: Loudness) -> str:
+def misfit(words: list[str], heard: list[Heard], loudness: Loudness, is_english: bool) -> str:
     """What is wrong, in words for the user; empty when the transcript fits."""
     if loudness.is_silent:
         return "No speech can be heard in this clip."
     if lost := sorted(set(range(len(words))) - {word.place for word in heard}):
         sample = " ".join(words[place] for place in lost[:6])[:80] + (" …" if len(lost) > 6 else "")
         return f"{len(lost)} of the {len(words)} words were not found in the sound: “{sample}”."
-    if run := next((run for run in _runs(heard) if _score_of(run) < _WORST_SCORE), None):
+    worst = _WORST_SCORE if is_english else _WORST_FOREIGN_SCORE
+    if run := next((run for run in _runs(heard) if _score_of(run) < worst), None):
         return f"The words do not sound like the speech from {_time(run[0].start)} to {_time(run[-1].end)}."
     return _squeezed(heard) or _unclaimed(heard, loudness)
 

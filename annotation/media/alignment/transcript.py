@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from functools import cache
+from typing import Any
 
 # Notes such as [laughs] or p2fa's {NS} are not words. They are short, so a stray bracket hides no speech.
 _NOTE = re.compile(r"\[[^\[\]\n]{0,80}\]|\{[^{}\n]{0,80}\}|<[^<>\n]{0,80}>")
@@ -20,13 +22,57 @@ _APOSTROPHES = str.maketrans("’‘ʼ´`", "'''''")
 _YEAR = re.compile(r"1[1-9][0-9][0-9]|20[1-9][0-9]")
 
 
-def words_of(transcript: str) -> list[str]:
+# Spanish and German group thousands with points, and put a comma before decimals and a currency after them.
+_CONTINENTAL_NUMBER = re.compile(
+    r"(?P<before>[$£€] ?(?=[0-9]))?"
+    r"(?P<whole>[0-9]+(?:\.[0-9]{3}(?![0-9]))*)(?:(?P<mark>[,.])(?P<decimals>[0-9]+))?"
+)
+_SAID = {
+    language: dict(zip("&%+@=$£€,.", words.split(";"), strict=True))
+    for language, words in {
+        "es": "y;por ciento;más;arroba;igual a;dólares;libras;euros;coma;punto",
+        "de": "und;prozent;plus;ät;gleich;dollar;pfund;euro;komma;punkt",
+    }.items()
+}
+
+
+def words_of(transcript: str, language: str = "en") -> list[str]:
     """Lower-case words, with numbers and signs spelled out and punctuation gone."""
     text = _NOTE.sub(" ", unicodedata.normalize("NFKC", transcript.translate(_APOSTROPHES)))
+    text = _SPEAKER.sub(" ", _TIME_STAMP.sub(" ", text))
+    text = _spelled_out(text, language[:2]) if language[:2] in _SAID else text
     words: list[str] = []
-    for token in _TOKEN.finditer(_SPEAKER.sub(" ", _TIME_STAMP.sub(" ", text)).lower()):
+    for token in _TOKEN.finditer(text.lower()):
         words += _number_words(token) if token["number"] else [token["word"] or _SIGNS[token["sign"]]]
     return words
+
+
+def _spelled_out(text: str, language: str) -> str:
+    from unicode_rbnf import FormatPurpose
+
+    said = _SAID[language]
+
+    def cardinal(digits: str, purpose: FormatPurpose = FormatPurpose.CARDINAL) -> str:
+        return _speller(language).format_number(int(digits), purpose).text
+
+    def number(match: re.Match[str]) -> str:
+        digits = match["whole"].replace(".", "")
+        if len(digits) > 15 or re.match("0[0-9]", digits):
+            words = list(map(cardinal, digits))
+        else:
+            words = [cardinal(digits, FormatPurpose.YEAR) if _YEAR.fullmatch(match[0]) else cardinal(digits)]
+        if match["mark"]:
+            words += [said[match["mark"]], *map(cardinal, match["decimals"])]
+        return f" {' '.join(words)} {match['before'] or ''} "
+
+    return re.sub("[&%+@=$£€]", lambda sign: f" {said[sign[0]]} ", _CONTINENTAL_NUMBER.sub(number, text))
+
+
+@cache
+def _speller(language: str) -> Any:
+    from unicode_rbnf import RbnfEngine
+
+    return RbnfEngine.for_language(language)
 
 
 def _number_words(token: re.Match[str]) -> list[str]:
