@@ -28,6 +28,7 @@ class StudySerializer(serializers.ModelSerializer):
             "aus",
             "protocol",
             "language",
+            "recognition",
             "tracks_faces",
             *blinding.SWITCHES,
             "on_withdrawal",

@@ -69,6 +69,7 @@ class SettingsForm(StudyForm):
         label="When a subject withdraws", choices=Study.OnWithdrawal.choices, widget=forms.RadioSelect
     )
     language = field_of(Study, "language", widget=forms.RadioSelect, required=False, empty_value="en")
+    recognition = field_of(Study, "recognition", widget=forms.RadioSelect, required=False, empty_value="auto")
     tracks_faces = field_of(Study, "tracks_faces")
     shows_next_step = field_of(Study, "shows_next_step")
 
