@@ -96,7 +96,8 @@ DATABASES: dict[str, Any] = {
             "transaction_mode": "IMMEDIATE",
             "timeout": 60,
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON; "
-            "PRAGMA cache_size=-16000",
+            # A large transaction keeps 80 MB of pages in memory, so that it writes each only once.
+            "PRAGMA cache_size=-16000; PRAGMA cache_spill=20000",
         },
     }
 }

@@ -20,7 +20,7 @@ from annotation.domain.labels import Labels
 from annotation.models import Clip, Coding, Edit, StoredInterval, Study, Submission
 
 ROWS_A_DELETE = 10_000
-_REPLACED_COLUMNS = (
+_REPLACED_FIELDS = (
     *("revision", "status", "coded_aus", "submitted_at"),
     *("origin", "assisted_by", "imported", "is_packed"),
 )
@@ -42,7 +42,8 @@ class ImportedCodings:
         self.clips = bulk.ids({coding.clip_id for coding, _ in imported})
         self.edits = bulk.Rows(Edit, (_advance(user, *pair) for pair in in_order))
         self.submissions = bulk.Rows(Submission, (Submission.of(*pair, is_first=True) for pair in in_order))
-        self.old_rows, self.new_rows = bulk.Rows(Coding, self.old), bulk.Rows(Coding, self.new)
+        self.old_rows = bulk.Rows(Coding, self.old, only=_REPLACED_FIELDS)
+        self.new_rows = bulk.Rows(Coding, self.new)
 
     @transaction.atomic
     def store(self) -> None:
@@ -58,7 +59,7 @@ class ImportedCodings:
             rows.give_all("submitted_at", now)
         for rows in (self.edits, self.submissions):
             rows.give_all("at", now)
-        self.old_rows.update(self.expected, _REPLACED_COLUMNS)
+        self.old_rows.update(self.expected)
         Submission.objects.filter(coding__in=replaced).delete()
         keys = [*self.expected, *_insert(self.new, self.new_rows)]
         self.edits.insert(coding_id=keys)

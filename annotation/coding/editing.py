@@ -25,7 +25,7 @@ from annotation.domain.labels import (
 )
 from annotation.domain.protocol import apply_protocol
 from annotation.jobs import jobs
-from annotation.models import Clip, Coding, Edit, Protocol, StoredInterval, Submission
+from annotation.models import Clip, Code, Coding, Edit, Protocol, StoredInterval, Submission
 from annotation.models.codings import OWN_KINDS
 
 
@@ -41,8 +41,7 @@ def edit(
     user: Actor, coding: Coding, ticket: Ticket, change: Change, kind: str = Edit.Kind.EDIT, reason: str = ""
 ) -> Edit:
     def apply() -> Edit:
-        if unknown := {*(i.au for i in change.add), *change.coded} - set(coding.clip.study.aus):
-            raise UserError(f"{facs.label(min(unknown)[:40])} is not one of this study's AUs.")
+        _require_in_use(coding, {*(i.au for i in change.add), *change.coded})
         return _write(coding, change, kind, user, ticket.request_id, reason)
 
     return _by_its_coder(user, coding, ticket, apply)
@@ -63,8 +62,7 @@ def submit(user: Actor, coding: Coding, ticket: Ticket, absent: Collection[str] 
 
     def apply() -> Edit:
         study, before = coding.clip.study, coding.labels()
-        if unknown := set(absent) - set(study.aus):
-            raise UserError(f"{facs.label(min(unknown)[:40])} is not one of this study's AUs.")
+        _require_in_use(coding, set(absent))
         # A retired code's lane is hidden, so submitting neither accepts nor finishes it.
         shown = (i for i in before.intervals if i.au in study.aus or i.provenance != SUGGESTED)
         kept = (i._replace(provenance=ACCEPTED) if i.provenance == SUGGESTED else i for i in shown)
@@ -181,6 +179,16 @@ def _by_its_coder(user: Actor, coding: Coding, ticket: Ticket, apply: Callable[[
         return entry
 
 
+def _require_in_use(coding: Coding, aus: set[str]) -> None:
+    if unknown := aus.difference(_codes_in_use(coding.clip.study_id)):
+        raise UserError(f"{facs.label(min(unknown)[:40])} is not one of this study's AUs.")
+
+
+@prepared
+def _codes_in_use(study_id: int) -> QuerySet:
+    return Code.objects.filter(study=study_id).values_list("code", flat=True)
+
+
 def _take_on(coding: Coding) -> None:
     """The first edit of a preview claims the clip, unless someone else has it by now."""
     clip = coding.clip
@@ -229,8 +237,9 @@ def _write(
     _replace_intervals(coding, change)
     coding.revision += 1
     coding.coded_aus = facs.in_order(change.coded_after(coding.coded_aus))
-    coding.save(update_fields=_WRITTEN_FIELDS)
-    return coding.edits.create(
+    bulk.Rows(Coding, [coding], only=_WRITTEN_FIELDS).update([coding.pk])
+    entry = Edit(
+        coding=coding,
         revision=coding.revision,
         request_id=request_id,
         user=user,
@@ -238,6 +247,8 @@ def _write(
         change=change.to_json(),
         reason=reason,
     )
+    bulk.Rows(Edit, [entry]).insert()
+    return entry
 
 
 def unpack(coding: Coding) -> None:

@@ -32,6 +32,9 @@ class IntervalSerializer(serializers.Serializer):
     apex = serializers.IntegerField(required=False, allow_null=True)
     provenance = serializers.ChoiceField(labels.PROVENANCES, required=False)
 
+    def to_representation(self, instance: Interval) -> dict[str, Any]:
+        return instance._asdict()
+
     def validate(self, attrs: dict[str, Any]) -> Interval:
         return Interval(**attrs)
 
@@ -137,18 +140,10 @@ class RevisionSerializer(serializers.Serializer):
 
 class EditSerializer(serializers.ModelSerializer):
     user = serializers.CharField(allow_null=True)
-    remove = serializers.SerializerMethodField()
-    add = serializers.SerializerMethodField()
-    coded = serializers.DictField(source="change.coded", child=serializers.BooleanField())
+    remove = IntervalSerializer(source="applied.remove", many=True, read_only=True)
+    add = IntervalSerializer(source="applied.add", many=True, read_only=True)
+    coded = serializers.DictField(source="applied.coded", child=serializers.BooleanField())
 
     class Meta:
         model = Edit
         fields = ["revision", "request_id", "kind", "user", "at", "reason", "remove", "add", "coded"]
-
-    @extend_schema_field(IntervalSerializer(many=True))
-    def get_remove(self, edit: Edit) -> list[dict[str, Any]]:
-        return as_json(Change.from_json(edit.change).remove)
-
-    @extend_schema_field(IntervalSerializer(many=True))
-    def get_add(self, edit: Edit) -> list[dict[str, Any]]:
-        return as_json(Change.from_json(edit.change).add)

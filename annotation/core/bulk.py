@@ -58,9 +58,10 @@ def insert_missing(model: type[Model], source: QuerySet, **columns: Combinable) 
 class Rows:
     """Objects made ready for the database. That is the slow part, so it comes before the transaction."""
 
-    def __init__(self, model: type[Model], objects: Iterable[Model]) -> None:
+    def __init__(self, model: type[Model], objects: Iterable[Model], only: Collection[str] = ()) -> None:
         self.model, self.database = model, connections[DEFAULT_DB_ALIAS]
-        self.fields = {field.column: field for field in model._meta.concrete_fields if not field.primary_key}
+        stored = (field for field in model._meta.concrete_fields if not field.primary_key)
+        self.fields = {field.column: field for field in stored if field.name in only or not only}
         fields = self.fields.values()
         rows = [[f.get_db_prep_save(f.pre_save(one, True), self.database) for f in fields] for one in objects]
         self.columns: dict[str, Iterable] = {
@@ -81,8 +82,10 @@ class Rows:
         columns = self.columns | known_late
         insert(self.model, list(columns), zip(*columns.values(), strict=False))
 
-    def update(self, keys: Iterable[int], columns: Sequence[str]) -> None:
-        changes = ", ".join(f"{self.database.ops.quote_name(name)} = %s" for name in columns)
-        rows = list(zip(*(self.columns[name] for name in columns), keys, strict=False))
+    def update(self, keys: Iterable[int]) -> None:
+        changes = ", ".join(f"{self.database.ops.quote_name(name)} = %s" for name in self.columns)
+        sql = f"UPDATE {self.model._meta.db_table} SET {changes} WHERE id = %s"
+        rows = list(zip(*self.columns.values(), keys, strict=False))
         with self.database.cursor() as cursor:
-            cursor.executemany(f"UPDATE {self.model._meta.db_table} SET {changes} WHERE id = %s", rows)
+            # psycopg sets up a pipeline for many, which costs more than all else in an edit.
+            cursor.execute(sql, rows[0]) if len(rows) == 1 else cursor.executemany(sql, rows)

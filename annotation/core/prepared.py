@@ -9,7 +9,9 @@ from copy import copy
 from datetime import date, time
 from functools import cached_property, update_wrapper
 from inspect import signature
+from itertools import count
 from typing import Any, Generic, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 from django.db import connections
 from django.db.models import Model, QuerySet
@@ -20,6 +22,9 @@ M = TypeVar("M", bound=Model)
 MAX_ID = 2**63 - 1
 # Stand for the arguments while the SQL is built. No real id, frame or code is negative.
 _MARKS = (-1_000_003, -2_000_029)
+_numbers = count()
+# The names of the statements that each connection to PostgreSQL has been given.
+_known: WeakKeyDictionary[Any, set[str]] = WeakKeyDictionary()
 
 
 class _Argument(NamedTuple):
@@ -39,6 +44,7 @@ class prepared(Generic[M]):
 
     def __init__(self, build: Callable[..., QuerySet[M]]) -> None:
         self.build, self.argument_count = build, len(signature(build).parameters)
+        self.name = f"prepared_{next(_numbers)}"
         update_wrapper(self, build)
 
     def __call__(self, *arguments: int | str) -> list[M]:
@@ -46,9 +52,32 @@ class prepared(Generic[M]):
         filled = [self._value(p, arguments) if isinstance(p, _Argument) else p for p in parameters]
         # Django runs the query and makes its rows as usual, with a compiler that has its SQL already.
         ready, queryset = copy(compiler), template.all()
-        ready.connection, ready.as_sql = connections[queryset.db], lambda: (sql, filled)
+        ready.connection = connections[queryset.db]
+        if ready.connection.vendor == "postgresql":
+            sql, filled = self._planned(ready.connection), list(arguments)
+        ready.as_sql, ready.get_converters = lambda: (sql, filled), lambda columns: self._converters
         queryset.query.get_compiler = lambda using: ready  # type: ignore[assignment, misc]
         return list(queryset)
+
+    def _planned(self, database: Any) -> str:
+        """PostgreSQL keeps its plan for the query, which takes it far longer to make than to follow."""
+        database.close_if_health_check_failed()
+        database.ensure_connection()
+        known = _known.setdefault(database.connection, set())
+        if self.name not in known:
+            values = tuple(
+                f"${p.place + 1}" if isinstance(p, _Argument) else database.ops.compose_sql("%s", [p])
+                for p in self._compiled.parameters
+            )
+            with database.wrap_database_errors:
+                database.connection.execute(f"PREPARE {self.name} AS {self._compiled.sql % values}")
+            known.add(self.name)
+        return f"EXECUTE {self.name}({', '.join(['%s'] * self.argument_count)})"
+
+    @cached_property
+    def _converters(self) -> dict[int, Any]:
+        compiler = self._compiled.compiler
+        return compiler.get_converters([column for column, *_ in compiler.select])
 
     @cached_property
     def _compiled(self) -> _Compiled:

@@ -99,17 +99,17 @@ class Change:
         return {"remove": self.remove, "add": self.add, "coded": dict(self.coded)}
 
     def to_zipped_json(self) -> dict[str, Any]:
-        """A fifth of the size, for an import's."""
-        text = json.dumps([self.remove, self.add], separators=(",", ":"))
-        return {"zipped": b64encode(zlib.compress(text.encode())).decode(), "coded": dict(self.coded)}
+        """For an import's, which is large. It goes field by field, since that zips to half the size."""
+        columns = [list(zip(*side, strict=True)) for side in (self.remove, self.add)]
+        text = json.dumps([*columns, dict(self.coded)], separators=(",", ":"))
+        return {"zipped": b64encode(zlib.compress(text.encode())).decode()}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Change":
-        zipped = stored.get("zipped")
-        sides = (
-            json.loads(zlib.decompress(b64decode(zipped))) if zipped else (stored["remove"], stored["add"])
-        )
-        remove, add = (tuple(Interval(*row) for row in rows) for rows in sides)
+        if "zipped" in stored:
+            remove, add, coded = json.loads(zlib.decompress(b64decode(stored["zipped"])))
+            stored = {"remove": zip(*remove, strict=True), "add": zip(*add, strict=True), "coded": coded}
+        remove, add = (tuple(Interval(*row) for row in stored[key]) for key in ("remove", "add"))
         return cls(remove, add, stored["coded"])
 
     def coded_after(self, coded: Iterable[str]) -> frozenset[str]:

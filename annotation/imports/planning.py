@@ -173,14 +173,16 @@ class _Planner:
         if old.status == Coding.Status.NOT_STARTED:
             return Step(new, UPDATED, old, new.labels)
         edited = old.pk in self.edited
-        current = old.labels()
+        snapshot = self.stored.get(old.pk)
+        known = [packing.unpack(snapshot[0], new.clip.frame_count, snapshot[1])] if snapshot else []
+        if not (old.is_packed and known):
+            known.insert(0, old.labels())
+        current = known[0]
         new = self._with_the_rest(new, current)
-        known = [current, *(submission.labels() for submission in old.submissions.filter(is_current=True))]
-        last_import = old.edits.filter(kind=Edit.Kind.IMPORT).last()
-        if edited and last_import:
+        if edited and (last_import := old.edits.filter(kind=Edit.Kind.IMPORT).last()):
             edited = last_import.revision < old.revision
             known += [] if self.overwrite else [editing.labels_at(old, last_import.revision)]
-        if same_origin and any(_as_table(labels, new) == _as_table(new.labels, new) for labels in known):
+        if same_origin and _as_table(new.labels, new) in (_as_table(labels, new) for labels in known):
             return Step(new, UNCHANGED, old, new.labels)
         labels = with_aus_of(current, new.labels, new.aus)
         self.dropped += len(

@@ -1,10 +1,12 @@
+from functools import cached_property
+
 from django.conf import settings
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from annotation.domain import facs, packing
-from annotation.domain.labels import Interval, Labels
+from annotation.domain.labels import Change, Interval, Labels
 from annotation.models.clips import Clip
 from annotation.models.recordings import Appearance
 
@@ -176,6 +178,10 @@ class Edit(models.Model):
         ordering = ["revision"]
         constraints = [models.UniqueConstraint(fields=["coding", "revision"], name="one_edit_a_revision")]
         indexes = [models.Index("coding", "request_id", name="edits_by_request")]
+
+    @cached_property
+    def applied(self) -> Change:
+        return Change.from_json(self.change)
 
 
 class Submission(models.Model):

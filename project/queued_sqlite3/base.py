@@ -11,7 +11,9 @@ from typing import Any
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base
 
-# A writer in another process looks again at least every 0.1 s, and sooner while it has not waited long.
+LOCKED = "database is locked"
+WAIT_MS = 8
+# A lone statement in another process looks again at least every 0.1 s, and sooner at first.
 MAX_PAUSE_SECONDS, MAX_UNBROKEN_SECONDS = 0.11, 0.06
 _turns: dict[str, threading.Lock] = {}
 
@@ -26,15 +28,30 @@ class DatabaseWrapper(base.DatabaseWrapper):
         had_gap = self._let_others_in()
         turn = _turns.setdefault(str(self.settings_dict["NAME"]), threading.Lock())
         if not turn.acquire(timeout=self.settings_dict["OPTIONS"]["timeout"]):
-            raise OperationalError("database is locked")
+            raise OperationalError(LOCKED)
         self.turn = turn
         try:
-            super()._start_transaction_under_autocommit()  # type: ignore[misc]
+            self._begin()
         except BaseException:
             self._pass_turn()
             raise
         if had_gap:
             self.began = time.monotonic()
+
+    def _begin(self) -> None:
+        """In short waits, since SQLite sleeps longer and longer within one."""
+        timeout = self.settings_dict["OPTIONS"]["timeout"]
+        deadline = time.monotonic() + timeout
+        self.connection.execute(f"PRAGMA busy_timeout={WAIT_MS}")
+        try:
+            while True:
+                try:
+                    return super()._start_transaction_under_autocommit()  # type: ignore[misc]
+                except OperationalError as error:
+                    if str(error) != LOCKED or time.monotonic() > deadline:
+                        raise
+        finally:
+            self.connection.execute(f"PRAGMA busy_timeout={timeout * 1000:.0f}")
 
     def _let_others_in(self) -> bool:
         """Short transactions with no gap between them keep other processes out, as one long one does."""

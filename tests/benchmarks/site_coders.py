@@ -7,27 +7,27 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from django.contrib.auth.models import User
 from django.db import connection
-from rest_framework.authtoken.models import Token
 
 from annotation.backups import copies
 from annotation.models import Coding
+from tests.benchmarks.site_saves import remote_of
 from tests.processes import wait_until
-from tests.remote import Remote, SteadyCoder
+from tests.remote import SteadyCoder
 
 SECONDS, EDITS_A_SECOND = 30, 2
 
 
 def time_coders(installation, study):
-    def remote_of(user):
-        return Remote(installation, token=Token.objects.get_or_create(user=user)[0].key)
-
     lead, *coders = User.objects.order_by("pk")
     Coding.objects.filter(clip__study=study, status__in=["not started", "in progress"]).delete()
     clips = study.clips.exclude(codings__kind="primary").values_list("pk", flat=True)
     copies.take_daily()  # or a worker would take it meanwhile, which happens once a day
     with installation.serving():
-        steady = [SteadyCoder(remote_of(coder), clip) for coder, clip in zip(coders, clips, strict=False)]
-        remote = remote_of(lead)
+        steady = [
+            SteadyCoder(remote_of(installation, coder), clip)
+            for coder, clip in zip(coders, clips, strict=False)
+        ]
+        remote = remote_of(installation, lead)
         training = f"jobs/{remote.post(f'studies/{study.name}/models/')['id']}/"
         wait_until(lambda: remote.get(training)["state"] == "running")
         with ThreadPoolExecutor(len(steady)) as pool:

@@ -147,3 +147,9 @@ def test_a_code_that_only_imported_labels_use_cannot_be_taken_out(study, clips):
     codebook.set_codes(study, ["26"])
     with pytest.raises(UserError, match="has labels in this study"):
         codebook.set_codes(study, ["25"])
+
+
+def test_the_api_gives_an_import_in_the_history_like_any_other_change(clips, bo):
+    coding = factories.submitted(clips[0], "bo", [MARK], user=bo)
+    (entry,) = factories.client_of(bo).get(f"/api/codings/{coding.pk}/edits/").json()["results"]
+    assert (entry["remove"], entry["add"], entry["coded"]["25"]) == ([], [MARK._asdict()], True)
