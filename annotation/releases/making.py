@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from django.db import transaction
 
-from annotation.core import permissions
+from annotation.core import bulk, permissions
 from annotation.core.permissions import Actor
 from annotation.domain import packing
 from annotation.domain.errors import Conflict, UserError
@@ -107,7 +107,6 @@ def build(user: Actor, release: Release, progress: Progress) -> None:
         raise Conflict("The release was retired while it was being made.")
 
 
-@transaction.atomic
 def _freeze(release: Release, selection: Selection) -> None:
     """This comes before any file, so that a withdrawal meanwhile finds the release."""
     ids = {clip.subject.code: str(clip.subject.pk) for clip, _ in selection.clips}
@@ -115,10 +114,6 @@ def _freeze(release: Release, selection: Selection) -> None:
     earlier = {pk: fold for folds in finished for pk, fold in folds.items()}
     folds = folds_of(selection, {code: earlier[pk] for code, pk in ids.items() if pk in earlier})
     release.folds = {pk: folds[code] for code, pk in ids.items()}
-    release.save(update_fields=["folds"])
-    release.subjects.set({clip.subject for clip, _ in selection.clips})
-    release.left_out.set(consents(release.study)[1])
-    release.clips.all().delete()
     frozen = (
         ReleasedClip(
             release=release,
@@ -133,4 +128,10 @@ def _freeze(release: Release, selection: Selection) -> None:
         )
         for clip, (coding,) in selection.clips
     )
-    ReleasedClip.objects.bulk_create(frozen, batch_size=500)
+    rows, left_out = bulk.Rows(ReleasedClip, frozen), consents(release.study)[1]
+    with transaction.atomic():
+        release.save(update_fields=["folds"])
+        release.subjects.set({clip.subject for clip, _ in selection.clips})
+        release.left_out.set(left_out)
+        release.clips.all().delete()
+        rows.insert()

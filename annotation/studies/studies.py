@@ -4,14 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
 from django.utils import timezone
 
 from annotation.accounts import accounts
 from annotation.blinding import blinding
 from annotation.codebook import codebook, table
 from annotation.codebook.codebook import Entry
-from annotation.core import hooks, permissions
+from annotation.core import bulk, hooks, permissions
 from annotation.core.permissions import Actor
 from annotation.domain.errors import UserError
 from annotation.domain.names import clean_name
@@ -143,8 +143,11 @@ def change_clip(user: Actor, clip: Clip, name: str | None = None, tags: Iterable
 def tag_clips(user: Actor, study: Study, clips: QuerySet[Clip], tag: str, remove: bool = False) -> None:
     permissions.require(user, study, permissions.LEADS)
     (found,) = tags_called(study, [tag])
-    ids = clips.filter(study=study).values_list("pk", flat=True)
-    (found.clips.remove if remove else found.clips.add)(*ids)
+    chosen, links = clips.filter(study=study).order_by(), Clip.tags.through
+    if remove:
+        links.objects.filter(tag=found, clip__in=chosen).delete()
+    else:
+        bulk.insert_missing(links, chosen, clip_id=F("pk"), tag_id=Value(found.pk))
 
 
 def tags_called(study: Study, names: Iterable[str]) -> list[Tag]:
