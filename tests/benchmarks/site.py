@@ -1,6 +1,6 @@
 """Time every page, API list, command and job on a small study and a large one, and 50 coders at once.
 
-python -m tests.benchmarks.site [commands] [imports] [jobs] [pages] [coders] [--keep FOLDER]
+python -m tests.benchmarks.site [commands] [imports] [jobs] [pages] [trials] [coders] [--keep FOLDER]
 Under .ci/services it runs on PostgreSQL and Redis.
 """
 
@@ -13,7 +13,7 @@ import django
 
 from tests.processes import Installation, lab_services
 
-PARTS = ("commands", "imports", "jobs", "pages", "coders")
+PARTS = ("commands", "imports", "jobs", "pages", "trials", "coders")
 SIZES = {"small": (4, 25), "large": (200, 100)}
 
 
@@ -23,7 +23,7 @@ def main(parts, home):
     django.setup()
     from annotation.backups import copies
     from annotation.models import Study
-    from tests.benchmarks import big_study, site_coders, site_jobs, site_saves, site_timing
+    from tests.benchmarks import big_study, site_coders, site_jobs, site_saves, site_timing, site_trials
 
     copies.migrate()
     studies = [
@@ -39,6 +39,10 @@ def main(parts, home):
         site_jobs.time_jobs(installation, studies)
     if "pages" in parts:
         site_timing.time_pages(*studies)
+    if "trials" in parts:
+        with_trials = site_trials.time_steps(installation)
+        for visitor in ("lead", site_trials.CODERS[0]):
+            site_timing.time_pages(*with_trials, visitor)
     if "coders" in parts:
         site_coders.time_coders(installation, studies[-1])
 

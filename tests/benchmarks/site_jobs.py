@@ -2,13 +2,14 @@
 
 import secrets
 import shutil
-import time
+from functools import partial
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotation.backups import copies
+from annotation.cameras import attaching
 from annotation.coding import checkout, editing
 from annotation.consent import bin
 from annotation.domain.cuts import Cut
@@ -27,6 +28,7 @@ from models_app.prefill import prefill
 from models_app.speech_activity import report
 from models_app.training import registry, training
 from models_app.training.datasets import DataSelection
+from tests.benchmarks.site_saves import coder_saving
 
 # Leaving each of 200 subjects out in turn is 200 trainings.
 MAX_SUBJECTS_EVALUATED = 10
@@ -48,6 +50,9 @@ def requests(lead, study):
         ),
     )
     yield "track_face", lambda: faces.choose_face(lead, clip, None)
+    camera = SimpleUploadedFile("side.mp4", video)
+    yield "attach", lambda: attaching.attach(lead, clip, "camera", camera)
+    yield "move_sound", lambda: jobs.enqueue("move_sound", clip=clip)
     yield "cut", lambda: cutting.cut_later(lead, clip, [Cut("part", 10, 60)])
     yield "train", lambda: training.train_later(lead, study)
     yield "prefill", lambda: prefill.prefill_later(lead, study)
@@ -77,13 +82,14 @@ def requests(lead, study):
     yield "erase", lambda: bin.erase_later(lead, clip)
 
 
-def time_jobs(studies):
+def time_jobs(installation, studies):
+    def run(kind, ask):
+        ask()
+        runner.run_now(Job.objects.filter(kind=kind).latest("pk"))
+
     lead = User.objects.get(username="lead")
-    with jobs.without_workers():
+    with coder_saving(installation) as report, jobs.without_workers():
         for study in studies:
             for kind, ask in requests(lead, study):
                 Job.objects.filter(state=Job.State.WAITING).delete()
-                started = time.perf_counter()
-                ask()
-                runner.run_now(Job.objects.filter(kind=kind).latest("pk"))
-                print(f"{time.perf_counter() - started:6.1f} s  {kind}, {study}", flush=True)
+                report(f"{kind}, {study}", partial(run, kind, ask))

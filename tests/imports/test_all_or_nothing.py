@@ -15,6 +15,8 @@ from annotation.jobs.runner import Stopped
 from annotation.models import Coding, Edit, StoredInterval, Submission
 from tests import factories
 
+pytestmark = pytest.mark.services
+
 TABLE = b"subject,clip,coder,au,onset,offset\ns1,c1,bo,25,14,20\ns1,c2,bo,25,1,2\ns2,c1,bo,26,1,2\n"
 MARK = Interval("25", 50, 51)
 
