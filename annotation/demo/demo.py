@@ -76,8 +76,9 @@ def _fill_speech(study: Study, progress: Progress) -> None:
 
 
 def job_to_wait_for(study: Study) -> Job | None:
-    """The last job to wait for, until a pre-filled clip is there to be opened."""
-    if Coding.objects.filter(clip__study=study, kind=Coding.Kind.SUGGESTION).exists():
+    """The last job to wait for, until the clip that the study's tutorial opens is pre-filled."""
+    suggested = Coding.objects.filter(clip__study=study, kind=Coding.Kind.SUGGESTION)
+    if suggested.filter(clip__subject__code=f"P{pain.SUBJECTS}" if is_of_pain(study) else "s1").exists():
         return None
     return study.jobs.filter(queue=jobs.MEDIA, state__in=ACTIVE_STATES).order_by("-priority", "pk").last()
 

@@ -26,9 +26,9 @@ def start(request: Request) -> HttpResponse:
 def making(request: Request, job_id: int) -> HttpResponse:
     job = permissions.job_for(request.user, job_id)
     if job.study and job.state in (Job.State.DONE, Job.State.CANCELLED):
-        if demo.is_of_pain(job.study):
-            return redirect("results", job.study.name)
         if not (following := demo.job_to_wait_for(job.study)):
+            if demo.is_of_pain(job.study):
+                return redirect("results", job.study.name)
             messages.success(
                 request, "Open a clip marked “pre-filled” and correct it, or try any page on the left."
             )

@@ -42,6 +42,8 @@ def test_the_pain_sample_opens_on_results_that_rise_with_the_heat(lead, monkeypa
     for _ in range(2):
         waiting = client.post("/demo/", {"kind": "pain"}).url
         runner.drain(kind="sample_study")
+    assert client.get(waiting).context["job"].kind == "prepare_clip"
+    Job.objects.exclude(kind="sample_study").delete()
     summary = client.get(waiting, follow=True).context["summary"]
     assert (summary.chosen.name, summary.labels.coded_count, len(summary.labels.codings)) == ("PSPI", 5, 6)
     means = dict(
