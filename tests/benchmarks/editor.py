@@ -1,11 +1,12 @@
 """The editor's speed on 1080p at 59.94 frames a second: python -m tests.benchmarks.editor [PART...]
 
-The parts are opening, stepping, jumping, pausing, timeline and memory. A time runs from the browser's stamp
-on the key press until the new frame's number has been read back from the canvas. The server's cache of
-stills starts empty.
+The parts are opening, stepping, jumping, playing, pausing, timeline, memory and ingest. A time runs from the
+browser's stamp on the key press until the new frame's number has been read back from the canvas. The cache
+starts with the clips' pieces for playback, as for a clip from the queue, or with --cold it starts empty.
 """
 
 import argparse
+import os
 import random
 import shutil
 import tempfile
@@ -16,11 +17,11 @@ import numpy as np
 import psutil
 from playwright.sync_api import sync_playwright
 
-from tests.benchmarks.long_clips import CODER, LAP, STUDY, fill
+from annotation.media import pieces
+from tests.benchmarks.long_clips import CODER, LAP, RATE, STUDY, fill, made_ahead
 from tests.coding.editor.browser import AT_REST, chromium_program, go_to, open_editor, press, until
-from tests.processes import Installation
+from tests.processes import Installation, wait_until
 
-CACHE_GB = 0.1
 WATCH = """
 window.readNumber = () => {
     const canvas = document.getElementById("picture");
@@ -108,24 +109,63 @@ def stepping(bench):
         print(f"{key} held at 30 Hz: {shown} of 180 frames were on screen at a paint")
 
 
+def jump(bench, title, frames, seconds):
+    for frame in frames:
+        bench.page.fill("#frame-number", str(frame))
+        bench.page.keyboard.press("Enter")
+        time.sleep(seconds)
+        until(bench.page, AT_REST)
+    bench.report(f"{title}, {seconds} s apart")
+
+
+def far_apart(bench, count):
+    """So that no frame was fetched ahead."""
+    bench.forget()
+    return random.Random(0).sample(range(100, bench.page.evaluate("editor.clock.count") - 50, 71), count)
+
+
 def jumping(bench):
-    page = bench.page
-
-    def typed(frame):
-        page.fill("#frame-number", str(frame))
-        page.keyboard.press("Enter")
-
     for clip in ("minute", "hour"):
         bench.open(clip)
-        bench.forget()
-        # Far enough apart that no frame was fetched ahead.
-        frames = random.Random(0).sample(range(100, page.evaluate("editor.clock.count"), 71), 48)
-        for seconds, targets in ((1, frames[:24]), (0.25, frames[24:])):
-            for frame in targets:
-                typed(frame)
-                time.sleep(seconds)
-                until(page, AT_REST)
-            bench.report(f"Jump in the {clip}, {seconds} s apart")
+        frames = far_apart(bench, 48)
+        jump(bench, f"Jump in the {clip}", frames[:24], 1)
+        jump(bench, f"Jump in the {clip}", frames[24:], 0.25)
+
+
+def ingest(bench):
+    """Another recording is prepared by the server's workers all the while."""
+    from annotation.models import Clip, Job
+    from annotation.recordings.ingest import add_clip
+    from annotation.studies import studies
+
+    bench.open("minute")
+    frames = far_apart(bench, 48)
+    jump(bench, "Jump with nothing else going on", frames[:16], 0.5)
+    study = studies.create_study(None, f"arriving-{time.time_ns()}")
+    clip, _ = add_clip(
+        studies.subject_called(study, "s1"), "c1", Clip.objects.get(name="minute").folder.original
+    )
+    preparing = Job.objects.filter(clip=clip, kind="prepare_clip", state=Job.State.RUNNING, progress__gt=0)
+    wait_until(preparing.exists)
+    jump(bench, "Jump while a recording is prepared", frames[16:], 0.25)
+    assert preparing.exists(), "It was prepared before the last jump."
+
+
+def playing(bench):
+    for clip, starts in (("minute", (2400, 1500, 600)), ("hour", (200_000, 120_000, 40_000))):
+        waits, paces, drawn = [], [], []
+        for start in starts:
+            bench.open(clip, start)
+            bench.forget()
+            bench.page.keyboard.press("Space")
+            until(bench.page, f"() => editor.frame >= {start + LAP}")
+            bench.page.keyboard.press("Space")
+            drawn += (played := [frame for frame in bench.page.evaluate("drawn") if frame["claimed"] > start])
+            last = max(played, key=lambda frame: frame["ms"])
+            waits.append(played[0]["ms"])
+            paces.append(1000 * (last["claimed"] - played[0]["claimed"]) / RATE / (last["ms"] - waits[-1]))
+        print(f"Play 5 s of the {clip}: starts after {np.median(waits):.0f} ms, median;", end=" ")
+        print(f"the slowest at {min(paces):.2f} times its speed; {wrong(drawn)}")
 
 
 def pausing(bench):
@@ -167,29 +207,40 @@ def memory(bench):
         time.sleep(1)
         samples += [tab.memory_full_info() for tab in tabs if tab.is_running()]
         go_to(bench.page, 7000 * (n + 1))
-    cached = sum(file.stat().st_size for file in (bench.site.home / "cache").rglob("*.jpg")) / 2**30
     resident, private = (max(getattr(sample, kind) for sample in samples) / 1e6 for kind in ("rss", "uss"))
     print(f"The tab's peak: {private:.0f} MB of its own, {resident:.0f} MB with what it shares")
-    print(f"The server's cache: {cached:.3f} GB of {CACHE_GB} allowed")
+
+
+def start_afresh(site, cold):
+    from annotation.models import Clip, Job
+
+    Job.objects.all().delete()
+    shutil.rmtree(site.home / "cache", ignore_errors=True)
+    for clip in () if cold else Clip.objects.filter(study__name=STUDY, name__in=("minute", "hour")):
+        shutil.copytree(made_ahead(clip.folder), pieces.folder_for(clip.folder), copy_function=os.link)
 
 
 def main():
-    parts = {part.__name__: part for part in (opening, stepping, jumping, pausing, timeline, memory)}
+    every = opening, stepping, jumping, playing, pausing, timeline, memory, ingest
+    parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the clips for the next run")
+    parser.add_argument("--cold", action="store_true", help="nothing was made ahead")
     parser.add_argument("--window", default="1366x768")
     asked = parser.parse_args()
     width, height = map(int, asked.window.split("x"))
     with tempfile.TemporaryDirectory() as scratch:
-        site = Installation((asked.keep or Path(scratch)) / "home", FACSLAB_CACHE_GB=str(CACHE_GB))
+        site = Installation((asked.keep or Path(scratch)) / "home")
         fill(site.home)
         from tests.browsing import log_in  # needs Django set up
 
-        with site.serving("--no-workers"), sync_playwright() as playwright:
+        os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright runs an event loop in this thread
+        start_afresh(site, cold=True)
+        with site.serving(), sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=chromium_program())
             for name in asked.parts:
-                shutil.rmtree(site.home / "cache", ignore_errors=True)
+                start_afresh(site, asked.cold)
                 page = browser.new_page(viewport={"width": width, "height": height})
                 page.add_init_script(WATCH)
                 log_in(page, site.url, CODER)

@@ -1,9 +1,10 @@
 """A data folder with a minute and an hour of numbered 1080p video, for the editor's benchmark.
 
-Encoding an hour would take hours, so one lap of five seconds goes through ingest, and its packets
-and face poses are then repeated. Frame n shows the number n % LAP.
+Encoding an hour would take hours, so one lap of five seconds goes through ingest, and its packets,
+pieces for playback and face poses are then repeated. Frame n shows the number n % LAP.
 """
 
+import io
 import os
 import tempfile
 from itertools import cycle, islice
@@ -19,8 +20,9 @@ from annotation.demo.synthetic.voice import speak
 from annotation.domain.facs import PRESETS
 from annotation.domain.labels import Change, Interval
 from annotation.domain.speech import Segment, Speech
-from annotation.media import stored
-from annotation.media.encoding import SOUND_RATE, encoding
+from annotation.media import pieces, stored
+from annotation.media.encoding import SOUND_RATE, encoding, fragment
+from annotation.media.points import SHAPE, write_track
 from annotation.media.tracking import track
 from tests.media.samples import indexed
 from tests.numbered import stamp, write_numbered
@@ -61,6 +63,29 @@ def repeat(video, laps, path):
     return path
 
 
+def made_ahead(folder):
+    """Where the pieces wait that a clip from the queue has in the cache."""
+    return folder.cache.parent.with_name("made-ahead") / folder.cache.name
+
+
+def repeat_pieces(lap, folder):
+    made_ahead(folder).mkdir(parents=True)
+    for number in range(per_lap := pieces.count(lap)):
+        with av.open(io.BytesIO(pieces.piece(lap, number, 10**9))) as source:
+            stream = source.streams.video[0]
+            packets = [(bytes(p), p.pts, p.is_keyframe) for p in source.demux() if p.size]
+            for at in range(number, pieces.count(folder), per_lap):
+                path = made_ahead(folder) / pieces.path_of(folder, at).name
+                with path.open("wb") as file, fragment(file) as target:
+                    copy = target.add_stream_from_template(stream)
+                    for data, pts, is_key in packets:
+                        packet = av.Packet(data)
+                        packet.stream, packet.time_base, packet.is_keyframe = copy, stream.time_base, is_key
+                        packet.pts = packet.dts = pts + round(at // per_lap * LAP / RATE / stream.time_base)
+                        packet.duration = round(1 / RATE / stream.time_base)
+                        target.mux(packet)
+
+
 def add_long_clip(subject, name, laps, grain):
     from annotation import speech
     from annotation.recordings import ingest
@@ -69,10 +94,12 @@ def add_long_clip(subject, name, laps, grain):
         lap = indexed(Path(scratch), write_lap(Path(scratch, "lap.mp4"), grain))
         track(lap)
         clip, _ = ingest.add_clip(subject, name, repeat(lap.original, laps, Path(scratch, "long.mp4")))
+        repeat_pieces(lap, clip.folder)
         root = clip.folder.root
         np.save(root / stored.POSES, np.tile(np.load(lap.root / stored.POSES), (laps, 1)))
-        # The editor reads only the poses, so the points stay a sparse file of zeros.
-        np.lib.format.open_memmap(root / stored.POINTS, "w+", "f4", (laps * LAP, stored.POINT_COUNT, 3))
+        # The editor reads only the poses, so the points are left out.
+        every = np.ones(laps * LAP, bool)
+        write_track(root / stored.TRACK, every, "", lambda rows: np.full((len(rows), *SHAPE), np.nan, "f4"))
 
     def spoken(tier):
         starts = np.arange(0, clip.duration - TAKE.clock.duration, TAKE.clock.duration).tolist()

@@ -25,10 +25,8 @@ from annotation.demo.synthetic.script import make_take
 from annotation.demo.synthetic.voice import speak
 from annotation.media import pieces, stored
 from annotation.media.encoding import SOUND_RATE, encoding
-from annotation.media.frames import decode_original
 from annotation.media.stills import stills
 from annotation.media.tracking import track
-from annotation.media.tracking import tracking as following
 from tests.media.samples import indexed, prepared
 
 RATE, FRAMES = 60000 / 1001, 600
@@ -80,13 +78,8 @@ def write_hour(video, path):
 def tracking(scratch, video):
     folder = prepared(scratch, make_take(0, " ".join(["bob sees two sheep"] * 20)))
     count = stored.read_facts(folder).frame_count
-    with timed("Decoding and tracking, 480x360", count):
+    with timed("Decoding and tracking, 480x360", count) as taken:
         track(folder)
-    with decode_original(folder) as decoder:
-        frames = [decoder.frame(number) for number in range(count)]
-    with timed("Tracking alone", count) as taken, following(folder) as follow:
-        for frame in frames:
-            follow(frame)
     print(f"Cores in use: {taken[1] / taken[0]:.1f} of {os.cpu_count()}")
 
 
