@@ -1,6 +1,7 @@
 """JPEGs of exact frames, for the paused picture and for sheets of crops."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
@@ -14,6 +15,7 @@ from annotation.media.decoding import Index, check_frame
 from annotation.media.folder import ClipFolder
 from annotation.media.frames import Developer, to_jpeg
 from annotation.media.pieces import MAX_SIDE
+from annotation.media.urgency import give_way, urgently
 
 CROP_WIDTH = 320
 # The original gives the better picture, so it is used while reaching any frame of it decodes no more.
@@ -53,10 +55,15 @@ def stills_of(
     if missing := sorted(number for number, jpeg in found.items() if not jpeg):
         poses = None if view == WHOLE_FRAME else poses_for_crops(folder.whole)
         shrink = [*[size[0] / facts.width] * 3, 1]
-        for number, picture in zip(missing, _pictures(folder, missing, size, cache_bytes), strict=True):
-            shown = picture if poses is None else crop(picture, poses[shift + number] * shrink, view, width)
-            found[number] = to_jpeg(shown)
-            cache.keep(folder, paths[number], found[number], cache_bytes)
+        with urgently() if len(numbers) == 1 else nullcontext():
+            for number, picture in zip(missing, _pictures(folder, missing, size, cache_bytes), strict=True):
+                shown = (
+                    picture if poses is None else crop(picture, poses[shift + number] * shrink, view, width)
+                )
+                found[number] = to_jpeg(shown)
+                cache.keep(folder, paths[number], found[number], cache_bytes)
+                if len(numbers) > 1:
+                    give_way()
     return [found[number] for number in numbers]
 
 

@@ -134,21 +134,24 @@ def jumping(bench):
 
 def ingest(bench):
     """Another recording is prepared by the server's workers all the while."""
+    from annotation.jobs import jobs
     from annotation.models import Clip, Job
     from annotation.recordings.ingest import add_clip
     from annotation.studies import studies
 
-    bench.open("minute")
-    frames = far_apart(bench, 48)
-    jump(bench, "Jump with nothing else going on", frames[:16], 0.5)
-    study = studies.create_study(None, f"arriving-{time.time_ns()}")
-    clip, _ = add_clip(
-        studies.subject_called(study, "s1"), "c1", Clip.objects.get(name="minute").folder.original
-    )
-    preparing = Job.objects.filter(clip=clip, kind="prepare_clip", state=Job.State.RUNNING, progress__gt=0)
-    wait_until(preparing.exists)
-    jump(bench, "Jump while a recording is prepared", frames[16:], 0.25)
-    assert preparing.exists(), "It was prepared before the last jump."
+    for name in ("usual", "minute"):
+        bench.open(name)
+        frames = far_apart(bench, 40)
+        jump(bench, f"Jump in the {name} clip with nothing else going on", frames[:20], 0.5)
+        subject = studies.subject_called(studies.create_study(None, f"arriving-{time.time_ns()}"), "s1")
+        clip, _ = add_clip(subject, "c1", Clip.objects.get(name=name).folder.original)
+        preparing = Job.objects.filter(
+            clip=clip, kind="prepare_clip", state=Job.State.RUNNING, progress__gt=0
+        )
+        wait_until(preparing.exists)
+        jump(bench, f"Jump in the {name} clip while another is prepared", frames[20:], 0.5)
+        assert preparing.exists(), "It was prepared before the last jump."
+        jobs.cancel(preparing.get())
 
 
 def playing(bench):
@@ -216,7 +219,7 @@ def start_afresh(site, cold):
 
     Job.objects.all().delete()
     shutil.rmtree(site.home / "cache", ignore_errors=True)
-    for clip in () if cold else Clip.objects.filter(study__name=STUDY, name__in=("minute", "hour")):
+    for clip in () if cold else Clip.objects.filter(study__name=STUDY).exclude(name="variable-rate"):
         shutil.copytree(made_ahead(clip.folder), pieces.folder_for(clip.folder), copy_function=os.link)
 
 

@@ -32,32 +32,33 @@ STUDY, CODER, EVENTS = "speed", "ana", 10_000
 TAKE = make_take(0, 0, RATE)
 
 
-def write_lap(path, grain):
+def write_lap(path, grain, size, rate):
     """A key frame every 250. With grain it has a camera's 12 Mbit/s, at which an hour would fill a disk."""
     noise = np.random.default_rng(0).integers(0, grain + 1, (1140, 1920, 3), np.uint8)
-    sound = np.resize(speak(TAKE, SOUND_RATE), round(LAP / RATE * SOUND_RATE))
-    x264 = {"preset": "superfast", "g": "250", "sc_threshold": "0", **({"b": "12M"} if grain else {})}
-    with encoding(path, SIZE, np.arange(LAP + 1) / RATE, [sound], x264) as encoder:
+    sound = np.resize(speak(TAKE, SOUND_RATE), round(LAP / rate * SOUND_RATE))
+    bits = {"b": "12M" if size == SIZE else "5M"} if grain else {}
+    x264 = {"preset": "superfast", "g": "250", "sc_threshold": "0", **bits}
+    with encoding(path, size, np.arange(LAP + 1) / rate, [sound], x264) as encoder:
         for number, drawn in enumerate(islice(cycle(draw_frames(TAKE)), LAP)):
-            picture = cv2.resize(cv2.copyMakeBorder(drawn, 0, 0, 80, 80, cv2.BORDER_REPLICATE), SIZE)
-            picture = stamp(cv2.add(picture, noise[number * 23 % 60 :][:1080]), number)
+            picture = cv2.resize(cv2.copyMakeBorder(drawn, 0, 0, 80, 80, cv2.BORDER_REPLICATE), size)
+            picture = stamp(cv2.add(picture, noise[number * 23 % 60 :][: size[1], : size[0]]), number)
             encoder.add(av.VideoFrame.from_ndarray(picture, "rgb24"))
     return path
 
 
-def repeat(video, laps, path):
+def repeat(video, laps, rate, path):
     with av.open(str(video)) as source, av.open(str(path), "w", "mp4") as target:
         streams = [target.add_stream_from_template(stream) for stream in source.streams]
         packets = [
             (bytes(p), p.stream.index, p.pts, p.duration, p.time_base, p.is_keyframe)
             for p in source.demux()
-            if p.size and 0 <= p.pts * p.time_base < LAP / RATE - 1e-3
+            if p.size and 0 <= p.pts * p.time_base < LAP / rate - 1e-3
         ]
         for lap in range(laps):
             for data, stream, pts, duration, tick, is_key in packets:
                 packet = av.Packet(data)
                 packet.stream, packet.time_base, packet.is_keyframe = streams[stream], tick, is_key
-                packet.pts = packet.dts = pts + round(lap * LAP / RATE / tick)
+                packet.pts = packet.dts = pts + round(lap * LAP / rate / tick)
                 packet.duration = duration
                 target.mux(packet)
     return path
@@ -68,7 +69,7 @@ def made_ahead(folder):
     return folder.cache.parent.with_name("made-ahead") / folder.cache.name
 
 
-def repeat_pieces(lap, folder):
+def repeat_pieces(lap, rate, folder):
     made_ahead(folder).mkdir(parents=True)
     for number in range(per_lap := pieces.count(lap)):
         with av.open(io.BytesIO(pieces.piece(lap, number, 10**9))) as source:
@@ -81,20 +82,20 @@ def repeat_pieces(lap, folder):
                     for data, pts, is_key in packets:
                         packet = av.Packet(data)
                         packet.stream, packet.time_base, packet.is_keyframe = copy, stream.time_base, is_key
-                        packet.pts = packet.dts = pts + round(at // per_lap * LAP / RATE / stream.time_base)
-                        packet.duration = round(1 / RATE / stream.time_base)
+                        packet.pts = packet.dts = pts + round(at // per_lap * LAP / rate / stream.time_base)
+                        packet.duration = round(1 / rate / stream.time_base)
                         target.mux(packet)
 
 
-def add_long_clip(subject, name, laps, grain):
+def add_long_clip(subject, name, laps, grain, size=SIZE, rate=RATE):
     from annotation import speech
     from annotation.recordings import ingest
 
     with tempfile.TemporaryDirectory() as scratch:
-        lap = indexed(Path(scratch), write_lap(Path(scratch, "lap.mp4"), grain))
+        lap = indexed(Path(scratch), write_lap(Path(scratch, "lap.mp4"), grain, size, rate))
         track(lap)
-        clip, _ = ingest.add_clip(subject, name, repeat(lap.original, laps, Path(scratch, "long.mp4")))
-        repeat_pieces(lap, clip.folder)
+        clip, _ = ingest.add_clip(subject, name, repeat(lap.original, laps, rate, Path(scratch, "long.mp4")))
+        repeat_pieces(lap, rate, clip.folder)
         root = clip.folder.root
         np.save(root / stored.POSES, np.tile(np.load(lap.root / stored.POSES), (laps, 1)))
         # The editor reads only the poses, so the points are left out.
@@ -124,7 +125,7 @@ def add_events(coder, clip, count):
 
 
 def fill(home):
-    """Make the clips s1/minute, s1/hour and s1/variable-rate, unless an earlier run has."""
+    """Make the clips minute, hour, usual (720p30) and variable-rate of s1, unless an earlier run has."""
     import django
     from django.core.management import call_command
 
@@ -145,5 +146,6 @@ def fill(home):
         subject, coder = studies.subject_called(study, "s1"), factories.member(study, CODER)
         add_events(coder, add_long_clip(subject, "minute", 12, grain=7), EVENTS // 60)
         add_events(coder, add_long_clip(subject, "hour", 720, grain=0), EVENTS)
+        add_long_clip(subject, "usual", 18, grain=7, size=(1280, 720), rate=30)
         uneven = write_numbered(Path(scratch, "uneven.mp4"), "variable-rate", LAP // 2, SIZE)
         preparing.prepare(ingest.add_clip(subject, "variable-rate", uneven)[0])

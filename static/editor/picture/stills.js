@@ -4,7 +4,7 @@ import { range } from "../numbers.js";
 const JPEG_BYTES = 64e6;
 const BITMAP_BYTES = 120e6;
 const RUN = 6;
-const [HOVER_MS, SOON_MS, LATER_MS] = [40, 100, 300];
+const [HOVER_MS, SOON_MS, LATER_MS] = [40, 100, 2000];
 // A request can hang, as after a laptop's sleep, while the same request sent again is answered at once.
 const [FIRST_TRY_MS, SECOND_TRY_MS] = [4000, 15_000];
 const FIRST_WIDTH = 960;
@@ -102,7 +102,7 @@ export class Stills {
     this.timer = setTimeout(() => this.work());
   }
 
-  /** One jump often follows another, which should find the server free.
+  /** One jump often follows another, which should find the server free. The first step fetches the rest at once.
    * @param {number[]} soon @param {number[]} later */
   wantInAWhile(soon, later) {
     this.want(soon.slice(0, 1), []);
