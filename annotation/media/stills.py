@@ -55,7 +55,7 @@ def stills_of(
     if missing := sorted(number for number, jpeg in found.items() if not jpeg):
         poses = None if view == WHOLE_FRAME else poses_for_crops(folder.whole)
         shrink = [*[size[0] / facts.width] * 3, 1]
-        with urgently() if len(numbers) == 1 else nullcontext():
+        with urgently(folder.cache.parent) if len(numbers) == 1 else nullcontext():
             for number, picture in zip(missing, _pictures(folder, missing, size, cache_bytes), strict=True):
                 shown = (
                     picture if poses is None else crop(picture, poses[shift + number] * shrink, view, width)

@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from annotation.blinding import blinding
 from annotation.domain.clock import FrameClock
 from annotation.media import stored
+from annotation.media.urgency import ask_jobs_to_rest
 from annotation.playback.byte_ranges import ranged_response
 from annotation.recordings.api.media_files import MediaFile, SoundFile, gives
 
@@ -50,7 +51,9 @@ class PicturePiece(MediaFile):
 
         folder = self.folder()
         frame = int(FrameClock(pieces.edges_of(folder)).frame_at(self.query(PieceQuery)["at"]))
-        content = pieces.piece(folder, frame // pieces.FRAMES, settings.FRAME_CACHE_BYTES)
+        if not pieces.path_of(folder, number := frame // pieces.FRAMES).exists():
+            ask_jobs_to_rest(folder.cache.parent)
+        content = pieces.piece(folder, number, settings.FRAME_CACHE_BYTES)
         return HttpResponse(content, "video/mp4", headers=_NOT_KEPT)
 
 

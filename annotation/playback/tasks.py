@@ -4,7 +4,7 @@ from annotation.models import Job
 
 
 # A coder is waiting.
-@jobs.Task("prepare_playback", "Preparing playback", jobs.MEDIA, priority=4)
+@jobs.Task("prepare_playback", "Preparing playback", jobs.MEDIA, priority=4, resumes=True)
 def run_prepare_playback(job: Job, progress: Progress) -> None:
     from annotation.playback.ahead import make
 

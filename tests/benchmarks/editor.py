@@ -141,15 +141,16 @@ def ingest(bench):
 
     for name in ("usual", "minute"):
         bench.open(name)
-        frames = far_apart(bench, 40)
-        jump(bench, f"Jump in the {name} clip with nothing else going on", frames[:20], 0.5)
+        frames = far_apart(bench, 37)
+        jump(bench, f"Jump in the {name} clip with nothing else going on", frames[:12], 0.5)
         subject = studies.subject_called(studies.create_study(None, f"arriving-{time.time_ns()}"), "s1")
         clip, _ = add_clip(subject, "c1", Clip.objects.get(name=name).folder.original)
         preparing = Job.objects.filter(
             clip=clip, kind="prepare_clip", state=Job.State.RUNNING, progress__gt=0
         )
         wait_until(preparing.exists)
-        jump(bench, f"Jump in the {name} clip while another is prepared", frames[20:], 0.5)
+        for seconds, targets in ((0.5, frames[12:28]), (1.5, frames[28:])):
+            jump(bench, f"Jump in the {name} clip while another is prepared", targets, seconds)
         assert preparing.exists(), "It was prepared before the last jump."
         jobs.cancel(preparing.get())
 
