@@ -20,7 +20,8 @@ from tests.remote import Remote
 
 DATA = SHARED / "data"
 PARTS = "expression", "model", "transcript", "served"
-AUS = ",".join(facs.PRESETS["Emotion"])
+# An emotion study's, and the two more that the expression clips are labelled for.
+AUS = ",".join([*facs.PRESETS["Emotion"], "18", "43"])
 TRIAL_SECONDS = 12
 # Each face fills the height, over a blurred copy of itself, with a camera's noise.
 PICTURE = (

@@ -4,6 +4,7 @@ All is read from the logarithm of brightness, so that a dimmer light or a darker
 """
 
 import math
+import statistics
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -74,10 +75,10 @@ def _furrows(light: np.ndarray, points: np.ndarray) -> np.ndarray:
     sides = []
     for middles in _MIDDLES @ points - 0.5:
         box = partial(_box, dict(zip(_PLACES, middles.tolist(), strict=True)))
-        skin = np.median(box("skin", light, 16, 12))
-        mouth = box("teeth showing", light, 14, max(round(gap), 1)).mean(axis=1) - skin
+        skin = statistics.median(box("skin", light, 16, 12).ravel().tolist())
+        mouth = _row_means(box("teeth showing", light, 14, max(round(gap), 1))) - skin
         # The iris has upright edges, and lashes level ones.
-        across, down = (np.abs(box("iris showing", slope, 20, 8)).mean() + 1e-4 for slope in (dx, dy))
+        across, down = (_mean(np.abs(box("iris showing", slope, 20, 8))) + 1e-4 for slope in (dx, dy))
         sides.append(
             (
                 _depth(box("frown lines", upright, 18, 14, up=1)),
@@ -88,8 +89,8 @@ def _furrows(light: np.ndarray, points: np.ndarray) -> np.ndarray:
                 np.log(across / down),
                 _darkest(box("inner brow hair", smooth, 8, len(_DOWN))),
                 _darkest(box("outer brow hair", smooth, 8, len(_DOWN))),
-                gap * expit(-(mouth + 0.7) / 0.15).mean(),
-                gap * expit((mouth + 0.1) / 0.1).mean(),
+                gap * _mean(expit(-(mouth + 0.7) / 0.15)),
+                gap * _mean(expit((mouth + 0.1) / 0.1)),
             )
         )
     return np.transpose(sides)
@@ -105,7 +106,9 @@ def _frontal(face: GreyFace, mesh: np.ndarray, axes: np.ndarray) -> tuple[np.nda
     matrix = np.column_stack([axes / times, corner - face.corner]) / face.shrink
     large = warp(face.picture, matrix, (SIZE[0] * times, SIZE[1] * times), cv2.BORDER_REPLICATE)
     grey = cv2.resize(large, SIZE, interpolation=cv2.INTER_AREA).astype(np.float32)
-    return np.log(grey + 10), np.clip((mesh[:, :2] - corner) @ np.linalg.pinv(axes).T, 1, SIZE)
+    return np.log(grey + 10), np.clip(
+        (mesh[:, :2] - corner) @ cv2.invert(axes, flags=cv2.DECOMP_SVD)[1].T, 1, SIZE
+    )
 
 
 def _box(
@@ -115,14 +118,23 @@ def _box(
     return cv2.getRectSubPix(image, (width, height), (x, y - up))
 
 
+def _mean(values: np.ndarray) -> float:
+    """On so few values, OpenCV is many times as quick as NumPy."""
+    return cv2.mean(values)[0]
+
+
+def _row_means(values: np.ndarray) -> np.ndarray:
+    return cv2.reduce(values, 1, cv2.REDUCE_AVG).ravel()
+
+
 def _depth(curvature: np.ndarray) -> float:
     """0 on smooth skin, and about 3 in a deep furrow."""
-    return float(np.log1p(1000 * curvature.mean()))
+    return math.log1p(1000 * _mean(curvature))
 
 
 def _darkest(strip: np.ndarray) -> float:
     """How far above the strip's middle its darkest band lies, once the light's slope is taken out."""
-    profile = strip.mean(axis=1)
+    profile = _row_means(strip)
     profile -= (profile[-1] - profile[0]) * _DOWN / (2 * BROW_REACH)
     weights = np.exp((profile.min() - profile) / 0.05)
     return float(-weights @ _DOWN / weights.sum())
