@@ -25,6 +25,7 @@ from annotation.domain.errors import UserError
 from annotation.domain.lifeline import hold, lifeline
 from annotation.domain.progress import Progress, quiet
 from annotation.jobs import jobs
+from annotation.media.urgency import Rests
 from annotation.models import Job, Study
 from annotation.models.jobs import ACTIVE_STATES
 
@@ -55,6 +56,7 @@ class _Heartbeat(threading.Thread):
         self.done, self.step = 0.0, ""
         self.ours, self.outranked = True, False
         self.job, self.giving_way = job, giving_way
+        self.rests = Rests(settings.HOME / "cache")
         self.finished = threading.Event()
 
     def report(self, done: float, step: str) -> None:
@@ -64,6 +66,8 @@ class _Heartbeat(threading.Thread):
             raise _Outranked
         self.done, self.step = done, step
         self.watcher(done, step)
+        if self.giving_way and not connection.in_atomic_block:
+            self.rests.take()
 
     def run(self) -> None:
         while self.ours and not self.finished.wait(BEAT_SECONDS):
