@@ -10,8 +10,8 @@ from django.template.defaultfilters import filesizeformat
 
 from annotation.domain.errors import UserError
 
-_CPU_SECONDS_A_FRAME, _CPU_SECONDS_A_PIXEL = 0.023, 1.1e-8
-_BYTES_A_FRAME, _BYTES_A_PIXEL = 10_000, 0.0165
+_CPU_SECONDS_A_FRAME, _CPU_SECONDS_A_PIXEL = 0.003, 0.9e-8
+_BYTES_A_FRAME = 2400
 _USUAL_PIXELS, _USUAL_BYTES_A_FRAME = 1280 * 720, 5e6 / 8 / 30
 
 
@@ -39,7 +39,7 @@ def measured(files: list[Path], are_pictures: bool) -> Extent:
 
 
 def in_words(extents: Collection[Extent]) -> str:
-    disk = sum(size + frames * (_BYTES_A_FRAME + pixels * _BYTES_A_PIXEL) for size, frames, pixels in extents)
+    disk = sum(size + frames * _BYTES_A_FRAME for size, frames, _ in extents)
     work = sum(
         frames * (_CPU_SECONDS_A_FRAME + pixels * _CPU_SECONDS_A_PIXEL) for _, frames, pixels in extents
     )
