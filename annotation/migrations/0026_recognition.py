@@ -19,7 +19,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name='study',
             name='recognition',
-            field=models.CharField(choices=[('auto', 'Only if this is a study of speech'), ('always', 'Always. Preparing a recording then takes about half as long again'), ('never', 'Only when someone asks')], default='auto', max_length=10, verbose_name='recognise the words of clips that have no transcript'),
+            field=models.CharField(choices=[('auto', 'Only if this is a study of speech'), ('always', 'Always. Preparing a recording then takes much longer'), ('never', 'Only when someone asks')], default='auto', max_length=10, verbose_name='recognise the words of clips that have no transcript'),
         ),
         migrations.AlterField(
             model_name='storedspeech',

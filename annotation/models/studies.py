@@ -37,7 +37,7 @@ class Language(models.TextChoices):
 
 class Recognition(models.TextChoices):
     IF_OF_SPEECH = "auto", "Only if this is a study of speech"
-    ALWAYS = "always", "Always. Preparing a recording then takes about half as long again"
+    ALWAYS = "always", "Always. Preparing a recording then takes much longer"
     NEVER = "never", "Only when someone asks"
 
 

@@ -115,4 +115,4 @@ def test_a_refusal_names_the_file_and_keeps_what_was_there(spoken_clip, tmp_path
 def test_a_study_in_another_language_loses_its_english_alignments(spoken_clip, lead):
     client_of(lead).patch("/api/studies/speech/", {"language": "other"}, "application/json")
     runner.drain(kind="align")
-    assert not speech.speech_of(spoken_clip).phones
+    assert speech.speech_of(spoken_clip) is None
