@@ -11,10 +11,11 @@ import numpy as np
 
 from annotation.domain import phones
 from annotation.domain.clock import FrameClock
+from annotation.media.stored import read_sound
 from models_app.ml.base import ClipData
-from models_app.ml.features.mfcc import COEFFICIENTS
+from models_app.ml.caching import cached
+from models_app.ml.features.mfcc import COEFFICIENTS, mfcc_context
 from models_app.ml.features.regions import EYES, MOUTH, Region, nearby_mean, read_region, resting
-from models_app.ml.methods.meng2018 import features
 
 MOTION_SECONDS = (-0.08, -0.04, 0.04, 0.08)
 SOUND_SECONDS = (-0.16, -0.08, 0, 0.08, 0.16)
@@ -60,8 +61,12 @@ def _face(region: Region, clip: ClipData, frames: np.ndarray) -> list[np.ndarray
 
 def _sound(clip: ClipData, frames: np.ndarray) -> list[np.ndarray] | None:
     """MFCCs, with the clip's own level and spread taken out."""
-    context = features.mapped(clip, "mfcc")
-    rows = context.reshape(len(context), -1, COEFFICIENTS)[:, 2:5].mean(axis=1)
+
+    def of_each_frame() -> np.ndarray:
+        context = mfcc_context(read_sound(clip.folder), clip.clock.middles)
+        return context.reshape(len(context), -1, COEFFICIENTS)[:, 2:5].mean(axis=1)
+
+    rows = cached(clip.folder, "fusion-mfcc-1", of_each_frame)
     heard = rows[~np.isnan(rows[:, 0])]
     if not len(heard):
         return None
