@@ -1,6 +1,7 @@
 """A script's view of a running facslab: the REST API with a token."""
 
 import json
+import time
 from http.client import HTTPConnection
 
 from tests.processes import PASSWORD
@@ -56,3 +57,16 @@ class SteadyCoder:
         )
         self.revision, self.lane = answer["revision"], [mark]
         self.acknowledged.append(request_id)
+
+
+def save_steadily(installation, token, clip_id, pipe):
+    """Twenty times a second. Whenever it is asked, it tells how long the slowest save since then took."""
+    coder, slowest = SteadyCoder(Remote(installation, token=token), clip_id), 0
+    while True:
+        is_asked, started = pipe.poll(0.05), time.perf_counter()
+        coder.edit()
+        slowest = max(slowest, time.perf_counter() - started)
+        if is_asked:
+            pipe.recv()
+            pipe.send(slowest)
+            slowest = 0

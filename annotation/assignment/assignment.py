@@ -11,7 +11,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 from annotation.assignment import sampling
 from annotation.blinding import blinding
 from annotation.coding import lifecycle, managing
-from annotation.core import permissions
+from annotation.core import bulk, permissions
 from annotation.core.permissions import Actor, coders_of
 from annotation.domain.errors import UserError
 from annotation.models import Clip, Coding, Plan, Study
@@ -189,4 +189,6 @@ class _Assigner:
         Coding.objects.bulk_update(
             [c for c in self.new if c.pk], ["kind", "assigned", "blind"], batch_size=500
         )
-        Coding.objects.bulk_create([c for c in self.new if not c.pk])
+        added = [c for c in self.new if not c.pk]
+        varying = ("clip_id", "user_id", "coder", "kind", "blind")
+        bulk.Rows.like(Coding(assigned=True)).insert(**{f: [getattr(c, f) for c in added] for f in varying})

@@ -1,10 +1,11 @@
 """The random samples: clips for double coding, and clips that are coded without suggestions."""
 
 from collections import defaultdict
+from operator import attrgetter
 
 from django.db.models import QuerySet
 
-from annotation.core import permissions
+from annotation.core import bulk, permissions
 from annotation.domain.sampling import Stratum, sample
 from annotation.models import Clip, Coding, Eligibility, Plan, Study
 from annotation.models.codings import OPEN_STATUSES, TAKEN_ON
@@ -25,8 +26,9 @@ def sample_new(plan: Plan) -> None:
     for pk in checks:
         new[pk].for_unassisted = False
     unassisted = _sample(study, "unassisted", "for_unassisted", plan.unassisted_share, strata, new)
-    Eligibility.objects.bulk_create(new.values())
-    _blind_open_codings(study.clips.filter(pk__in=checks | unassisted))
+    fields = ("clip_id", "for_check", "for_unassisted")
+    bulk.insert(Eligibility, fields, map(attrgetter(*fields), new.values()))
+    _blind_open_codings(study.clips.filter(pk__in=bulk.ids(checks | unassisted)))
 
 
 def forget_unsampled(study: Study) -> None:
@@ -41,7 +43,10 @@ def _eligibility(plan: Plan, clips: QuerySet[Clip]) -> dict[int, Eligibility]:
     coders = ticked or set(everyone.values_list("pk", flat=True))
     shown = permissions.who_was_shown(clips)
     work = defaultdict(list)
-    for coding in Coding.objects.filter(TAKEN_ON, clip__in=clips, kind__in=_KINDS).defer("seen_spans"):
+    taken_on = Coding.objects.filter(TAKEN_ON, clip__in=clips, kind__in=_KINDS)
+    for coding in taken_on.values_list(
+        "clip_id", "user_id", "kind", "status", "assisted_by", "submitted_at", named=True
+    ):
         work[coding.clip_id].append(coding)
 
     def can_be_blind(clip: int, wanted: int) -> bool:
@@ -83,7 +88,7 @@ def _sample(
     earlier = [(strata[pk], chosen) for pk, chosen in before if pk in strata]
     arriving = {pk: strata[pk] for pk, entry in new.items() if getattr(entry, part)}
     sampled = sample(earlier, arriving, share, f"{study.seed} {flag} {len(earlier)}")
-    Clip.objects.filter(pk__in=sampled).update(**{flag: True})
+    Clip.objects.filter(pk__in=bulk.ids(sampled)).update(**{flag: True})
     return sampled
 
 

@@ -151,7 +151,7 @@ def may_edit(user: Actor, coding: Coding) -> bool:
 
 
 def is_coder(user: Actor, coding: Coding) -> bool:
-    role = permissions.role_of(user, coding.clip.study_id)
+    role = permissions.role_on(user, coding)
     if Coding.Kind.CONSENSUS in (coding.kind, coding.former_kind):
         return role in permissions.LEADS
     return role in permissions.CODERS and (user is None or coding.user_id == user.pk)
@@ -234,10 +234,9 @@ def _write(
         unpack(coding)
     turned = {au: flag for au, flag in change.coded.items() if flag != (au in coding.coded_aus)}
     change = Change(change.remove, change.add, turned)
-    _replace_intervals(coding, change)
+    removed = _rows_to_remove(coding, change)
     coding.revision += 1
     coding.coded_aus = facs.in_order(change.coded_after(coding.coded_aus))
-    bulk.Rows(Coding, [coding], only=_WRITTEN_FIELDS).update([coding.pk])
     entry = Edit(
         coding=coding,
         revision=coding.revision,
@@ -247,7 +246,11 @@ def _write(
         change=change.to_json(),
         reason=reason,
     )
-    bulk.Rows(Edit, [entry]).insert()
+    with bulk.sent_together():
+        bulk.delete(StoredInterval, removed)
+        _insert(coding, change.add)
+        bulk.Rows(Coding, [coding], only=_WRITTEN_FIELDS).update([coding.pk])
+        bulk.Rows(Edit, [entry]).insert()
     return entry
 
 
@@ -260,12 +263,12 @@ def unpack(coding: Coding) -> None:
     coding.save(update_fields=["is_packed"])
 
 
-def _replace_intervals(coding: Coding, change: Change) -> None:
-    """Reads only the stretch that the change touches, so an edit costs the same in an hour as in a minute."""
+def _rows_to_remove(coding: Coding, change: Change) -> list[int]:
+    """Checks the change against the stretch that it touches, so it costs the same in an hour as a minute."""
     frame_count = coding.clip.frame_count
     touched = check_intervals(change.remove, frame_count) + check_intervals(change.add, frame_count)
     if not touched:
-        return
+        return []
     first, last = min(i.onset for i in touched), max(i.offset for i in touched)
     rows = (row for au in {i.au for i in touched} for row in _overlapping(coding.pk, au, first, last))
     nearby = {Interval._make(getattr(row, field) for field in Interval._fields): row.pk for row in rows}
@@ -273,8 +276,7 @@ def _replace_intervals(coding: Coding, change: Change) -> None:
         raise UserError(f"{missing[0]} cannot be removed: the coding does not hold it.")
     removed = [nearby.pop(interval) for interval in change.remove]
     check_intervals([*nearby, *change.add], frame_count)
-    bulk.delete(StoredInterval, removed)
-    _insert(coding, change.add)
+    return removed
 
 
 @prepared

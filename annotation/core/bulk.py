@@ -5,7 +5,8 @@ of their work in Python while they hold it, which takes ten times as long as the
 """
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from itertools import chain, repeat
 from typing import Any
 
@@ -16,6 +17,9 @@ from django.db.models.expressions import Combinable, RawSQL
 ROWS_A_STATEMENT = 100
 
 
+_quoted = '"{}"'.format
+
+
 def ids(numbers: Iterable[int]) -> RawSQL:
     """For `__in`, as one parameter. SQLite takes only 32,766 of those."""
     listed = json.dumps(list(numbers))
@@ -24,9 +28,26 @@ def ids(numbers: Iterable[int]) -> RawSQL:
     return RawSQL("SELECT unnest(%s::bigint[])", [f"{{{listed[1:-1]}}}"])
 
 
+@contextmanager
+def sent_together() -> Iterator[None]:
+    """For writes whose answers are not needed. PostgreSQL gets them in one round trip, at the end."""
+    statements, values = [], []
+
+    def hold(execute: Any, sql: str, parameters: Any, many: bool, context: Any) -> None:
+        for some in parameters if many else [parameters]:
+            statements.append(sql)
+            values.extend(some)
+
+    with connection.execute_wrapper(hold) if connection.vendor == "postgresql" else nullcontext():
+        yield
+    if statements:
+        with connection.cursor() as cursor:
+            cursor.execute("; ".join(statements), values)
+
+
 def insert(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence]) -> None:
     """Of values as the database takes them."""
-    names, row = ", ".join(map(connection.ops.quote_name, columns)), f"({', '.join(['%s'] * len(columns))})"
+    names, row = ", ".join(map(_quoted, columns)), f"({', '.join(['%s'] * len(columns))})"
     sql, values = f"INSERT INTO {model._meta.db_table} ({names}) VALUES ", list(chain.from_iterable(rows))
     size = ROWS_A_STATEMENT * len(columns)
     full = [values[end - size : end] for end in range(size, len(values) + 1, size)]
@@ -48,7 +69,7 @@ def delete(model: type[Model], keys: Collection[int]) -> None:
 def insert_missing(model: type[Model], source: QuerySet, **columns: Combinable) -> None:
     """A row for each of `source`, which must have a filter, unless a constraint says that it is there."""
     select, parameters = source.values_list(*columns.values()).query.sql_with_params()
-    names = ", ".join(map(connection.ops.quote_name, columns))
+    names = ", ".join(map(_quoted, columns))
     with connection.cursor() as cursor:
         cursor.execute(
             f"INSERT INTO {model._meta.db_table} ({names}) {select} ON CONFLICT DO NOTHING", parameters
@@ -83,9 +104,8 @@ class Rows:
         insert(self.model, list(columns), zip(*columns.values(), strict=False))
 
     def update(self, keys: Iterable[int]) -> None:
-        changes = ", ".join(f"{self.database.ops.quote_name(name)} = %s" for name in self.columns)
+        changes = ", ".join(f"{_quoted(name)} = %s" for name in self.columns)
         sql = f"UPDATE {self.model._meta.db_table} SET {changes} WHERE id = %s"
         rows = list(zip(*self.columns.values(), keys, strict=False))
         with self.database.cursor() as cursor:
-            # psycopg sets up a pipeline for many, which costs more than all else in an edit.
-            cursor.execute(sql, rows[0]) if len(rows) == 1 else cursor.executemany(sql, rows)
+            cursor.executemany(sql, rows)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from django.contrib.auth.models import User
-from django.db.models import Exists, F, Model, OuterRef, Q, QuerySet, Value
+from django.db.models import Exists, F, Model, OuterRef, Q, QuerySet, Subquery, Value
 from django.utils import timezone
 
 from annotation.core import bulk
@@ -164,19 +164,26 @@ def visible_codings(user: Actor) -> CodingQuerySet:
 
 def coding_for(user: Actor, coding_id: int) -> Coding:
     found = user and 0 < coding_id <= MAX_ID and _visible_coding(user.pk, coding_id)
-    coding = found[0] if found else get_or_404(visible_codings(user), "such coding", pk=coding_id)
-    (coding.clip,) = _clip_with_owners(coding.clip_id)
-    return coding
+    return found[0] if found else get_or_404(visible_codings(user), "such coding", pk=coding_id)
 
 
 @prepared
 def _visible_coding(user_id: int, coding_id: int) -> QuerySet[Coding]:
-    return visible_codings(User(pk=user_id)).filter(pk=coding_id)
+    """With all else that an edit must know, since each further query adds a twentieth to its cost."""
+    membership = Membership.objects.filter(user=user_id, study=OuterRef("clip__study"))
+    found = (
+        visible_codings(User(pk=user_id)).filter(pk=coding_id).select_related("clip__study", "clip__subject")
+    )
+    return found.annotate(
+        read_by=Subquery(membership.values("user")), role=Subquery(membership.values("role"))
+    )
 
 
-@prepared
-def _clip_with_owners(clip_id: int) -> QuerySet[Clip]:
-    return Clip.everything.filter(pk=clip_id).select_related("study", "subject")
+def role_on(user: Actor, coding: Coding) -> str | None:
+    """`role_of` in the coding's study."""
+    if user and vars(coding).get("read_by") == user.pk:
+        return vars(coding)["role"]
+    return role_of(user, coding.clip.study_id)
 
 
 def whole_view(

@@ -11,7 +11,6 @@ from annotation.domain.progress import Progress, quiet
 from annotation.exports import folders
 from annotation.exports.selection import Selection, codings_of, in_order, select
 from annotation.formats.cells import MODEL
-from annotation.formats.csvfile import save_csv
 from annotation.media.files import atomic_write
 from annotation.models import Study
 from annotation.results.combinations import combinations_of
@@ -80,8 +79,8 @@ def _export_results(user: Actor, study: Study, options: ExportOptions, out: Path
     check_allowed(user, study, options)
     labels = labels_of(user, study, codings_of(user, study, options.source))
     table = table_of(labels, options.table, by_coder=options.source == "all")
-    with atomic_write(out) as path:
-        save_csv(path, table.columns, table.rows())
+    with atomic_write(out) as path, path.open("w", encoding="utf-8", newline="") as file:
+        table.write_csv(file)
     count = sum(bool(coding.origin) for coding in labels.codings)
     return _held(study, options, count, labels.model_labelled_count, labels.coded_count)
 

@@ -43,10 +43,14 @@ def save_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]
         write_csv(file, header, rows)
 
 
-def save_harmless(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+def write_harmless(file: TextIO, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     """For rows whose texts are disarmed already. It takes half the time."""
+    csv.writer(file, lineterminator="\n").writerows(chain([header], rows))
+
+
+def save_harmless(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, lineterminator="\n").writerows(chain([header], rows))
+        write_harmless(file, header, rows)
 
 
 def readings(path: Path) -> Iterator[Iterator[list[str]]]:

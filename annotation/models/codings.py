@@ -54,7 +54,9 @@ class Coding(models.Model):
     clip = models.ForeignKey(Clip, models.CASCADE, related_name="codings")
     # Imported coders and models have a name but no account.
     coder = models.CharField(max_length=150)
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="codings")
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="codings", db_index=False
+    )
     kind = models.CharField(max_length=10, choices=Kind)
     # The kind that a discarded coding had, and gets again if it is brought back.
     former_kind = models.CharField(max_length=10, choices=Kind, blank=True)
@@ -96,7 +98,11 @@ class Coding(models.Model):
             ),
             models.UniqueConstraint("clip", condition=Q(kind="repeat"), name="one_repeat_a_clip"),
         ]
-        indexes = [models.Index("clip", "kind", "status", name="codings_by_clip")]
+        indexes = [
+            models.Index("clip", "kind", "status", name="codings_by_clip"),
+            # With an index of the user alone, SQLite goes through all their codings for each clip.
+            models.Index("user", "clip", "kind", name="codings_by_user"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.coder}'s coding of {self.clip}"

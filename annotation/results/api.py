@@ -1,3 +1,4 @@
+from io import StringIO
 from typing import Any
 
 from django.http import HttpResponse
@@ -14,7 +15,6 @@ from annotation.domain.errors import UserError
 from annotation.domain.results.combinations import MAX_LENGTH
 from annotation.domain.results.scores import DECIMALS, Means
 from annotation.exports.run import ExportOptions
-from annotation.formats.csvfile import csv_text
 from annotation.results import combinations, repeats
 from annotation.results.agreement import score_agreement
 from annotation.results.figures import Figures
@@ -110,8 +110,8 @@ class ResultsFile(Endpoint):
     def get(self, request: Request, study: str) -> HttpResponse:
         """The same table, whole."""
         options, found = ExportOptions("results", **self.query(TableQuery)), self.study()
-        table = table_of(final_labels(self.user, found), options.table)
-        return _attachment(csv_text(table.columns, table.rows()), "text/csv", options.file_name(found))
+        table_of(final_labels(self.user, found), options.table).write_csv(file := StringIO())
+        return _attachment(file.getvalue(), "text/csv", options.file_name(found))
 
 
 class Summarising(Endpoint):

@@ -1,10 +1,10 @@
 """The table of results: pooled, cut into time bins, and laid out long or wide."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from itertools import product
-from typing import Any
+from functools import cached_property
+from itertools import chain, product
+from typing import Any, TextIO
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from annotation.domain.errors import UserError
 from annotation.domain.results.combinations import Combination
 from annotation.domain.results.names import variable_names
 from annotation.domain.results.scores import DECIMALS, MEASURES
+from annotation.formats.csvfile import disarmed, write_harmless
 from annotation.models import Coding
 from annotation.results.combinations import combinations_of
 from annotation.results.factors import CLIP, CODER, CONDITION, SUBJECT, Factor
@@ -22,7 +23,10 @@ MAX_BINS = 500_000
 # What a sheet in Excel holds.
 MAX_COLUMNS = 16_384
 MAX_CELLS = 25_000_000
+CELLS_AT_ONCE = 500_000
 BIN_COLUMNS = ("bin_start_s", "bin_end_s")
+
+Text = Callable[[str], str]
 
 
 @dataclass(frozen=True)
@@ -105,16 +109,21 @@ class Table:
 
     columns: list[str]
     count: int
-    row: Callable[[int], list[Any]]
+    part: Callable[[range, Text], Iterable[Sequence[Any]]]
 
-    def rows(self) -> Iterator[list[Any]]:
-        return map(self.row, range(self.count))
+    def rows(self, text: Text = str) -> Iterator[Sequence[Any]]:
+        """`text` is applied to each cell that holds text."""
+        numbers, step = range(self.count), max(1, CELLS_AT_ONCE // len(self.columns))
+        return chain.from_iterable(self.part(numbers[n : n + step], text) for n in numbers[::step])
+
+    def write_csv(self, file: TextIO) -> None:
+        write_harmless(file, [disarmed(name) for name in self.columns], self.rows(disarmed))
 
     def __len__(self) -> int:
         return self.count
 
     def __getitem__(self, part: slice) -> list[dict[str, Any]]:
-        return [dict(zip(self.columns, self.row(n), strict=True)) for n in range(self.count)[part]]
+        return [dict(zip(self.columns, row, strict=True)) for row in self.part(range(self.count)[part], str)]
 
 
 def table_of(labels: StudyLabels, options: TableOptions, by_coder: bool = False) -> Table:
@@ -147,21 +156,30 @@ def _long(pooling: Pooling, combinations: Sequence[Combination]) -> Table:
     after = [*BIN_COLUMNS * bool(pooling.bin_s), *MEASURES, "origin"]
     # An attribute gives way to the table's own names.
     names = variable_names([*before, *after, *(factor.name for factor in pooling.attributes)])
-    scores = [pooling.scores(combination) for combination in combinations]
+    scores = np.stack([pooling.scores(combination) for combination in combinations], axis=1)
     origins = pooling.origins(pooling.row_of_bin)
 
-    @lru_cache(1)
-    def described(row: int) -> tuple[list[Any], list[Any]]:
-        about = [pooling.value(factor, row) or None for factor in pooling.attributes]
-        return [pooling.value(factor, row) for factor in keys], [*about, *cells_of(pooling.span(row))]
+    def part(numbers: range, text: Text) -> Iterable[Sequence[Any]]:
+        rows, codes = np.divmod(np.array(numbers, int), len(combinations))
+        distinct, places = np.unique(rows, return_inverse=True)
 
-    def line(number: int) -> list[Any]:
-        row, code = divmod(number, len(combinations))
-        whose, about = described(row)
-        figures = cells_of(scores[code][row].tolist())
-        return [*whose, combinations[code].name, *about, *figures, origins[row] or None]
+        def column(cell: Callable[[int], Any]) -> np.ndarray:
+            return np.array([cell(row) for row in distinct.tolist()], object)[places]
 
-    return Table([*before, *names[len(before + after) :], *after], len(pooling) * len(combinations), line)
+        def values(factor: Factor, missing: str | None) -> np.ndarray:
+            return column(lambda row: text(pooling.value(factor, row)) or missing)
+
+        return zip(
+            *(values(factor, "") for factor in keys),
+            np.array([text(combination.name) for combination in combinations], object)[codes],
+            *(values(factor, None) for factor in pooling.attributes),
+            *(column(lambda row: cells_of(pooling.span(row))).T if pooling.bin_s else ()),
+            *map(_cell_array, scores[rows, codes].T),
+            column(lambda row: origins[row] or None),
+            strict=True,
+        )
+
+    return Table([*before, *names[len(before + after) :], *after], len(pooling) * len(combinations), part)
 
 
 def _wide(pooling: Pooling, combinations: Sequence[Combination], owners: Sequence[str]) -> Table:
@@ -195,16 +213,23 @@ def _wide(pooling: Pooling, combinations: Sequence[Combination], owners: Sequenc
         scores[lines, number, :, places] = pooling.scores(combination)
     origins = pooling.origins(lines[pooling.row_of_bin])
 
-    def line(number: int) -> list[Any]:
-        whose = (pooling.value(factor, line_firsts[number]) or None for factor in about)
-        return [*whose, origins[number] or None, *cells_of(scores[number].ravel().tolist())]
+    def part(numbers: range, text: Text) -> Iterator[list[Any]]:
+        for number in numbers:
+            whose = (text(pooling.value(factor, line_firsts[number])) or None for factor in about)
+            yield [*whose, origins[number] or None, *_cell_array(scores[number].ravel())]
 
-    return Table(variable_names([*(factor.name for factor in about), "origin", *figures]), len(scores), line)
+    return Table(variable_names([*(factor.name for factor in about), "origin", *figures]), len(scores), part)
 
 
 def _prefix(combination: Combination) -> str:
     """AU6_AU12 for 6+12, unless it was given a name."""
     return combination.title.replace(" + ", " ")
+
+
+def _cell_array(figures: np.ndarray) -> np.ndarray:
+    """`cells_of` for many figures, most of which are alike."""
+    distinct, places = np.unique(figures, return_inverse=True)
+    return np.array(cells_of(distinct.tolist()), object)[places]
 
 
 def cells_of(figures: Sequence[float]) -> list[float | None]:

@@ -1,10 +1,10 @@
 """How long other work holds up a coder's save, for tests.benchmarks.site."""
 
+import multiprocessing
+import os
 import secrets
 import tempfile
-import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,9 +15,8 @@ from rest_framework.authtoken.models import Token
 from annotation.models import Membership
 from annotation.studies import studies
 from tests.benchmarks import generated
-from tests.remote import Remote, SteadyCoder
+from tests.remote import Remote, save_steadily
 
-SAVES_A_SECOND = 20
 EVENTS, AUS = 1_000_000, generated.AUS[:10]
 CLIP_COUNTS = (100, 10_000, 20_000)
 
@@ -37,34 +36,35 @@ def new_study(clip_count, frames):
 def coder_saving(installation):
     """Gives a function that runs some work, and prints its time and that of the slowest save meanwhile."""
     study, (clip,) = new_study(1, 100)
-    user, waits, done = User.objects.get(username="coder0"), [], threading.Event()
-    Membership.objects.create(study=study, user=user)
+    user = Membership.objects.create(study=study, user=User.objects.get(username="coder0")).user
+    token = Token.objects.get_or_create(user=user)[0].key
+    # In a process of its own, so that it never waits for this one's Python.
+    spawn = multiprocessing.get_context("spawn")
+    asking, answering = spawn.Pipe()
+    coder = spawn.Process(target=save_steadily, args=(installation, token, clip.pk, answering))
 
-    def save_steadily():
-        while not done.wait(1 / SAVES_A_SECOND):
-            started = time.perf_counter()
-            coder.edit()
-            waits.append(time.perf_counter() - started)
+    def slowest_save():
+        asking.send(None)
+        return asking.recv()
 
     def report(what, work):
-        first, started, processor = len(waits), time.perf_counter(), time.thread_time()
+        slowest_save()
+        started, processor = time.perf_counter(), sum(os.times()[:4])
         work()
-        seconds, processor, last = time.perf_counter() - started, time.thread_time() - processor, len(waits)
-        while len(waits) == last and not saving.done():
-            time.sleep(0.01)
+        seconds, processor = time.perf_counter() - started, sum(os.times()[:4]) - processor
         print(
-            f"{seconds:6.1f} s {processor:6.1f} CPU s, slowest save {max(waits[first:]):5.2f} s  {what}",
+            f"{seconds:6.1f} s {processor:6.1f} CPU s, slowest save {slowest_save():5.2f} s  {what}",
             flush=True,
         )
 
-    with installation.serving("--no-workers"), ThreadPoolExecutor() as pool:
-        coder = SteadyCoder(remote_of(installation, user), clip.pk)
-        saving = pool.submit(save_steadily)
+    with installation.serving("--no-workers"):
+        coder.start()
+        answering.close()
         try:
             yield report
         finally:
-            done.set()
-            saving.result()
+            coder.kill()
+            coder.join()
 
 
 def write_table(path, clips, seed):

@@ -41,7 +41,6 @@ def test_every_prepared_query_gives_the_rows_that_the_orm_gives(study, lead, cod
         permissions._membership: [users, studies_],
         permissions._visible_clip: [users, clips],
         permissions._visible_coding: [users, codings],
-        permissions._clip_with_owners: [clips],
         editing._codes_in_use: [studies_],
         editing._locked: [codings],
         editing._overlapping: [codings, ["25", "24"], [0, 6], [4, 9]],

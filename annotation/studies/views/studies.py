@@ -82,10 +82,10 @@ def home(request: Request) -> HttpResponse:
     listed = list(permissions.visible_studies(request.user))
     clips = Clip.objects.filter(study__in=listed).values("study").annotate(count=Count("pk"), cover=Min("pk"))
     coded = (
-        Coding.objects.filter(clip__study__in=listed)
-        .curated()
+        Coding.objects.filter(clip__study__in=listed, clip__binned_at=None)
+        .standing()
         .values_list("clip__study")
-        .annotate(Count("pk"))
+        .annotate(Count("clip", distinct=True))
     )
     clips_of, coded_of = {row["study"]: row for row in clips}, dict(coded)
     cards = [{"study": s, "clips": clips_of.get(s.pk), "coded": coded_of.get(s.pk, 0)} for s in listed]
