@@ -8,6 +8,7 @@ from contextlib import suppress
 from http.client import HTTPException
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -15,7 +16,14 @@ from annotation.domain.labels import Change, Interval, replay
 from tests.processes import PASSWORD, wait_until
 from tests.remote import Remote, SteadyCoder
 
-MAX_SECONDS_TO_A_KILL = 3
+
+class Aim(NamedTuple):
+    weight: int
+    seconds: float  # about as long as its jobs take
+
+
+# The server itself adds uploads and writes small exports.
+AIMS = {"server": Aim(1, 0.2), "media": Aim(3, 1), "learning": Aim(3, 2)}
 MAX_SECONDS_INTO_AN_ERASURE = 0.3
 FOLDERS_OF_RECORDINGS = """
 from annotation.models import Recording
@@ -51,6 +59,12 @@ def holds_a_job(process):
         return any(Path(file.path).name.startswith("job-") for file in process.open_files())
 
 
+def kind_of(process):
+    with suppress(psutil.Error, IndexError):
+        words = process.cmdline()
+        return words[-1] if "worker" in words else "server"
+
+
 def change_of(entry):
     remove, add = (tuple(Interval(**interval) for interval in entry[side]) for side in ("remove", "add"))
     return Change(remove, add, entry["coded"])
@@ -69,7 +83,7 @@ class Drill:
         clip = self.remote.get("studies/talk/clips/")["results"][0]
         self.coder = SteadyCoder(Patient(installation, "coder"), clip["id"])
         self.finished, self.uploaded, self.faults = threading.Event(), [], []
-        self.killed, self.ends, self.exports = Counter(), Counter(), set()
+        self.killed, self.hit, self.ends, self.exports = Counter(), Counter(), Counter(), set()
         self.erased, self.erasures = [], []
 
     def another_remote(self):
@@ -88,7 +102,6 @@ class Drill:
                 person.start()
             for _ in range(kills):
                 self._kill(chance)
-                assert not self.faults, self.faults
             self.finished.set()
             for person in people:
                 person.join()
@@ -106,25 +119,34 @@ class Drill:
             self.server.kill()
 
     def _kill(self, chance):
-        """At a random moment of a job. An erasure is too short to be hit by chance, so each is aimed at."""
-        server = psutil.Process(self.server.pid)
-        wait_until(lambda: self.faults or any(map(holds_a_job, server.children())), 300)
-        moment, erasure = time.monotonic() + chance.uniform(0, MAX_SECONDS_TO_A_KILL), None
-        while time.monotonic() < moment and not (erasure := self._erasure_under_way()):
-            time.sleep(0.03)
-        if erasure:
-            time.sleep(chance.uniform(0, MAX_SECONDS_INTO_AN_ERASURE))
-            self.killed["during an erasure"] += self.remote.get(f"jobs/{erasure}/")["state"] == "running"
-        workers = [worker for worker in server.children() if holds_a_job(worker)]
-        if workers and not erasure and not holds_a_job(server) and chance.random() < 0.7:
+        """Wait until a process of one kind takes a job, and strike at a random moment after that.
+
+        Kills at an even pace would hit little but workers that are starting, and hardly any erasure.
+        """
+        kind = chance.choices(list(AIMS), [aim.weight for aim in AIMS.values()])[0]
+        erasure, victim = wait_until(lambda: self._chance_to_strike(kind), 300)
+        time.sleep(chance.uniform(0, MAX_SECONDS_INTO_AN_ERASURE if erasure else AIMS[kind].seconds))
+        if erasure and self.remote.get(f"jobs/{erasure}/")["state"] == "running":
+            self.hit["erasure"] += 1
+        elif holds_a_job(victim):
+            self.hit[kind] += 1
+        if victim.pid != self.server.pid and chance.random() < 0.85:
             with suppress(psutil.NoSuchProcess):
-                chance.choice(workers).kill()
+                victim.kill()
             self.killed["worker"] += 1
         else:
             self.server.kill()
             self.server.wait()
             self.server = self.installation.start_server()
             self.killed["server"] += 1
+
+    def _chance_to_strike(self, kind):
+        assert not self.faults, self.faults
+        server = psutil.Process(self.server.pid)
+        busy = [process for process in (server, *server.children()) if holds_a_job(process)]
+        if erasure := self._erasure_under_way():
+            return erasure, next((process for process in busy if kind_of(process) == "quick"), server)
+        return next(((None, process) for process in busy if kind_of(process) == kind), None)
 
     def _erasure_under_way(self):
         """Its job, once."""
@@ -150,7 +172,7 @@ class Drill:
     def _add_clip(self, remote, number):
         self._upload(remote, "added", f"clip{number}")
         self.uploaded.append(f"clip{number}")
-        self.finished.wait(6)
+        self.finished.wait(3)
 
     def _upload(self, remote, subject, name):
         """Until the clip is there, as someone would whose upload had failed."""
@@ -257,4 +279,4 @@ class Drill:
 
     def _summary(self, seconds):
         done = {"edits": len(self.coder.acknowledged), "erased": len(self.erased), "seconds": round(seconds)}
-        return {"killed": dict(self.killed), **done, "jobs": dict(self.ends)}
+        return {"killed": dict(self.killed), "in a job": dict(self.hit), **done, "jobs": dict(self.ends)}

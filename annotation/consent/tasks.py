@@ -29,4 +29,5 @@ def run_erase(job: Job, progress: Progress) -> None:
     # It is gone already when an attempt was interrupted near its end.
     if thing := _thing_of(job):
         erasure.erase(thing, part(progress, 0, 0.8))
+    erasure.release_held_jobs(job)
     erasure.forget_history(part(progress, 0.8, 1))

@@ -67,3 +67,10 @@ def test_an_erasure_that_stops_after_its_rows_are_gone_is_finished_later(lead, c
     erasure.erase(clip, quiet)
     jobs.end(job, Job.State.FAILED, "The disk is full")
     assert Job.objects.get(state=Job.State.WAITING).arguments == job.arguments
+
+
+def test_work_that_a_killed_erasure_held_back_goes_on_after_its_next_attempt(transactional_db, lead, clip):
+    held = jobs.enqueue("align", study=clip.study, delay=3600)
+    Job.objects.update(message=runner.INTERRUPTED)
+    runner.run_now(bin.erase_later(lead, clip))
+    assert held in runner.due(jobs.QUEUES)
