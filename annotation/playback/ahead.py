@@ -102,16 +102,16 @@ def _in_order(clip: Clip, frame: int) -> Iterator[Piece]:
     """Onward from just before the frame, and then from the start, each with what is shown along with it."""
 
     folder, count = clip.folder, pieces.count(clip.folder)
-    camera = attachments.read(folder, attachments.CAMERA)
-    beside = camera and attachments.folder_for(folder, camera.key)
-    matching = (
-        attachments.matching_frames(folder, camera)[0] if camera and beside and needs_pieces(beside) else []
-    )
-    start, seen = min(max(0, frame // pieces.FRAMES - 1), count - 1), set()
+    beside, matching = folder, []
+    if camera := attachments.read(folder, attachments.CAMERA):
+        beside = attachments.folder_for(folder, camera.key)
+        matching = attachments.matching_frames(folder, camera)[0].tolist() if needs_pieces(beside) else []
+    start = min(max(0, frame // pieces.FRAMES - 1), count - 1)
+    seen: set[int] = set()
     for number in (*range(start, count), *range(start)):
         yield folder, number
-        theirs = {n // pieces.FRAMES for n in matching[number * pieces.FRAMES :][: pieces.FRAMES]}
-        yield from ((beside, int(n)) for n in sorted(theirs - seen) if beside)
+        theirs = {n // pieces.FRAMES for n in matching[number * pieces.FRAMES : (number + 1) * pieces.FRAMES]}
+        yield from ((beside, n) for n in sorted(theirs - seen))
         seen |= theirs
     if needs_pieces(folder) and (lead_in := context.lead_in(clip)):
         yield from ((lead_in, number) for number in range(pieces.count(lead_in)))

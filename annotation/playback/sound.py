@@ -41,7 +41,8 @@ def _encode(folder: ClipFolder, number: int) -> bytes:
     shift = round((folder.start - stored.read_facts(folder).proxy_lead) * SOUND_RATE)
     # Nothing is heard from outside the clip.
     start, end = max(0, first - _MARGIN), min(after + _MARGIN, length)
-    samples = samples_between(folder.whole, shift + start, shift + end)
+    with folder.reading():
+        samples = samples_between(folder.whole, shift + start, shift + end)
     padded = np.pad(samples, (start - first + _MARGIN, after + _MARGIN - end))
     with fragment(file) as container:
         stream = add_sound_stream(container)

@@ -8,6 +8,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.coding.serializers import ChangeSerializer, RevisionSerializer
 from annotation.core import permissions
 from annotation.core.api import Endpoint
 from annotation.domain.errors import NotFound
@@ -16,7 +17,7 @@ from annotation.media.folder import ClipFolder
 from annotation.media.stored import read_clock
 from annotation.models import Clip, Study
 from annotation.recordings.api.media_files import Stills
-from annotation.trials import context, files, moving, sources, wholes
+from annotation.trials import context, files, late_edits, moving, sources, wholes
 from annotation.trials.placing import RecordingFinder
 from annotation.trials.planning import ACTIONS, MAX_TRIALS, Trial, attributes_after, make_plan
 from annotation.trials.storing import add_trials, remove_trials
@@ -204,6 +205,15 @@ class Move(Endpoint):
         return Response({"subject": subject.code})
 
 
+class LateEdits(Endpoint):
+    serializer_class = RevisionSerializer
+
+    @extend_schema(request=ChangeSerializer)
+    def post(self, request: Request, coding_id: int) -> Response:
+        """An edit to your coding of a recording that has since been cut into trials. They get it too."""
+        return self.answer(late_edits.save(self.user, coding_id, **self.body(ChangeSerializer)))
+
+
 class LeadIn(Stills):
     """The frames before a trial, counted from the first of them."""
 
@@ -219,6 +229,7 @@ urlpatterns = [
     path("studies/<str:study>/trials/file/", TrialFile.as_view(), name="trial-file"),
     path("studies/<str:study>/trials/sample/", Sample.as_view(), name="sample-trials"),
     path("clips/<int:clip_id>/trials/", OfRecording.as_view(), name="recording-trials"),
+    path("codings/<int:coding_id>/late-edits/", LateEdits.as_view(), name="late-edits"),
     path("clips/<int:clip_id>/move/", Move.as_view(), name="move-clip"),
     path("clips/<int:clip_id>/lead-in/stills/", LeadIn.as_view(), name="lead-in"),
 ]

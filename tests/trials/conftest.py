@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from annotation.media import stored
+from tests.coding.editor.conftest import desk, talking, warm_context
 from tests.factories import bare_clip
 
 

@@ -2,6 +2,7 @@
  * @import { Editor } from "../editor.js"
  * @import { Work } from "../saving/work.js"
  */
+import { send } from "../api.js";
 import { h } from "../dom.js";
 import { counted } from "../numbers.js";
 import { openDialog } from "./dialog.js";
@@ -14,6 +15,11 @@ export async function askAboutRefusal(editor) {
   const edits = () => outbox.editsTo(work);
   const mine = counted(edits().length, "edit");
   const isCoding = work === editor.coding;
+  if (cause === "lost" && isCoding && (await savedInTrials(work))) {
+    const text = `A lead has just cut this recording into trials. Your work is saved, with your latest ${mine}, and you go on with it in the trials.`;
+    const queue = `/studies/${encodeURIComponent(editor.opening.clip.study)}/queue/`;
+    return tell("This recording now has trials", [text], { "Open my queue": () => location.assign(queue) });
+  }
   /** @type {Record<typeof cause, {title: string, text: string[], actions: Record<string, () => unknown>}>} */
   const offers = {
     conflict: {
@@ -48,6 +54,25 @@ export async function askAboutRefusal(editor) {
     },
   };
   const { title, text, actions } = offers[cause];
+  tell(title, text, actions);
+}
+
+/** Whether the recording was cut into trials, and they have now been given every edit. @param {Work} work */
+async function savedInTrials(work) {
+  const edits = work.outbox.editsTo(work);
+  let { revision } = work;
+  try {
+    // Should this break off and be tried again, the server knows those that it has.
+    for (const edit of edits) ({ revision } = await send("POST", `${work.url}late-edits/`, { ...edit, revision }));
+  } catch {
+    return false;
+  }
+  work.outbox.restart(work, []);
+  return edits.length > 0;
+}
+
+/** @param {string} title @param {string[]} text @param {Record<string, () => unknown>} actions */
+function tell(title, text, actions) {
   const paragraphs = text.filter(Boolean).map((line) => h("p", {}, line));
   // Takes the focus, so that a key meant for coding decides nothing.
   openDialog(title, [h("div", { tabindex: -1, autofocus: true }, ...paragraphs)], actions, { close: "Later" });

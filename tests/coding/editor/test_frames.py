@@ -4,8 +4,10 @@ import random
 
 import pytest
 
+from tests.cameras.conftest import film, room_sound
 from tests.coding.editor.browser import claimed_and_drawn, go_to, press, until
 from tests.factories import clip_with
+from tests.media.samples import indexed
 from tests.numbered import KINDS
 
 pytestmark = pytest.mark.browser
@@ -53,3 +55,17 @@ def test_a_coding_is_made_and_submitted_by_keyboard(lab_desk, clip):
     press(page, "Enter")
     until(page, "() => editor.coding.stored.status === 'submitted'")
     assert clip.codings.get().coded_aus == clip.study.aus
+
+
+@pytest.mark.parametrize("lab_page", ["firefox", "chromium"], indirect=True)
+def test_a_clip_with_sound_plays_across_its_pieces_to_the_end_from_an_empty_cache(lab_desk, study, tmp_path):
+    folder = indexed(tmp_path, film(tmp_path / "in.mp4", room_sound(0, 5), 25))
+    page = lab_desk.open(clip_with(study, folder, "c1"), "#frame=95")
+    page.evaluate(
+        "() => editor.on('frame', () => editor.player.showsVideo && (window.played = editor.frame))"
+    )
+    press(page, "Space")
+    until(page, "() => editor.frame === 124 && !editor.player.direction")
+    assert page.evaluate("() => played") > 104
+    assert claimed_and_drawn(page) == (124, 124)
+    assert page.evaluate("() => editor.player.stream.tracks.length") == 2
