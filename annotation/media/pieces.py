@@ -13,7 +13,6 @@ from weakref import WeakValueDictionary
 
 import av
 import numpy as np
-from av.container import InputContainer
 from av.video.frame import VideoFrame
 
 from annotation.media import cache, decoders, stored
@@ -91,14 +90,10 @@ def _encode(folder: ClipFolder, number: int) -> bytes:
     return file.getvalue()
 
 
-def opened(content: bytes) -> InputContainer:
-    """FFmpeg would decode several frames just to describe the file, which takes longer than a jump."""
-    return av.open(io.BytesIO(content), "r", "mp4", {"skip_frame": "all"})
-
-
 def frames_in(content: bytes, wanted: list[int]) -> Iterator[VideoFrame]:
     """These frames of a piece, upright. They are counted from its first, and given in rising order."""
-    with opened(content) as container:
+    # Or FFmpeg would decode several frames just to describe the file, which takes longer than the jump.
+    with av.open(io.BytesIO(content), "r", "mp4", {"skip_frame": "all"}) as container:
         stream = container.streams.video[0]
         stream.thread_type = "SLICE"
         packets = list(packets_of(stream))

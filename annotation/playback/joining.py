@@ -1,5 +1,6 @@
 """All of a clip's pieces as one ordinary MP4 file, for programs that ask the API for it."""
 
+import io
 from collections.abc import Iterable, Iterator
 from heapq import merge
 from pathlib import Path
@@ -56,7 +57,7 @@ def _time_of(packet: Any) -> float:
 def _copied(track: Iterable[bytes], target: OutputContainer) -> Iterator[av.Packet]:
     copy = None
     for content in track:
-        with pieces.opened(content) as source:
+        with av.open(io.BytesIO(content), "r", "mp4") as source:
             stream: Any = source.streams[0]
             copy = copy or target.add_stream_from_template(stream)
             for packet in packets_of(stream):

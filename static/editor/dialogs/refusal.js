@@ -16,7 +16,7 @@ export async function askAboutRefusal(editor) {
   const mine = counted(edits().length, "edit");
   const isCoding = work === editor.coding;
   if (cause === "lost" && isCoding && (await savedInTrials(work))) {
-    const text = `A lead has just cut this recording into trials. Your work is saved, with your latest ${mine}, and you go on with it in the trials.`;
+    const text = "A lead has just cut this recording into trials. All your edits are saved. You go on in the trials.";
     const queue = `/studies/${encodeURIComponent(editor.opening.clip.study)}/queue/`;
     return tell("This recording now has trials", [text], { "Open my queue": () => location.assign(queue) });
   }
