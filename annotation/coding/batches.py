@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from itertools import islice
 
 from django.db import IntegrityError, transaction
-from django.db.models import Max
 from django.utils import timezone
 
 from annotation.coding import lifecycle
@@ -126,15 +125,10 @@ class Suggestions:
 
 def _insert(codings: list[Coding], rows: bulk.Rows) -> list[int]:
     """Gives each coding its id. The caller has locked their clips."""
-    newest = Coding.objects.aggregate(pk=Max("pk", default=0))["pk"]
     try:
-        rows.insert(kind=[str(coding.kind) for coding in codings])
+        rows.insert_as(codings, ("clip_id", "kind", "coder"), kind=[str(coding.kind) for coding in codings])
     except IntegrityError as error:
         raise Overtaken from error
-    added = Coding.objects.filter(pk__gt=newest).values_list("pk", "clip", "kind", "coder")
-    found = {row[1:]: row[0] for row in added}
-    for coding in codings:
-        coding.id, coding._state.adding = found[coding.clip_id, coding.kind, coding.coder], False
     return [coding.id for coding in codings]
 
 

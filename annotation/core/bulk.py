@@ -8,10 +8,11 @@ import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from itertools import chain, repeat
+from operator import attrgetter
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections
-from django.db.models import Model, QuerySet
+from django.db.models import Max, Model, QuerySet
 from django.db.models.expressions import Combinable, RawSQL
 
 ROWS_A_STATEMENT = 100
@@ -102,6 +103,15 @@ class Rows:
     def insert(self, **known_late: Iterable[int | str]) -> None:
         columns = self.columns | known_late
         insert(self.model, list(columns), zip(*columns.values(), strict=False))
+
+    def insert_as(self, objects: Sequence[Model], unique: Sequence[str], **known_late: Iterable[str]) -> None:
+        """Also gives the objects their ids. The columns `unique` tell them from all rows that are new."""
+        stored = self.model._base_manager
+        newest = stored.aggregate(pk=Max("pk", default=0))["pk"]
+        self.insert(**known_late)
+        found = {row[1:]: row[0] for row in stored.filter(pk__gt=newest).values_list("pk", *unique)}
+        for one, key in zip(objects, map(attrgetter(*unique), objects), strict=True):
+            one.pk, one._state.adding, one._state.db = found[key], False, stored.db
 
     def update(self, keys: Iterable[int]) -> None:
         changes = ", ".join(f"{_quoted(name)} = %s" for name in self.columns)

@@ -30,8 +30,11 @@ def carry(heirs: Sequence[tuple[Clip, Sequence[Clip]]]) -> None:
     by_appearance = defaultdict(list)
     for trial, sources in heirs:
         by_appearance[trial.appearance_id].append((trial, sources))
+    sources = bulk.ids({source.pk for _, sources in heirs for source in sources})
+    coded = set(Coding.objects.filter(_WORTH_CARRYING, clip__in=sources).values_list("clip", flat=True))
     for some in by_appearance.values():
-        _Carrier(some).store()
+        if any(source.pk in coded for _, sources in some for source in sources):
+            _Carrier(some).store()
 
 
 def _copy(row: M, **changes: Any) -> M:
@@ -64,8 +67,6 @@ class _Carrier:
 
     def store(self) -> None:
         work = _grouped(self.codings, "clip_id")
-        if not work:
-            return
         trials = [trial.pk for trial, _ in self.heirs]
         there = _grouped(Coding.objects.filter(clip__in=trials), "clip_id")
         made = [
