@@ -167,12 +167,18 @@ class Drill:
 
     def _edit(self, remote, number):
         self.coder.edit()
-        time.sleep(0.05)
+        time.sleep(0.1)
 
     def _add_clip(self, remote, number):
         self._upload(remote, "added", f"clip{number}")
         self.uploaded.append(f"clip{number}")
-        self.finished.wait(3)
+        # On a slow machine the clips would pile up, and the drill spend its time on working them off.
+        while not self.finished.wait(3) and self._waiting_to_be_prepared(remote) > 1:
+            pass
+
+    def _waiting_to_be_prepared(self, remote):
+        listed = remote.get("studies/talk/jobs/?page_size=1000")["results"]
+        return sum(job["kind"] == "prepare_clip" and job["state"] == "waiting" for job in listed)
 
     def _upload(self, remote, subject, name):
         """Until the clip is there, as someone would whose upload had failed."""
