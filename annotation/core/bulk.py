@@ -83,7 +83,7 @@ class Rows:
     def __init__(self, model: type[Model], objects: Iterable[Model], only: Collection[str] = ()) -> None:
         self.model, self.database = model, connections[DEFAULT_DB_ALIAS]
         stored = (field for field in model._meta.concrete_fields if not field.primary_key)
-        self.fields = {field.column: field for field in stored if field.name in only or not only}
+        self.fields = {field.attname: field for field in stored if field.name in only or not only}
         fields = self.fields.values()
         rows = [[f.get_db_prep_save(f.pre_save(one, True), self.database) for f in fields] for one in objects]
         self.columns: dict[str, Iterable] = {

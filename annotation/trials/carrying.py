@@ -30,8 +30,8 @@ def carry(heirs: Sequence[tuple[Clip, Sequence[Clip]]]) -> None:
     by_appearance = defaultdict(list)
     for trial, sources in heirs:
         by_appearance[trial.appearance_id].append((trial, sources))
-    sources = bulk.ids({source.pk for _, sources in heirs for source in sources})
-    coded = set(Coding.objects.filter(_WORTH_CARRYING, clip__in=sources).values_list("clip", flat=True))
+    givers = bulk.ids({source.pk for _, sources in heirs for source in sources})
+    coded = set(Coding.objects.filter(_WORTH_CARRYING, clip__in=givers).values_list("clip", flat=True))
     for some in by_appearance.values():
         if any(source.pk in coded for _, sources in some for source in sources):
             _Carrier(some).store()
