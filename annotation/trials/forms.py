@@ -1,6 +1,9 @@
 from typing import Any
 
 from django import forms
+from django.forms.utils import flatatt
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 
 from annotation.core.views import field_of
 from annotation.models import Clip, Study, Subject
@@ -10,11 +13,22 @@ from annotation.trials.sources import SECONDS_LIMITS, SKIP_LIMITS
 from annotation.trials.wholes import recordings_of
 
 
+class LongSelect(forms.Select):
+    """Django renders a template for each option, which takes seconds for a large study's recordings."""
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        rows = ((key, " selected" * (str(key) == str(value)), label) for key, label in self.choices)
+        options = format_html_join("", '<option value="{}"{}>{}</option>', rows)
+        return format_html(
+            '<select name="{}"{}>{}</select>', name, flatatt(self.attrs | (attrs or {})), options
+        )
+
+
 class TrialsForm(forms.Form):
     """Without `store`, it asks for a preview."""
 
     unchosen = ""
-    recording = forms.ModelChoiceField(Clip.objects.none(), required=False)
+    recording = forms.ModelChoiceField(Clip.objects.none(), required=False, widget=LongSelect)
     store = forms.BooleanField(required=False)
     overwrite = forms.BooleanField(required=False, label="Change them, and keep each label on its frames")
     skip_bad_rows = forms.BooleanField(required=False, label="Leave these rows out")
@@ -23,7 +37,12 @@ class TrialsForm(forms.Form):
         super().__init__(*arguments)
         recording = self.fields["recording"]
         assert isinstance(recording, forms.ModelChoiceField)
-        recording.queryset, recording.empty_label = recordings_of(study), self.unchosen
+        recording.queryset = recordings = recordings_of(study)
+        names = recordings.values_list("pk", "subject__code", "name")
+        recording.widget.choices = [
+            ("", self.unchosen),
+            *((pk, f"{code}/{name}") for pk, code, name in names),
+        ]
 
 
 class FileForm(TrialsForm):
