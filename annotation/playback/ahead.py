@@ -102,7 +102,7 @@ def _in_order(clip: Clip, frame: int) -> Iterator[Piece]:
     """Onward from just before the frame, and then from the start, each with what is shown along with it."""
 
     folder, count = clip.folder, pieces.count(clip.folder)
-    beside, matching = folder, []
+    beside, matching = folder, list[int]()
     if camera := attachments.read(folder, attachments.CAMERA):
         beside = attachments.folder_for(folder, camera.key)
         matching = attachments.matching_frames(folder, camera)[0].tolist() if needs_pieces(beside) else []
