@@ -53,7 +53,6 @@ def requests(lead, study):
     camera = SimpleUploadedFile("side.mp4", video)
     yield "attach", lambda: attaching.attach(lead, clip, "camera", camera)
     yield "move_sound", lambda: jobs.enqueue("move_sound", clip=clip)
-    yield "cut", lambda: cutting.cut_later(lead, clip, [Cut("part", 10, 60)])
     yield "train", lambda: training.train_later(lead, study)
     yield "prefill", lambda: prefill.prefill_later(lead, study)
     yield "suggest", lambda: jobs.after("clip_analysed", clip=clip)
@@ -79,7 +78,9 @@ def requests(lead, study):
     yield "backup", lambda: jobs.enqueue("backup", user=lead)
     shutil.rmtree(copies.folder(), ignore_errors=True)
     yield "tidy", lambda: jobs.enqueue("tidy")
-    yield "erase", lambda: bin.erase_later(lead, clip)
+    # Late, since the clip is then set aside for its part.
+    yield "cut", lambda: cutting.cut_later(lead, clip, [Cut("part", 10, 60)])
+    yield "erase", lambda: bin.erase_later(lead, clip.subject)
 
 
 def time_jobs(installation, studies):
