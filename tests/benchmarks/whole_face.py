@@ -45,8 +45,8 @@ def without(examples, someone):
 
 
 @cache
-def table_without(someone):
-    return fit_table(without(study("expressions"), someone), without(study("grid"), someone))
+def table_without(someone, choose=False):
+    return fit_table(without(study("expressions"), someone), without(study("grid"), someone), choose=choose)
 
 
 def held_out(name, model_for):
@@ -54,8 +54,8 @@ def held_out(name, model_for):
     return {e.recording.key: HeldOut.by(models[person(e)], e.recording) for e in study(name)}
 
 
-def trained_on(examples, aus, someone):
-    model = Fusion(None, aus, table_without(someone))
+def trained_on(examples, aus, someone, choose=False):
+    model = Fusion(None, aus, table_without(someone, choose))
     model.fit(examples, Training())
     return model
 
@@ -100,11 +100,12 @@ def default():
 
 
 def unaided():
-    def model_for(someone):
-        others = (without(study(name), someone) for name in ("expressions", "grid"))
-        return Priors(None, AUS, fit_table(*others, choose=True))
-
-    report_expressions("No labels, measures chosen in each fold", model_for)
+    report_expressions(
+        "No labels, measures chosen in each fold", lambda who: Priors(None, AUS, table_without(who, True))
+    )
+    report_expressions(
+        "Trained on 23 from there", lambda who: trained_on(without(study("expressions"), who), AUS, who, True)
+    )
 
 
 def trained():
