@@ -15,7 +15,7 @@ from annotation.imports.codebooks import entries_in
 from annotation.imports.planning import UNCHANGED, Plan
 from annotation.jobs import jobs
 from annotation.studies import studies
-from annotation.trials.storing import add_trials
+from annotation.trials.storing import TrialBatch
 
 
 def store(user: Actor, plan: Plan, overwrite: bool, finish: Callable[[], object] = lambda: None) -> None:
@@ -27,6 +27,7 @@ def store(user: Actor, plan: Plan, overwrite: bool, finish: Callable[[], object]
             "To go ahead, choose to overwrite (--overwrite)."
         )
     codings, suggestions = _batches(user, plan)
+    trials = plan.trials and TrialBatch(user, plan.study, [s.trial for s in plan.trials.steps], overwrite)
     with transaction.atomic():
         _store_codes_and_subjects(user, plan, overwrite)
         if codings:
@@ -34,8 +35,8 @@ def store(user: Actor, plan: Plan, overwrite: bool, finish: Callable[[], object]
             jobs.after("coding_submitted", study=plan.study)
         for batch in suggestions:
             batch.store()
-        if plan.trials:
-            add_trials(user, plan.study, [step.trial for step in plan.trials.steps], overwrite)
+        if trials:
+            trials.store()
         finish()
     if codings and codings.old:
         batches.clear_replaced(plan.study)

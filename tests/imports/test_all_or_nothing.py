@@ -13,6 +13,8 @@ from annotation.domain.labels import Change, Interval, Labels
 from annotation.imports import uploads
 from annotation.jobs.runner import Stopped
 from annotation.models import Coding, Edit, StoredInterval, Submission
+from annotation.trials.planning import Trial
+from annotation.trials.storing import TrialBatch, add_trials
 from tests import factories
 
 pytestmark = pytest.mark.services
@@ -155,3 +157,11 @@ def test_the_api_gives_an_import_in_the_history_like_any_other_change(clips, bo)
     coding = factories.submitted(clips[0], "bo", [MARK], user=bo)
     (entry,) = factories.client_of(bo).get(f"/api/codings/{coding.pk}/edits/").json()["results"]
     assert (entry["remove"], entry["add"], entry["coded"]["25"]) == ([], [MARK._asdict()], True)
+
+
+def test_trials_are_planned_again_when_their_recording_has_changed_meanwhile(study, clips):
+    trials = [Trial(clips[0], "first", 10, 19)]
+    batch = TrialBatch(None, study, trials, overwrite=False)
+    add_trials(None, study, trials)
+    plan, made = batch.store()
+    assert (plan.counts, made) == ({"unchanged": 1}, [])
