@@ -37,7 +37,7 @@ class Appearance(models.Model):
     name = models.CharField(max_length=names.MAX_LENGTH)
     source_name = models.CharField(max_length=255, blank=True)
     face_box = models.JSONField(null=True)
-    # Why there is no proxy or no tracked face. Its clips can be coded all the same.
+    # Why there is no tracked face. Its clips can be coded all the same.
     problem = models.TextField(blank=True)
 
     def __str__(self) -> str:
