@@ -151,7 +151,7 @@ def test_the_page_files_and_stores_a_lab_s_folder_as_the_command_does(
     assert frames == {"P01/task1": 10, "P03/00000": 60, "P03/00003": 60, "S005/001": 11}
     clip = study.clips.get(name="task1")
     assert (clip.recording.has_sound, clip.source_name) == (True, "P01_task1.mp4")
-    assert list(clip.codings.values_list("intervals__au", "intervals__onset")) == [("25", 2)]
+    assert [interval[:2] for interval in clip.codings.get().labels().intervals] == [("25", 2)]
     contents, said = look_through([root], FootageOptions(picture_rate="30"), study), []
     add_videos(study, contents, False, said.append, lambda *step: None)
     assert said[-1] == "Clips: 0 new, 4 unchanged."

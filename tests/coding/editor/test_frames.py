@@ -65,7 +65,7 @@ def test_a_clip_with_sound_plays_across_its_pieces_to_the_end_from_an_empty_cach
         "() => editor.on('frame', () => editor.player.showsVideo && (window.played = editor.frame))"
     )
     press(page, "Space")
-    until(page, "() => editor.frame === 124 && !editor.player.direction")
+    until(page, "() => editor.frame === 124 && !editor.player.direction && !editor.seeking")
     assert page.evaluate("() => played") > 104
     assert claimed_and_drawn(page) == (124, 124)
     assert page.evaluate("() => editor.player.stream.tracks.length") == 2
