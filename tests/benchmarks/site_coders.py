@@ -15,6 +15,8 @@ from tests.processes import wait_until
 from tests.remote import SteadyCoder
 
 SECONDS, EDITS_A_SECOND = 30, 2
+# All begin a clip within half a second, on a server that has just started.
+STARTING_SECONDS = 3
 
 
 def time_coders(installation, study):
@@ -31,12 +33,13 @@ def time_coders(installation, study):
         training = f"jobs/{remote.post(f'studies/{study.name}/models/')['id']}/"
         wait_until(lambda: remote.get(training)["state"] == "running")
         with ThreadPoolExecutor(len(steady)) as pool:
-            times = np.concatenate(list(pool.map(_code, steady))) * 1000
+            times = np.array(list(pool.map(_code, steady))) * 1000
         state = remote.get(training)["state"]
         remote.post(f"{training}cancel/")
     print(
-        f"{len(steady)} coders on {connection.vendor}, {len(times)} edits, no error, training {state}: "
-        f"median {np.median(times):.0f} ms, p95 {np.percentile(times, 95):.0f} ms, most {times.max():.0f} ms"
+        f"{len(steady)} coders on {connection.vendor}, {times.size} edits, no error, training {state}: "
+        f"median {np.median(times):.0f} ms, p95 {np.percentile(times, 95):.0f} ms, most {times.max():.0f} ms; "
+        f"p95 after the start {np.percentile(times[:, STARTING_SECONDS * EDITS_A_SECOND :], 95):.0f} ms"
     )
 
 
