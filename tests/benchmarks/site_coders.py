@@ -38,7 +38,8 @@ def time_coders(installation, study):
         remote.post(f"{training}cancel/")
     print(
         f"{len(steady)} coders on {connection.vendor}, {times.size} edits, no error, training {state}: "
-        f"median {np.median(times):.0f} ms, p95 {np.percentile(times, 95):.0f} ms, most {times.max():.0f} ms; "
+        f"median {np.median(times):.0f} ms, p95 {np.percentile(times, 95):.0f} ms, "
+        f"most {times.max():.0f} ms; "
         f"p95 after the start {np.percentile(times[:, STARTING_SECONDS * EDITS_A_SECOND :], 95):.0f} ms"
     )
 

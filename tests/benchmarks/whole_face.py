@@ -5,7 +5,7 @@ is fitted afresh for each person, without them.
 
 fit       the numbers of the table, fitted to everyone
 default   the default without labels
-unaided   the same, with each AU's measures also chosen without the person, and no bounds; then trained from there
+unaided   the same, with each AU's measures also chosen without the person, and no bounds; then trained
 trained   the default model, trained on 1, 2, 4, 8 and all of the other subjects
 grid      the default model on the GRID study
 """
