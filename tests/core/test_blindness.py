@@ -94,6 +94,7 @@ def test_the_search_for_the_condition_finds_it_where_it_is_allowed(planted):
 
 
 @pytest.mark.parametrize("who", ["outsider", "anonymous"])
+@pytest.mark.slow
 def test_no_route_shows_anything_of_the_study_to_someone_outside_it(planted, who):
     leaks = []
     for route, visit, response in visits(planted, planted.people.get(who)):
@@ -108,6 +109,7 @@ def test_no_route_shows_anything_of_the_study_to_someone_outside_it(planted, who
     assert not leaks
 
 
+@pytest.mark.slow
 def test_whoever_is_shown_the_labels_can_no_longer_be_given_the_clip_blind(planted):
     """Also shows that the search finds the planted labels where they are allowed."""
     user = planted.people["sighted lead"]

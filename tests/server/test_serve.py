@@ -32,6 +32,7 @@ def test_serve_starts_safely_from_nothing_and_leaves_nothing_behind(installation
     wait_until(lambda: all(not w.is_running() or w.status() == psutil.STATUS_ZOMBIE for w in workers))
 
 
+@pytest.mark.slow
 def test_a_port_that_is_taken_is_named(installation):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]

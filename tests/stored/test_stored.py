@@ -42,12 +42,14 @@ def test_a_data_folder_opens_and_its_model_still_suggests(stored, sample_files):
 
 
 @pytest.mark.services
+@pytest.mark.slow
 def test_a_backup_is_restored(stored, installation):
     installation.run("restore", stored / "backup.zip")
     check_whole(installation, stored)
 
 
 @pytest.mark.parametrize("stored", [FIRST_RELEASE], indirect=True, ids=[FIRST_RELEASE.name])
+@pytest.mark.slow
 def test_a_video_that_was_stored_for_two_subjects_becomes_one_recording(stored):
     installation, twin = Installation(stored / "home"), "f" * 32
     with closing(sqlite3.connect(installation.home / "facslab.sqlite3")) as database, database:
