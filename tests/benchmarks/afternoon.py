@@ -45,7 +45,7 @@ def size_of(folder):
 
 
 def rows_of(installation, query):
-    with closing(sqlite3.connect(next(installation.home.glob("*.sqlite3")))) as database:
+    with closing(sqlite3.connect(installation.home / "facslab.sqlite3")) as database:
         return database.execute(query).fetchall()
 
 
