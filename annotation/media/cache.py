@@ -13,6 +13,7 @@ from pathlib import Path
 from annotation.media import stored
 from annotation.media.files import atomic_write, partial_path, remove
 from annotation.media.folder import ClipFolder
+from annotation.media.leftovers import PARTIAL
 
 HOLD_SECONDS = 180
 # The rest is room for what is written before the next look.
@@ -90,7 +91,7 @@ def trim(root: Path, limit: int) -> None:
     for path in (Path(folder, name) for folder, _, names in os.walk(root) for name in names):
         with suppress(OSError):
             status = path.stat()
-            if path.name.startswith(".partial-"):
+            if path.name.startswith(PARTIAL):
                 continue
             if status.st_size <= limit / 2:
                 files.append((status.st_mtime_ns, status.st_size, str(path)))

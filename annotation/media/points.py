@@ -33,6 +33,9 @@ class Track(NamedTuple):
     tracked: np.ndarray
     stamp: str
 
+    def covers(self, *clips: slice) -> bool:
+        return all(self.tracked[frames].all() for frames in clips)
+
 
 def open_track(path: Path) -> Track:
     """A `.npy` file is version 0.1.0's, which holds every frame's points as they are."""

@@ -138,7 +138,7 @@ def read_track(folder: ClipFolder) -> Track | None:
 def is_tracked(folder: ClipFolder) -> bool:
     """Whether every frame of the clip has been looked at."""
     track = read_track(folder)
-    return bool(track and track.tracked[folder.frames].all())
+    return bool(track and track.covers(folder.frames))
 
 
 def has_face(folder: ClipFolder) -> bool:
@@ -153,7 +153,7 @@ def tracking_version(folder: ClipFolder) -> int:
 def read_points(folder: ClipFolder) -> Points | None:
     """Frames x 468 x 3, in pixels of the upright frame. NaN where there is no face."""
     track = read_track(folder)
-    return Points(track, folder.frames) if track and is_tracked(folder) else None
+    return Points(track, folder.frames) if track and track.covers(folder.frames) else None
 
 
 def exists(folder: ClipFolder) -> bool:

@@ -85,7 +85,7 @@ def _wanted(appearance: UUID) -> list[slice]:
 def follow_clips(clip: Clip) -> None:
     """After trials have come to its recording or gone, track the frames that were not wanted before."""
     track = stored.read_track(clip.folder) if clip.study.tracks_faces else None
-    if track and not all(track.tracked[frames].all() for frames in _wanted(clip.appearance_id)):
+    if track and not track.covers(*_wanted(clip.appearance_id)):
         jobs.enqueue("prepare_clip", clip=clip)
 
 

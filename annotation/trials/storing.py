@@ -100,7 +100,7 @@ class TrialBatch:
         # Until it is tracked there is nothing to suggest from, and tracking ends by telling of every clip.
         tracks = {source.appearance_id: read_track(source.folder) for source in self.by_source}
         with_track = ((clip, track) for clip in made if (track := tracks[clip.appearance_id]))
-        suggest_for(self.study, [c.pk for c, track in with_track if track.tracked[c.folder.frames].all()])
+        suggest_for(self.study, [c.pk for c, track in with_track if track.covers(c.folder.frames)])
         for source in self.by_source:
             preparing.follow_clips(source)
         return self.plan, made

@@ -45,7 +45,7 @@ def track(
     and is asked after each piece, as trials can arrive meanwhile.
     """
     earlier = None if again else stored.read_track(folder)
-    if earlier and all(earlier.tracked[frames].all() for frames in clips()):
+    if earlier and earlier.covers(*clips()):
         discard(folder)
         return
     weights()
