@@ -54,6 +54,18 @@ def test_a_gain_in_one_subject_alone_does_not_move_the_default():
     assert choose_blend(right, DefaultOdds(wrong_in_all, wrong_in_all), truth, subjects) == Blend(0.65)
 
 
+def test_what_was_learned_seldom_wins_by_luck_when_it_is_no_better():
+    random, subjects = np.random.default_rng(0), np.arange(240) // 20
+
+    def moves():
+        truth = (random.random(240) < 0.3).astype(int)
+        default = np.where(truth, 1.5, -1.5) + 1.5 * random.standard_normal(240)
+        learned = default + random.standard_normal(240)
+        return choose_blend(learned, DefaultOdds(default, default), truth, subjects) != DEFAULT_ALONE
+
+    assert sum(moves() for _ in range(400)) <= 4
+
+
 def test_labels_on_scattered_frames_are_not_one_frame_events(examples):
     def scattered(example):
         count = example.labels.frame_count

@@ -10,7 +10,8 @@ from models_app.ml.base import ClipData
 from models_app.ml.methods.priors.model import Priors
 
 # How sure it must be that other people would gain too. With little to go by, a gain is mostly luck.
-CONFIDENCE, CONFIDENCE_WITH_PLENTY = 0.95, 0.6
+# Five candidates are tried for each of a dozen AUs, and each try is a chance to be lucky.
+CONFIDENCE, CONFIDENCE_WITH_PLENTY = 0.99, 0.6
 PLENTY_SCORED, PLENTY_PRESENT, PLENTY_OF_GROUPS = 1000, 50, 3
 MIN_FRAMES, MIN_GAIN = 10, 0.003
 MAX_ODDS = 8.0
