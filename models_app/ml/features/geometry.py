@@ -89,7 +89,13 @@ def filled(values: np.ndarray, clock: FrameClock, seconds: float) -> np.ndarray:
 def running_max(values: np.ndarray, clock: FrameClock, seconds: float) -> np.ndarray:
     """Over a window of `seconds` about each frame, leaving out NaN."""
     reach = max(1, round(seconds * clock.rate / 2))
-    return np.fmax.reduce(sliding_window_view(np.pad(values, reach, "edge"), 2 * reach + 1), axis=1)
+    return np.fmax.reduce(_windows(values, reach), axis=1)
+
+
+def _windows(values: np.ndarray, reach: int) -> np.ndarray:
+    """The frames around each one, along a new last axis. The first and last frames are repeated."""
+    padded = values.take(np.arange(-reach, len(values) + reach), axis=0, mode="clip")
+    return sliding_window_view(padded, 2 * reach + 1, axis=0)
 
 
 def smoothed(values: np.ndarray, clock: FrameClock, seconds: float) -> np.ndarray:
@@ -97,9 +103,9 @@ def smoothed(values: np.ndarray, clock: FrameClock, seconds: float) -> np.ndarra
     spread = seconds * clock.rate
     reach = int(4 * spread + 0.5)
     kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / spread) ** 2).astype(values.dtype)
-    seen, padding = ~np.isnan(values), [(reach, reach)] + [(0, 0)] * (values.ndim - 1)
+    if (seen := ~np.isnan(values)).all():
+        return _windows(values, reach) @ (kernel / kernel.sum())
     total, weight = (
-        sliding_window_view(np.pad(part, padding, "edge"), len(kernel), axis=0) @ kernel
-        for part in (np.where(seen, values, 0), seen.astype(values.dtype))
+        _windows(part, reach) @ kernel for part in (np.where(seen, values, 0), seen.astype(values.dtype))
     )
     return np.divide(total, weight, out=np.full_like(values, np.nan), where=seen)
