@@ -1,7 +1,9 @@
 """Transcripts, and the built-in alignment of clips."""
 
+import shutil
 from collections.abc import Iterable
 from contextlib import suppress
+from datetime import datetime
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -167,14 +169,14 @@ def _align_once(clip: Clip, progress: Progress) -> None:
     _align_with(whole, state.transcript, report)
 
 
-def align_excerpt(clip: Clip, progress: Progress) -> None:
-    """Align only the clip's stretch of the recording."""
+def align_excerpt(clip: Clip, asked_at: datetime, progress: Progress) -> None:
+    """Align only the clip's stretch of the recording. Corrections that were made since the request stay."""
     transcript = clip.transcript
     align_missing([clip], part(progress, 0, 0.5))
-    revision = state_of(clip).revision
+    since = Q(revision__gt=state_of(clip).revision) | Q(created_at__gt=asked_at, user__isnull=False)
 
     def report(done: float, step: str) -> None:
-        if is_touched_by(clip, history(clip).filter(revision__gt=revision)):
+        if is_touched_by(clip, history(clip).filter(since)):
             raise Conflict(f"The words and phonemes of {clip} were changed meanwhile, so they were kept.")
         progress(0.5 + done / 2, step)
 
@@ -187,7 +189,9 @@ def _align_with(clip: Clip, transcript: str, progress: Progress) -> None:
     if (sound := read_sound(clip.folder)) is None:
         raise UserError(f"The sound of {clip} is missing from the data folder.")
     dictionary = dict(clip.study.pronunciations.values_list("word", "phones"))
-    found = align(sound, transcript, dictionary, progress, clip.study.language)
+    # In the cache, which any erasure in the recording empties.
+    pieces = clip.folder.cache / f"aligning-{clip.appearance_id.hex}"
+    found = align(sound, transcript, dictionary, progress, clip.study.language, pieces)
     source, summary = (Source.GUESSED, "Recognised") if found.guessed else (Source.ALIGNED, "Aligned")
     if not (found.guessed or transcript):
         source, summary = Source.NONE, "Took away the words, which have no transcript"
@@ -195,3 +199,4 @@ def _align_with(clip: Clip, transcript: str, progress: Progress) -> None:
     with changing(clip) as state:
         progress(1, "Saving")
         replace(clip, state, found.speech, source, None, summary, **flags)
+    shutil.rmtree(pieces, ignore_errors=True)

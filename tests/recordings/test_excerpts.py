@@ -101,6 +101,17 @@ def test_an_excerpt_is_aligned_again_by_itself(spoken, lead):
     assert piece.start <= words[3].start < words[3].end <= piece.excerpt.end
 
 
+def test_a_correction_that_is_made_while_the_aligner_waits_is_kept(spoken, lead, coder):
+    piece = word_of(spoken, 3)
+    job = aligning.align_again(lead, piece, "ship")
+    old = speech.speech_of(piece).words[-1]
+    store.edit(coder, piece, 1, SpeechChange(Speech((old,)), Speech((old._replace(label="cheap"),))))
+    runner.drain(kind="align")
+    job.refresh_from_db()
+    assert speech.speech_of(spoken).words[3].label == "cheap"
+    assert "were changed meanwhile, so they were kept" in job.message
+
+
 def test_going_back_to_an_alignment_brings_back_its_mismatch(spoken, lead):
     with store.changing(spoken) as state:
         store.replace(

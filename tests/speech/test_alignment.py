@@ -109,3 +109,21 @@ def test_a_long_take_is_followed_across_windows_a_long_silence_and_an_unspoken_l
     found = [word for word in result.speech.words if word.label not in unspoken.split()]
     assert np.median(boundary_errors(found, words)) <= 20
     assert result.misfit
+
+
+@pytest.mark.parametrize("has_transcript", [True, False])
+def test_an_interrupted_long_take_goes_on_from_where_it_was(clips, monkeypatch, tmp_path, has_transcript):
+    monkeypatch.setattr(aligner, "_WINDOW", 600)
+    sound, words = joined(clips[:3])
+    transcript, heard, listen = text_of(words) * has_transcript, [], sphinx._listen
+    monkeypatch.setattr(sphinx, "_listen", lambda *given: heard.append(1) or listen(*given))
+    in_one_go, work = align(sound, transcript), len(heard)
+
+    def interrupt(done, step):
+        if len(heard) > work:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        align(sound, transcript, progress=interrupt, pieces=tmp_path)
+    assert align(sound, transcript, pieces=tmp_path) == in_one_go
+    assert len(heard) == 2 * work

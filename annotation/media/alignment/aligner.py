@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from types import MappingProxyType
 
 import numpy as np
@@ -15,6 +16,7 @@ from annotation.media.alignment.language import why_not
 from annotation.media.alignment.lexicon import UNKNOWN_SOUND, Lexicon, SpelledLexicon
 from annotation.media.alignment.loudness import Loudness
 from annotation.media.alignment.misfit import misfit
+from annotation.media.alignment.resuming import Listener
 from annotation.media.alignment.spelling import SPELLINGS
 from annotation.media.alignment.sphinx import SAMPLES_A_STEP, STEPS_A_SECOND, Choices, Heard, Phone
 from annotation.media.alignment.transcript import words_of
@@ -42,15 +44,20 @@ def align(
     dictionary: Mapping[str, str] = MappingProxyType({}),
     progress: Progress = quiet,
     language: str = "en",
+    pieces: Path | None = None,
 ) -> Alignment:
-    """Align 16 kHz mono sound with its transcript, or with a guess at the words when there is none."""
+    """Align 16 kHz mono sound with its transcript, or with a guess at the words when there is none.
+
+    Work on a long sound is kept in the folder `pieces`, from which an interrupted attempt goes on.
+    """
     if language != "en" and not transcript.strip():
         return Alignment(Speech(), transcript, False, {}, "")
     if refusal := why_not(transcript, language, dictionary):
         return Alignment(Speech(), transcript, False, {}, refusal)
     loudness = Loudness(sound)
+    listener = Listener(pieces if loudness.steps > _WINDOW else None)
     if guessed := not transcript.strip():
-        transcript = _recognised(sound, loudness, part(progress, 0, 0.8))
+        transcript = _recognised(listener, sound, loudness, part(progress, 0, 0.8))
         progress = part(progress, 0.8, 1)
     words, spelling = words_of(transcript, language), SPELLINGS.get(language)
     lexicon = SpelledLexicon(spelling, dictionary) if spelling else Lexicon(sphinx.look_up, dictionary)
@@ -60,23 +67,25 @@ def align(
         for word in dict.fromkeys(words)
     }
     choices = [tuple(own[word]) for word in words]
-    heard = [] if loudness.is_silent else list(_heard(sound, choices, loudness, progress))
+    heard = [] if loudness.is_silent else list(_heard(listener, sound, choices, loudness, progress))
     problem = misfit(words, heard, loudness, is_english=not spelling) if words and not guessed else ""
     mend_edges(heard, loudness)
     heard = [_in_own_phones(word, own[words[word.place]], lexicon.sounded) for word in heard]
     return Alignment(_speech(words, heard), transcript, guessed, lexicon.unknown, problem)
 
 
-def _recognised(sound: np.ndarray, loudness: Loudness, progress: Progress) -> str:
+def _recognised(listener: Listener, sound: np.ndarray, loudness: Loudness, progress: Progress) -> str:
     lines = []
     for start, end in [] if loudness.is_silent else loudness.stretches(_WINDOW // 2):
         progress(start / loudness.steps, "Recognising the words")
-        lines.append(sphinx.recognise(sound[start * SAMPLES_A_STEP : end * SAMPLES_A_STEP]))
+        lines.append(listener.recognise(sound[start * SAMPLES_A_STEP : end * SAMPLES_A_STEP]))
     return "\n".join(filter(None, lines))
 
 
-def _heard(sound: np.ndarray, choices: Choices, loudness: Loudness, progress: Progress) -> Iterator[Heard]:
-    decode = partial(sphinx.decode, noisy=loudness.is_noisy, quick=loudness.steps > _WINDOW)
+def _heard(
+    listener: Listener, sound: np.ndarray, choices: Choices, loudness: Loudness, progress: Progress
+) -> Iterator[Heard]:
+    decode = partial(listener.decode, noisy=loudness.is_noisy, quick=loudness.steps > _WINDOW)
     step = place = 0
     while place < len(choices):
         if loudness.steps - step > _WINDOW and (step := loudness.skip_quiet(step)) == loudness.steps:
