@@ -6,12 +6,12 @@ from annotation.jobs import jobs
 from annotation.models import Job
 
 
-def _clean_up_attach(job: Job) -> None:
+def _discard_file(job: Job) -> None:
     if job.clip:
         attaching.discard(job.clip, job.arguments["key"])
 
 
-@jobs.Task("attach", "Attaching a camera or sound file", jobs.MEDIA, priority=2, clean_up=_clean_up_attach)
+@jobs.Task("attach", "Attaching a camera or sound file", jobs.MEDIA, priority=2, clean_up=_discard_file)
 def run_attach(job: Job, progress: Progress) -> dict[str, Any]:
     return {"offset": job.clip and attaching.finish(job.clip, **job.arguments, progress=progress).offset}
 

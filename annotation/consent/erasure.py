@@ -76,13 +76,6 @@ def _erase_shared_video(traces: Traces) -> None:
         neutral_there.update(neutral_clip=None, neutral_frame=None)
 
 
-def release_held_jobs(erasing: Job) -> None:
-    """An earlier attempt that was killed could not let them start again."""
-    if not Job.objects.filter(kind=erasing.kind, state=Job.State.RUNNING).exclude(pk=erasing.pk).exists():
-        held = Job.objects.filter(state=Job.State.WAITING, message=runner.INTERRUPTED)
-        held.update(due_at=timezone.now())
-
-
 def forget_history(progress: Progress) -> None:
     """Deleted rows live on in the database's own files and in every copy of it."""
     shutil.rmtree(backups.for_download().parent, ignore_errors=True)

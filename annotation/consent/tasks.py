@@ -1,7 +1,7 @@
 from typing import TYPE_CHECKING
 
 from annotation.domain.progress import Progress, part
-from annotation.jobs import jobs
+from annotation.jobs import jobs, runner
 from annotation.models import Job
 
 if TYPE_CHECKING:
@@ -16,18 +16,18 @@ def _thing_of(job: Job) -> "Thing | None":
     return bin.KINDS[job.arguments["what"]].everything.filter(pk=job.arguments["id"]).first()
 
 
-def _clean_up_erase(job: Job) -> None:
+def _try_again_later(job: Job) -> None:
     """Once its row is gone, nobody can try again from the bin, yet the database's copies still hold it."""
     if not _thing_of(job):
         jobs.enqueue("erase", user=job.user, delay=RETRY_SECONDS, **job.arguments)
 
 
-@jobs.Task("erase", "Erasing", jobs.MEDIA, priority=20, quick=True, clean_up=_clean_up_erase)
+@jobs.Task("erase", "Erasing", jobs.MEDIA, priority=20, quick=True, clean_up=_try_again_later)
 def run_erase(job: Job, progress: Progress) -> None:
     from annotation.consent import erasure
 
     # It is gone already when an attempt was interrupted near its end.
     if thing := _thing_of(job):
         erasure.erase(thing, part(progress, 0, 0.8))
-    erasure.release_held_jobs(job)
+    runner.release_held_back(job)
     erasure.forget_history(part(progress, 0.8, 1))

@@ -139,6 +139,12 @@ def held_back(concerned: QuerySet[Job], progress: Progress) -> Iterator[None]:
         interrupted.update(due_at=timezone.now())
 
 
+def release_held_back(holder: Job) -> None:
+    """What an attempt that was killed within `held_back` could not, unless another such job is at work."""
+    if not Job.objects.filter(kind=holder.kind, state=Job.State.RUNNING).exclude(pk=holder.pk).exists():
+        Job.objects.filter(state=Job.State.WAITING, message=INTERRUPTED).update(due_at=timezone.now())
+
+
 def _lock_of(job: Job) -> FileLock:
     return FileLock(settings.HOME / "locks" / f"job-{job.key.hex}")
 

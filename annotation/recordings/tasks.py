@@ -6,13 +6,13 @@ from annotation.models import Appearance, Job, Study
 from annotation.recordings import preparing
 
 
-def _clean_up_prepare_clip(job: Job) -> None:
+def _note_problem(job: Job) -> None:
     if job.clip:
-        problem = job.message or "Preparing playback and tracking the face was cancelled."
+        problem = job.message or "Tracking the face was cancelled."
         Appearance.objects.filter(pk=job.clip.appearance_id).update(problem=problem)
 
 
-@jobs.Task("prepare_clip", "Preparing a clip", jobs.MEDIA, resumes=True, clean_up=_clean_up_prepare_clip)
+@jobs.Task("prepare_clip", "Preparing a clip", jobs.MEDIA, resumes=True, clean_up=_note_problem)
 def run_prepare_clip(job: Job, progress: Progress) -> None:
     if job.clip:
         preparing.prepare(job.clip, progress)
@@ -28,13 +28,13 @@ def run_track_face(job: Job, progress: Progress) -> None:
 @hooks.register("tracking_switched", "recordings")
 def follow_tracking(study: Study) -> None:
     """Preparing again tracks what is now wanted, and drops complaints about what no longer is."""
-    clips = list(study.clips.filter(recording__erased_at=None).select_related("appearance"))
-    wanted = (
-        c for c in clips if c.appearance.problem or (study.tracks_faces and not stored.is_tracked(c.folder))
-    )
-    unprepared = {clip.appearance_id: clip for clip in wanted}
+    unprepared, faceless = {}, set()
+    for clip in study.clips.filter(recording__erased_at=None).select_related("appearance"):
+        if clip.appearance.problem or (study.tracks_faces and not stored.is_tracked(clip.folder)):
+            unprepared[clip.appearance_id] = clip
+        elif study.tracks_faces and not stored.has_face(clip.folder):
+            faceless.add(clip.appearance_id)
     for clip in unprepared.values():
         jobs.enqueue("prepare_clip", clip=clip)
-    for clip in {clip.appearance_id: clip for clip in clips if clip.appearance_id not in unprepared}.values():
-        if study.tracks_faces and not stored.has_face(clip.folder):
-            Appearance.objects.filter(pk=clip.appearance_id).update(problem=preparing.NO_FACE)
+    for appearance in faceless - unprepared.keys():
+        Appearance.objects.filter(pk=appearance).update(problem=preparing.NO_FACE)

@@ -9,14 +9,14 @@ def _unfinished(job: Job) -> Release | None:
     return Release.objects.filter(pk=job.arguments["release"], state=Release.State.BUILDING).first()
 
 
-def _clean_up_release(job: Job) -> None:
+def _remove_unfinished(job: Job) -> None:
     """Frees the name for another try."""
     if release := _unfinished(job):
         folders.remove(release.path)
         release.delete()
 
 
-@jobs.Task("release", "Making a release", jobs.LEARNING, clean_up=_clean_up_release)
+@jobs.Task("release", "Making a release", jobs.LEARNING, clean_up=_remove_unfinished)
 def run_release(job: Job, progress: Progress) -> None:
     if release := _unfinished(job):
         making.build(job.user, release, progress)

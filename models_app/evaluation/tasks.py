@@ -17,12 +17,12 @@ def scratch_of(job: Job) -> Path:
     return settings.HOME / "folds" / str(job.pk)
 
 
-def _clean_up_evaluate(job: Job) -> None:
+def _remove_shared_folds(job: Job) -> None:
     Job.objects.filter(kind="share_folds", state=Job.State.WAITING, arguments__evaluation=job.pk).delete()
     shutil.rmtree(scratch_of(job), ignore_errors=True)
 
 
-@jobs.Task("evaluate", "Evaluating methods", jobs.LEARNING, clean_up=_clean_up_evaluate)
+@jobs.Task("evaluate", "Evaluating methods", jobs.LEARNING, clean_up=_remove_shared_folds)
 def run_evaluate(job: Job, progress: Progress) -> dict[str, list[int]]:
     assert job.study
     asked = job.arguments
@@ -31,7 +31,7 @@ def run_evaluate(job: Job, progress: Progress) -> dict[str, list[int]]:
     made = evaluating.evaluate(
         job.study, asked["methods"], selection, asked["occluded"], progress, scratch_of(job), job.key
     )
-    _clean_up_evaluate(job)
+    _remove_shared_folds(job)
     return {"evaluations": [evaluation.pk for evaluation in made]}
 
 
@@ -51,7 +51,7 @@ def run_share_folds(job: Job, progress: Progress) -> dict[str, int]:
             trial.outcome(part(progress, index / len(trials), (index + 1) / len(trials)))
             taken += 1
     if not Job.objects.get(pk=main.pk).is_active:
-        _clean_up_evaluate(main)
+        _remove_shared_folds(main)
     return {"folds": taken}
 
 
