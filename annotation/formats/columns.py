@@ -13,6 +13,7 @@ from annotation.formats.account import CHOSEN, SKIP, Line
 from annotation.formats.cells import quoted
 from annotation.formats.codes import REMARK
 from annotation.formats.presets import Preset
+from annotation.formats.repeats import has_repeats
 from annotation.formats.roles import EVENT_WORDS, LANE, MENU, WEAK, Role, role_called, role_in
 from annotation.formats.source import Source
 from annotation.formats.table import Table, plain
@@ -39,7 +40,8 @@ _MAY_DIVIDE = {
     "person": "person|^who|role|^face$|speaker|actor|partner|member|participant|subject|^name$|individual",
     "clip": "session|trial|take|block|task|visit|camera|recording|stimul|video|file|clip|movie|observation",
 }
-_MAX_SERIES = 3
+_TELLING_ROWS_APART = ("person", "media", "observation", "origin", "au", "side", "modifier", "state", "edge")
+_MAX_SERIES, _MAX_CODERS = 3, 20
 
 Roles = dict[int, Role]
 
@@ -284,7 +286,9 @@ class Columns:
             found = self.source.codes.in_heading(heading)
             if found.is_marked and not found.score and not self.every("au"):
                 questions[index] = f"the column {quoted(heading)} is not named for a FACS code. What is it?"
-            elif (what := self._may_be(index)) and self._divides(index):
+            elif (what := self._may_be(index) or "coder" * self._explains_repeats(index)) and self._divides(
+                index
+            ):
                 questions[index] = (
                     f"the column {quoted(heading)} ({self._example(index)}) may give the {what}. "
                     "Without it, its rows would be merged. What is it?"
@@ -308,6 +312,19 @@ class Columns:
             if (known[name] or re.search(words, heading)) and not (name == "clip" and has_clips):
                 return name
         return ""
+
+    def _explains_repeats(self, index: int) -> bool:
+        """Whatever its heading, a column may be all that tells two codings of the same frames apart."""
+        start, *_ = *self.every("onset"), *self.every("frame"), *self.every("time"), None
+        if start is None or not 1 < len(self.table.texts(index)) <= _MAX_CODERS:
+            return False
+        keys = [i for name in (*WHOSE, *_TELLING_ROWS_APART) for i in self.every(name)]
+        end = self.find("offset")
+        return (
+            bool(self.kind == FRAMES or self.every("au"))
+            and has_repeats(self.table, keys, start, end)
+            and not has_repeats(self.table, [*keys, index], start, end)
+        )
 
     def _divides(self, index: int) -> bool:
         whose = [self.table.columns[i].codes for name in (*WHOSE, "person") for i in self.every(name)]

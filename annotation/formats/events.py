@@ -92,11 +92,14 @@ def is_offset_included(source: Source, offset: float) -> bool:
 
 
 def _require_columns(columns: Columns) -> None:
-    needed = {"au": ("au", LANE), "onset": ("onset",), "offset": ("offset", "duration", "edge")}
-    for name, roles in needed.items():
+    if not (columns.every("au") or columns.every(LANE)):
+        raise NoCodes(
+            "the header has no column “au”. Say which column holds it (--column). "
+            "If this is a log of trials, add it on the Trials page, or give it a column “trial”."
+        )
+    for name, roles in {"onset": ("onset",), "offset": ("offset", "duration", "edge")}.items():
         if not any(map(columns.every, roles)):
-            error = NoCodes if name == "au" else UserError
-            raise error(f"the header has no column “{name}”. Say which column holds it (--column).")
+            raise UserError(f"the header has no column “{name}”. Say which column holds it (--column).")
 
 
 def _split_data_sets(columns: Columns) -> None:

@@ -60,7 +60,7 @@ def requests(lead, study):
     coding = checkout.open_clip(lead, clip)
     yield "retrain", lambda: editing.submit(lead, coding, editing.Ticket(coding.revision), study.aus)
     some = DataSelection([f"s{n}" for n in range(min(MAX_SUBJECTS_EVALUATED, study.subjects.count() - 1))])
-    yield "evaluate", lambda: evaluating.evaluate_later(lead, study, choice=some)
+    yield "evaluate", lambda: evaluating.evaluate_later(lead, study, selection=some)
     yield "learning_curve", lambda: jobs.enqueue("learning_curve", study=study)
     yield "check_lips", lambda: jobs.enqueue("check_lips", study=study)
     yield "count_speech", lambda: report.count_later(lead, study, "curated")
