@@ -22,11 +22,10 @@ from annotation.demo.synthetic.script import make_take
 from annotation.domain import facs
 from annotation.domain.clock import FrameClock
 from annotation.domain.labels import spans_of
-from annotation.media import stored
+from annotation.media import frame_features, stored
 from annotation.media.cropping import read_crops
 from annotation.media.points import SHAPE
-from models_app.ml.caching import cache_path
-from models_app.ml.features.measures import CACHE, read_measures
+from models_app.ml.features.measures import NAMED_MEASURES, read_measures
 from models_app.ml.methods.priors.model import Priors
 from models_app.ml.methods.rules.model import Rules
 from models_app.ml.methods.rules.neutral import neutral_frame
@@ -64,7 +63,8 @@ def stretch_to_an_hour(clip):
     points = np.resize(stored.read_points(clip.folder), (3600 * 30, *SHAPE))
     store_points(clip.folder, points)
     stored.save_array(clip.folder.root / stored.CLOCK, FrameClock.steady(len(points), 30).edges)
-    stored.save_array(cache_path(clip.folder, CACHE), np.resize(measures, (len(points), *measures.shape[1:])))
+    path = frame_features.path_of(clip.folder, NAMED_MEASURES, stored.read_track(clip.folder).stamp)
+    stored.save_array(path, np.resize(measures, (len(points), *measures.shape[1:])))
     clip.frame_count, clip.duration = len(points), 3600
     clip.save()
 
