@@ -28,3 +28,7 @@ def test_a_silent_grin_with_darting_eyes_is_not_speech(person):
     assert found.keys() == {"12", "61", "62"}
     assert found["61"][0] < found["62"][0]
     assert lips_are_still(clip).all()
+
+
+def test_staring_eyes_are_5_and_do_not_look_down(person):
+    assert events(person("e16"), Priors, ["5", "64"]).keys() == {"5"}

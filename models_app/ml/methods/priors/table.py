@@ -4,6 +4,8 @@ Which measures count for an AU, and in which direction, is anatomy. `RELAXED` an
 thresholds of `FITTED` are what `python -m tests.benchmarks.whole_face fit` prints. The rest is written.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from models_app.ml.features.measures import MEASURES
@@ -182,7 +184,8 @@ WRITTEN = {
     "61": _beyond("gaze sideways", 2.5, ("43", "45")),
     "62": _beyond("gaze sideways", -2.5, ("43", "45")),
     "63": _beyond("gaze height", 1.8, ("43", "45")),
-    "64": _beyond("gaze height", -1.8, ("43", "45")),
+    # The upper lid follows the eye down. In a staring eye the iris only seems low.
+    "64": replace(_beyond("gaze height", -1.8, ("43", "45")), at_most={"eye opening": -1}),
     "70": _beyond("brows out of the picture", 0.45),
     "71": _beyond("eyes out of the picture", 0.45),
     "72": _beyond("mouth out of the picture", 0.45),
