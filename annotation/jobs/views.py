@@ -37,6 +37,10 @@ def activity(request: Request, study: str) -> HttpResponse:
 
 
 def job_progress(request: Request, job_id: int) -> HttpResponse:
+    # A job's row goes when another job takes over its work, and after an erasure.
+    followed = permissions.visible_jobs(request.user).filter(pk=job_id).exclude(state=Job.State.CANCELLED)
+    if request.htmx and not followed.exists():
+        return _ended(HttpResponse())
     job = permissions.job_for(request.user, job_id)
     if job.state == Job.State.DONE:
         return _ended(render(request, "jobs/done.html", {"job": job}))

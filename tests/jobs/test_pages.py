@@ -47,6 +47,16 @@ def test_a_job_that_ends_updates_the_page_and_keeps_what_was_typed(page, study, 
     assert (page.input_value("[name=name]"), page.input_value("[name=notes]")) == ("FIRST", "half a sentence")
 
 
+@pytest.mark.parametrize("remove", [Job.delete, jobs.cancel], ids=["taken over", "cancelled elsewhere"])
+def test_a_page_stops_waiting_for_a_job_that_will_never_run(page, study, lead, releases, remove):
+    job = making.start(lead, study, "first").job
+    page.goto(releases)
+    page.wait_for_selector("text=Waiting its turn")
+    with page.expect_navigation():
+        remove(job)
+    assert not page.locator(".job").count()
+
+
 def test_a_form_is_sent_once_however_it_is_pressed_twice(page, releases):
     posts = []
     page.on("request", lambda request: request.method == "POST" and posts.append(request.url))
