@@ -6,6 +6,8 @@ const [SECONDS_AHEAD, SECONDS_BEHIND] = [4, 12];
 const INSIDE = 0.0002;
 const WANT_MS = 60_000;
 const TYPES = { pictures: 'video/mp4; codecs="avc1.42C033"', sound: 'audio/mp4; codecs="mp4a.40.2"' };
+// Firefox on Linux borrows these decoders from the system, which may have none.
+const NO_DECODER = "This browser lacks a decoder for H.264 or AAC. On Linux, install FFmpeg and restart the browser.";
 
 /** The server makes and keeps a clip's pieces for as long as it is told that they are wanted.
  * @param {string} api the clip's address in the API @param {() => number} frame where the coder is */
@@ -67,6 +69,7 @@ export class Stream {
     /** @type {Track[]} */
     this.tracks = [];
     for (const event of ["play", "seeking", "timeupdate", "waiting"]) video.addEventListener(event, () => this.feed());
+    video.addEventListener("error", () => this.fail(this.source, new Error("The browser could not decode it.")));
   }
 
   get end() {
@@ -89,9 +92,9 @@ export class Stream {
     await next(source, "sourceopen");
     URL.revokeObjectURL(url);
     source.duration = this.end;
-    this.tracks = Object.entries(TYPES)
-      .filter(([kind]) => kind === "pictures" || this.media.has_sound)
-      .map(([kind, type]) => new Track(`${this.api}playback/${kind}/`, source.addSourceBuffer(type)));
+    const types = Object.entries(TYPES).filter(([kind]) => kind === "pictures" || this.media.has_sound);
+    if (!types.every(([, type]) => MediaSource.isTypeSupported(type))) return this.fail(source, new Error(NO_DECODER));
+    this.tracks = types.map(([kind, type]) => new Track(`${this.api}playback/${kind}/`, source.addSourceBuffer(type)));
     this.feed();
   }
 
@@ -120,9 +123,14 @@ export class Stream {
       track.busy = false;
       this.feed();
     } catch (error) {
-      if (source !== this.source) return;
-      this.source = null;
-      this.failed(/** @type {Error} */ (error));
+      this.fail(source, /** @type {Error} */ (error));
     }
+  }
+
+  /** The next play begins with a new source. @param {MediaSource | null} source @param {Error} error */
+  fail(source, error) {
+    if (!source || source !== this.source) return;
+    this.source = null;
+    this.failed(error);
   }
 }
