@@ -15,7 +15,7 @@ from tests.benchmarks.generated import AUS, timed
 
 SUBJECTS, CLIPS, FRAMES, CODERS = 200, 20_000, 1080, [f"coder{n}" for n in range(10)]
 PAGES = {
-    "lead": ("people", "progress", "reliability", "adjudication", "trainees", "work-saved"),
+    "lead": ("people", "progress", "reliability", "adjudication", "trainees", "proof"),
     "coder0": ("queue",),
 }
 
