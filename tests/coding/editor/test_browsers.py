@@ -38,10 +38,13 @@ def test_a_browser_without_the_decoders_says_so_and_still_steps(desk, clip):
 
 
 def test_a_piece_that_cannot_be_decoded_stops_playback_and_the_next_try_plays(desk, clip):
-    page = desk.open(clip, "#frame=5")
+    spoiled = []
 
     def spoil(route):
         """Each unit keeps its length and type, so the piece is accepted and fails only in decoding."""
+        if spoiled:
+            return route.continue_()
+        spoiled.append(route.request.url)
         piece = bytearray(route.fetch().body())
         at = piece.index(b"mdat") + 4
         end = at - 8 + int.from_bytes(piece[at - 8 : at - 4])
@@ -49,16 +52,15 @@ def test_a_piece_that_cannot_be_decoded_stops_playback_and_the_next_try_plays(de
             length = int.from_bytes(piece[at : at + 4])
             piece[at + 5 : at + 4 + length] = bytes(length - 1)
             at += 4 + length
-        route.fulfill(body=bytes(piece))
+        return route.fulfill(body=bytes(piece))
 
     # Only the last piece, so that all have been accepted by the time that it is reached.
-    last_piece = re.compile(r"/playback/pictures/\?at=2\.")
-    page.route(last_piece, spoil)
+    desk.page.route(re.compile(r"/playback/pictures/\?at=2\."), spoil)
+    page = desk.open(clip, "#frame=5")
     press(page, "Space")
     until(page, "() => !editor.player.direction && !editor.seeking")
     assert "The clip cannot be played" in page.inner_text("#message")
 
-    page.unroute(last_piece)
     go_to(page, 0)
     press(page, "Space")
     until(page, "() => editor.frame > 10")
